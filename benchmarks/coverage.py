@@ -3,7 +3,8 @@
     python -m benchmarks.coverage [samples]
 
 The data are generated from a fixed seed. Outcomes within a cluster are tied by a Gaussian copula, so the
-logistic model holds exactly for each person and every true average is known.
+logistic model holds exactly for each person and every true average is known. A second table is for
+studies with thin evidence, where an interval may also be withheld.
 """
 
 import sys
@@ -15,11 +16,13 @@ from scipy.special import expit, ndtr
 from tqdm import trange
 
 import logit_xl as lx
+from benchmarks.thin_studies import THIN_STUDIES, ThinStudy
 
 MODEL = "y ~ treated + x"
 SEED = 20_240_611
 SAMPLES = 5_000
 TARGET = (94, 96)
+MOST_THIN_MISSES = 8
 OUTCOME_CORRELATION = 0.15
 COVARIATE_CORRELATION = 0.5
 
@@ -98,6 +101,21 @@ def coverage(study: Study, samples: int) -> pd.Series:
     return 100 * pd.DataFrame(covered).mean()
 
 
+def thin_coverage(study: ThinStudy, samples: int) -> pd.Series:
+    """The percentages of samples in which the risk difference's interval holds, misses or is withheld."""
+    generator, truth, results = np.random.default_rng(SEED), study.risks[1] - study.risks[0], []
+    for _ in trange(samples, desc=study.name, leave=False, disable=None):
+        try:
+            model = lx.logit_model(study.draw(generator, *study.risks), "y ~ treated", study.options)
+            gap = lx.prob_diff(model, "treated", 0, 1).set_index("Measure").loc["Risk difference"]
+            lower, upper = gap["Lower 95%"], gap["Upper 95%"]
+        except lx.LogitError:
+            lower = upper = np.nan
+        results.append("Withheld" if np.isnan(lower) else "Holds" if lower <= truth <= upper else "Misses")
+    shares = pd.Series(results).value_counts(normalize=True)
+    return 100 * shares.reindex(["Holds", "Misses", "Withheld"], fill_value=0)
+
+
 def main(samples: int = SAMPLES) -> None:
     rates = pd.DataFrame([coverage(study, samples) for study in STUDIES])
     labels = pd.DataFrame(
@@ -109,9 +127,11 @@ def main(samples: int = SAMPLES) -> None:
         for study in STUDIES
     )
     print(labels.join(rates).to_string(index=False, float_format="{:.1f}".format))
+    thin = pd.DataFrame({study.name: thin_coverage(study, samples) for study in THIN_STUDIES}).T
+    print(thin.to_string(float_format="{:.1f}".format))
     print(f"{samples:,} samples each; simulation SE {100 * np.sqrt(0.95 * 0.05 / samples):.2f} points")
     held = rates[[study.held_to_target for study in STUDIES]]
-    if not held.stack().between(*TARGET).all():
+    if not held.stack().between(*TARGET).all() or (thin["Misses"] > MOST_THIN_MISSES).any():
         sys.exit("Coverage is off target.")
 
 

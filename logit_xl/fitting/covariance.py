@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
+from logit_xl.fitting.dispersion import Dispersion, dispersion_of
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.replicates import Replicates, plan_replicates, refit, replicate_weights
@@ -20,10 +21,17 @@ from logit_xl.terms.sample import Sample
 class Covariance:
     root: Floats  # V = root root', for the raw coefficients
     to_raw: Floats
+    inverse_information: Floats  # for the design's own coefficients
     degrees_of_freedom: float = np.inf
     units: Units | None = None
     deviations: Floats | None = None  # of the units' influence on the design's own coefficients
     replicates: Replicates | None = None
+    dispersion: Dispersion | None = None
+
+    @property
+    def overdispersion(self) -> float:
+        """The factor by which V has been multiplied because rows of trials vary more than binomially."""
+        return self.dispersion.factor if self.dispersion and self.dispersion.is_clear else 1.0
 
     def standard_errors(self, gradients: Floats) -> Floats:
         return np.linalg.norm(gradients @ self.root, axis=-1)
@@ -39,19 +47,6 @@ def two_sided_p(ratio: Floats, degrees_of_freedom: float) -> Floats:
     return 2 * (ndtr(below) if np.isinf(degrees_of_freedom) else stdtr(degrees_of_freedom, below))
 
 
-def wald_test(covariance: Covariance, estimates: Floats, places: list[int]) -> tuple[float, float]:
-    """W = b'V⁻¹b and its p; with finite degrees of freedom, F = W / q. NaN when V is singular."""
-    root, count = covariance.root[places], len(places)
-    scale = np.linalg.norm(root, axis=1)
-    if not count or count > min(covariance.degrees_of_freedom, root.shape[1]) or not (scale > 0).all():
-        return np.nan, np.nan
-    solved, _, rank, _ = np.linalg.lstsq(root / scale[:, None], estimates[places] / scale, rcond=1e-11)
-    statistic = float(solved @ solved) if rank == count else np.nan
-    if np.isinf(covariance.degrees_of_freedom):
-        return statistic, float(chdtrc(count, statistic))
-    return statistic / count, float(fdtrc(count, covariance.degrees_of_freedom, statistic / count))
-
-
 def _root_of(deviations: Floats) -> Floats:
     """A square R with R R' = D D', which is singular when there are few units."""
     squares = product(deviations, deviations.T)
@@ -61,7 +56,12 @@ def _root_of(deviations: Floats) -> Floats:
 
 
 def _by_replication(
-    likelihood: Likelihood, at: Floats, rows: slice | Integers, sample: Sample, options: Options
+    likelihood: Likelihood,
+    at: Floats,
+    inverse: Floats,
+    rows: slice | Integers,
+    sample: Sample,
+    options: Options,
 ) -> Covariance:
     plan, to_raw = plan_replicates(sample, options), likelihood.design.to_raw
     refits = np.array(
@@ -72,7 +72,11 @@ def _by_replication(
     )
     root = to_raw @ _root_of((refits - at).T * np.sqrt(plan.factors))
     return Covariance(
-        root, to_raw, plan.degrees_of_freedom, replicates=replace(plan, coefficients=refits @ to_raw.T)
+        root,
+        to_raw,
+        inverse,
+        plan.degrees_of_freedom,
+        replicates=replace(plan, coefficients=refits @ to_raw.T),
     )
 
 
@@ -106,25 +110,28 @@ def estimate_covariance(
     options: Options,
 ) -> Covariance:
     """I⁻¹, or the sandwich of the influences. The likelihood has the sample's `rows`."""
+    to_raw, root = likelihood.design.to_raw, inverse_root(information)
+    inverse, freedom, units, deviations = root @ root.T, np.inf, None, None
     if options.replicates:
-        return _by_replication(likelihood, at, rows, sample, options)
-    to_raw, inverse = likelihood.design.to_raw, inverse_root(information)
-    root, freedom = inverse, np.inf
+        return _by_replication(likelihood, at, inverse, rows, sample, options)
     if options.family == "gaussian":
         freedom = sample.cases - likelihood.design.rank
-        root = inverse * np.sqrt(np.divide(-2 * likelihood(at).value, freedom))
-    if options.se == "model" and options.covariates == "fixed":
-        return Covariance(to_raw @ root, to_raw, freedom)
-
-    units = sampling_units(sample, options)
-    influence = _influences(likelihood, at, inverse @ inverse.T, rows, len(sample))
-    deviations = units.deviations(influence)
-    if units.of_row is not None and not options.fpc:
-        _require_variation_between_units(to_raw, influence, deviations)
-    if options.se == "robust":
-        root = _root_of(deviations)
-    if options.is_survey or options.cluster:
-        freedom = units.degrees_of_freedom
-    return Covariance(
-        to_raw @ root, to_raw, freedom, units, deviations if options.covariates == "sampled" else None
-    )
+        root = root * np.sqrt(np.divide(-2 * likelihood(at).value, freedom))
+    if options.se == "robust" or options.covariates == "sampled":
+        units = sampling_units(sample, options)
+        influence = _influences(likelihood, at, inverse, rows, len(sample))
+        deviations = units.deviations(influence)
+        if units.of_row is not None and not options.fpc:
+            _require_variation_between_units(to_raw, influence, deviations)
+        if options.family == "gaussian" and options.se == "robust" and not options.is_survey:
+            deviations *= np.sqrt(np.divide(sample.cases - 1, freedom))  # as Stata's regress
+        if options.se == "robust":
+            root = _root_of(deviations)
+        if options.is_survey or options.cluster:
+            freedom = units.degrees_of_freedom
+    dispersion = dispersion_of(likelihood, at, rows, sample, options)
+    if dispersion and dispersion.is_clear:
+        root, freedom = root * np.sqrt(dispersion.factor), min(freedom, dispersion.degrees_of_freedom)
+        deviations = None if deviations is None else deviations * np.sqrt(dispersion.factor)
+    kept = deviations if options.covariates == "sampled" else None
+    return Covariance(to_raw @ root, to_raw, inverse, freedom, units, kept, dispersion=dispersion)

@@ -9,6 +9,7 @@ from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError
 from logit_xl.fitting.covariance import estimate_covariance
 from logit_xl.fitting.culprits import describe_separation
+from logit_xl.fitting.divergence import Divergence, mixture, scaled
 from logit_xl.fitting.families import family_of
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
 from logit_xl.fitting.likelihood import Likelihood
@@ -97,15 +98,6 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
     return solution, False
 
 
-def _one_blind_direction(blind: Floats, specification: Specification) -> Floats | None:
-    """A generic mixture of the directions: orthogonal to it, a design row is orthogonal to them all."""
-    if not len(blind):
-        return None
-    values = specification.values
-    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in specification.regressors])
-    return np.random.default_rng(0).uniform(1, 2, len(blind)) / (np.abs(blind) @ sizes) @ blind
-
-
 def fit_specification(
     formula: Formula, specification: Specification, sample: Sample, options: Options, errors: bool = True
 ) -> Fit:
@@ -114,7 +106,7 @@ def fit_specification(
     rows: slice | Integers = slice(None)
     likelihood = likelihood_of(basis, sample, options, rows)
     solution = Penalised(likelihood).maximum() if firth else likelihood.maximum()
-    separation, unknown, blind = "", [], whole.blind
+    divergence, unknown = None, []
     if not firth and _may_be_separated(likelihood, solution):
         separated = separated_rows(likelihood, solution)
         if separated.all():
@@ -126,8 +118,7 @@ def fit_specification(
             likelihood = likelihood_of(basis, sample, options, rows)
             solution = likelihood.maximum()
             unknown = np.flatnonzero(basis.blind.any(axis=0)).tolist()
-            blind = np.vstack([blind, basis.blind])
-            separation = describe_separation(specification, sample, separated, unknown)
+            divergence = Divergence(specification, separated * (2 * sample.outcome - 1), basis.blind)
     solution, on_boundary = _finish(likelihood, solution)
 
     at, to_raw = solution.coefficients, basis.design.to_raw
@@ -140,8 +131,8 @@ def fit_specification(
         estimation=Estimation(formula, likelihood, solution, rows, state.value, on_boundary),
         redundant=whole.dropped,
         not_estimable=tuple(unknown),
-        blind=_one_blind_direction(blind, specification),
-        separation=separation,
+        null_direction=mixture(scaled(whole.blind, specification)) if whole.dropped else None,
+        divergence=divergence,
     )  # fmt: skip
     if on_boundary or not errors:
         return fit

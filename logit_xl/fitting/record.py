@@ -10,6 +10,8 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
 from logit_xl.fitting.covariance import Covariance
+from logit_xl.fitting.culprits import describe_separation
+from logit_xl.fitting.divergence import Divergence
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.links import LINKS, Link
 from logit_xl.fitting.newton import Solution
@@ -45,8 +47,8 @@ class Fit:
     estimation: Estimation | None = None
     redundant: tuple[int, ...] = ()
     not_estimable: tuple[int, ...] = ()
-    blind: Floats | None = None  # a prediction is estimable when its design row is orthogonal to this
-    separation: str = ""  # names the column and level
+    null_direction: Floats | None = None  # of redundant terms; an estimable design row is orthogonal to it
+    divergence: Divergence | None = None  # under separation
     notes: tuple[str, ...] = ()
     published_errors: Floats | None = None
     _answers: dict[Hashable, Any] = field(default_factory=dict)
@@ -76,6 +78,15 @@ class Fit:
         return self.estimation
 
     @cached_property
+    def separation(self) -> str:
+        """A sentence that names the columns and levels that separate; empty when none does."""
+        if self.divergence is None:
+            return ""
+        return describe_separation(
+            self.specification, self.sample, self.divergence.separated, self.not_estimable
+        )
+
+    @cached_property
     def fitted_means(self) -> Floats:
         """For each sample row. A separated row has its limiting value, which is its own outcome."""
         fitted, means = self.fitted, self.sample.outcome.copy()
@@ -95,6 +106,6 @@ class Fit:
     def nbytes(self) -> int:
         """Roughly, and without the table, which fits share."""
         deviations = self.covariance.deviations if self.covariance else None
-        copies = len(self.specification.variables) + 6  # and the rows, outcome, counts, weights and means
+        copies = len(self.specification.variables) + 12  # and the rows, outcome, weights, means and the like
         design = self.estimation.likelihood.design.held_cells if self.estimation else 0
         return 8 * (copies * len(self.sample) + design) + (0 if deviations is None else deviations.nbytes)

@@ -22,10 +22,7 @@ class Units:
     sizes: Floats  # units in each stratum
     factors: Floats  # (1 - f) n / (n - 1), by stratum
     centred: Mask  # by stratum
-
-    @property
-    def degrees_of_freedom(self) -> float:
-        return float(self.sizes.sum() - len(self.sizes))
+    degrees_of_freedom: float  # units less strata, in the strata that have rows in the sample
 
     def deviations(self, influence: Floats) -> Floats:
         """D such that D D' = Σₕ factorₕ Σⱼ (tₕⱼ - t̄ₕ)(tₕⱼ - t̄ₕ)', t being a unit's total influence."""
@@ -43,6 +40,29 @@ class Units:
             totals -= means if alone else means[self.stratum]
             totals *= scale
         return result
+
+    def _by_stratum(self, variances: Floats) -> Floats:
+        return np.bincount(self.stratum, self.copies * variances, len(self.sizes)).astype(float)
+
+    def independent_moments(self, variances: Floats) -> tuple[float, float]:
+        """tr(PD) and tr(PDPD), where t'Pt is the variance estimate and D has the totals' variances."""
+        share, sums, squares = (
+            self.centred / self.sizes,
+            self._by_stratum(variances),
+            self._by_stratum(variances**2),
+        )
+        spread = (1 - 2 * share) * squares + (share * sums) ** 2
+        return float(self.factors @ ((1 - share) * sums)), float(self.factors**2 @ spread)
+
+    def form_among(self, units: Integers, variances: Floats) -> tuple[Floats, Floats]:
+        """P and PDP among these units, each summed over its copies."""
+        strata, copies, own = self.stratum[units], self.copies[units], variances[units]
+        factors, share = self.factors[strata][:, None], (self.centred / self.sizes)[strata][:, None]
+        together = (strata[:, None] == strata) * np.outer(copies, copies) * share
+        centring = own[:, None] + own - share * self._by_stratum(variances)[strata]
+        return factors * (np.diag(copies) - together), factors**2 * (
+            np.diag(copies * own) - together * centring
+        )
 
 
 def _codes(sample: Sample, name: str | None, frame: Integers) -> tuple[Integers, Integers]:
@@ -119,4 +139,5 @@ def sampling_units(sample: Sample, options: Options) -> Units:
         factors *= len(sizes) / np.count_nonzero(~lonely)
     # Centred on itself, a lonely PSU adds nothing. `adjust` measures it from the overall mean, which is zero.
     centred = ~lonely if options.lonely_psu == "adjust" else np.ones(len(sizes), dtype=bool)
-    return Units(of_row, stratum, copies, sizes, factors, centred)
+    freedom = float((sizes - 1) @ (np.bincount(strata[: len(sample)], minlength=len(sizes)) > 0))
+    return Units(of_row, stratum, copies, sizes, factors, centred, freedom)

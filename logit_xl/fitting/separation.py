@@ -51,7 +51,12 @@ def separated_rows(likelihood: Likelihood, solution: Solution) -> Mask:
         return suspects  # the coefficients themselves are the proof
     if solution.status != "stuck":  # then a row that still pulls on the fit is not separated
         suspects &= likelihood.weights * np.abs(family.terms(eta, outcome).score) < _NO_PULL
-    separated = np.zeros(len(outcome), dtype=bool)
+    return separable(likelihood, suspects)
+
+
+def separable(likelihood: Likelihood, suspects: Mask) -> Mask:
+    """The suspects that some direction predicts perfectly, while it leaves all the other rows unchanged."""
+    outcome, separated = likelihood.outcome, np.zeros(len(suspects), dtype=bool)
     free = _free_directions(likelihood.take(np.flatnonzero(~suspects)))
     if not suspects.any() or not free.size:
         return separated

@@ -1,15 +1,18 @@
 """The table of coefficients."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from logit_xl.arrays import Floats
-from logit_xl.fitting.covariance import critical_value, two_sided_p
+from logit_xl.errors import listed, quoted
+from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
+from logit_xl.results.caveats import evidence_note
+from logit_xl.results.intervals import Test, coefficient_tests, reaches, wald_test_of
 from logit_xl.results.methods import event_line, rows_line
 from logit_xl.results.notes import cautions
 from logit_xl.results.shapes import BLANK, ResultTable, limit_headers
@@ -56,19 +59,30 @@ def _standardized(fit: Fit) -> Floats:
     return fit.estimates * spread / divisor
 
 
-def _profile(fit: Fit) -> tuple[Floats, Floats, Floats]:
-    """p, lower and upper limits from the penalised likelihood. The intercept's limits are never shown."""
+def _profile_limits(fit: Fit, reach: Floats) -> Floats:
+    """Lower and upper limits from the penalised likelihood. The intercept's are never shown."""
+    assert fit.covariance is not None
     penalised, best = Penalised(fit.fitted.likelihood), fit.fitted.solution
-    z = critical_value(fit.options.level)
-    p, lower, upper = np.full((3, len(fit.estimates)), BLANK)
-    for j, contrast in enumerate(penalised.likelihood.design.to_raw):
-        if j in fit.redundant:
-            continue
-        p[j] = chdtrc(1, penalised.drop_when_zero(best, contrast[None]))
-        if j > 0:
-            lower[j] = penalised.profile_limit(best, contrast, -z)
-            upper[j] = penalised.profile_limit(best, contrast, z)
-    return p, lower, upper
+    limits = np.full(reach.shape, BLANK)
+    for j in set(range(1, len(fit.estimates))) - set(fit.redundant):
+        roots = reach[:, j] * [-1, 1] * np.sqrt(fit.covariance.overdispersion)
+        limits[:, j] = [penalised.profile_limit(best, fit.covariance.to_raw[j], root) for root in roots]
+    return limits
+
+
+def _tests(fit: Fit, errors: Floats) -> list[Test]:
+    if fit.covariance is None:
+        return [wald_test_of(*pair, Evidence()) for pair in zip(fit.estimates, errors, strict=True)]
+    return coefficient_tests(fit, np.diag(np.isfinite(errors) * 1.0))
+
+
+def _evidence_lines(fit: Fit, tests: Sequence[Test]) -> Iterator[str]:
+    terms: dict[str, list[str]] = {}
+    for regressor, test in zip(fit.specification.regressors, tests, strict=True):
+        if note := evidence_note(fit, test.evidence):
+            terms.setdefault(note, []).append(quoted(regressor.label))
+    for note, labels in terms.items():
+        yield f"{listed(labels, most=5)}: {note}. The p-value follows the interval."
 
 
 def _effect_name(fit: Fit) -> str:
@@ -79,10 +93,15 @@ def _effect_name(fit: Fit) -> str:
 
 def _table(fit: Fit) -> ResultTable:
     regressors, errors, freedom = fit.specification.regressors, standard_errors(fit), fit.degrees_of_freedom
-    ratios, margins = fit.estimates / errors, critical_value(fit.options.level, freedom) * errors
-    p, lower, upper = two_sided_p(ratios, freedom), fit.estimates - margins, fit.estimates + margins
+    tests, ratios = _tests(fit, errors), fit.estimates / errors
+    p, reach = (
+        [test.evidence.p(test.ratio) for test in tests],
+        reaches(fit, [test.evidence for test in tests]),
+    )
     if fit.options.method == "firth":
-        p, lower, upper = _profile(fit)
+        lower, upper = _profile_limits(fit, reach)
+    else:
+        lower, upper = fit.estimates - reach[0] * errors, fit.estimates + reach[1] * errors
     effects = np.array([fit.estimates, lower, upper])
     effects = np.vstack([np.exp(effects) if fit.link.name in RATIOS else effects, _standardized(fit)])
     # A spline's coefficients mean nothing one by one.
@@ -93,7 +112,10 @@ def _table(fit: Fit) -> ResultTable:
     header = ["Term", "Estimate", "SE", test, "p", _effect_name(fit), *interval, "Standardized"]
     columns = [[r.label for r in regressors], shown_estimates(fit), errors, statistics, p, *effects]
     warnings = [f"Caution: {caution}" for caution in cautions(fit)]
-    return ResultTable(header, columns, [event_line(fit), rows_line(fit), *warnings], bool(warnings))
+    footer = [event_line(fit), rows_line(fit), *warnings, *_evidence_lines(fit, tests)]
+    return ResultTable(
+        header, columns, footer, bool(warnings) or any(test.evidence.shortfall for test in tests)
+    )
 
 
 def coefficient_table(fit: Fit) -> ResultTable:

@@ -9,11 +9,12 @@ from logit_xl.errors import listed
 from logit_xl.fitting.record import Fit
 from logit_xl.language.scanner import as_typed
 from logit_xl.results.coefficients import RATIOS, coefficient_table, shown_estimates, standard_errors
+from logit_xl.results.joint_tests import joint_wald
 from logit_xl.results.methods import model_name
 from logit_xl.results.notes import cautions
 from logit_xl.results.selection import ratio_test
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows
-from logit_xl.results.statistics import deviance, joint_wald, statistic, why_no_ratio_tests
+from logit_xl.results.statistics import deviance, statistic, why_no_ratio_tests
 from logit_xl.results.submodels import submodels_of
 from logit_xl.terms.design import full_rank_basis
 
@@ -36,7 +37,7 @@ def _same_rows(first: Fit, second: Fit) -> bool:
 def _why_not_tested(smaller: Fit, larger: Fit) -> str:
     if smaller.estimation is None or larger.estimation is None:
         return "a published model has no likelihood"
-    if objection := why_no_ratio_tests(smaller) or why_no_ratio_tests(larger):
+    if objection := why_no_ratio_tests(smaller, under_test=True) or why_no_ratio_tests(larger):
         return objection
     if not _same_rows(smaller, larger):
         return "the models were not fitted to the same rows"
@@ -63,7 +64,7 @@ def _wald_test(smaller: Fit, larger: Fit) -> dict[str, Any]:
     if not _same_question(smaller, larger) or not set(kept) < set(terms):
         return {}
     places = submodels_of(larger).places(k for k, term in enumerate(terms) if term not in kept)
-    wald, p = joint_wald(larger, places)
+    wald, p, *_ = joint_wald(larger, places)
     if np.isnan(wald) or len(places) != larger.rank - smaller.rank:
         return {}
     name = "Wald chi-square" if np.isinf(larger.degrees_of_freedom) else "Wald F"

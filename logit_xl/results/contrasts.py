@@ -2,50 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from logit_xl.cells.raw import cell_text
 from logit_xl.errors import LogitError, NotEstimableError
-from logit_xl.fitting.covariance import critical_value, two_sided_p
+from logit_xl.fitting.evidence import evidence_for
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
-from logit_xl.results.probabilities import OUTSIDE, probability_limits, require_probabilities
-from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers
-from logit_xl.scenarios.averaging import Averages, average, require_size
-from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.language.changes import Change
+from logit_xl.results.caveats import evidence_note, scenario_note, slope_note
+from logit_xl.results.intervals import Inference, evidence_for_averages, infer, wald_test_of
+from logit_xl.results.pairs import Pair, sole_test
+from logit_xl.results.probabilities import OUTSIDE, average_limits, require_probabilities
+from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers, padded
+from logit_xl.scenarios.averaging import average, require_size
 from logit_xl.scenarios.profiles import average_slope
 from logit_xl.scenarios.scenario import Group, Scenario, at_level, is_outside
 from logit_xl.terms.specification import Variable
 
 NOT_ESTIMABLE = ("not estimable", BLANK, BLANK, BLANK, BLANK)
-_APPROXIMATE = "These intervals are approximate. For a level with few or no events, trust LOGIT_FIT's."
 
 
-class Inference(NamedTuple):
-    estimate: float
-    se: float
-    lower: float
-    upper: float
-    p: float
-
-
-def _with_interval(fit: Fit, estimate: float, se: float) -> Inference:
-    margin = critical_value(fit.options.level, fit.degrees_of_freedom) * se
-    p = two_sided_p(np.divide(estimate, se), fit.degrees_of_freedom)
-    return Inference(float(estimate), float(se), float(estimate - margin), float(estimate + margin), float(p))
-
-
-def _ratio(fit: Fit, pair: Averages, of_odds: bool) -> Inference:
-    """On the log scale, where var(a·m₁ - b·m₀) = (a - b)(a v₁ - b v₀) + a b var(m₁ - m₀)."""
-    rest = 1 - pair.mean if of_odds else 1
-    (b, a), (v0, v1) = 1 / (pair.mean * rest), pair.se**2
-    variance = (a - b) * (a * v1 - b * v0) + a * b * pair.se_from_first[1] ** 2
-    log_from, log_to = np.log(pair.mean / rest)
-    log = _with_interval(fit, log_to - log_from, np.sqrt(abs(variance)))
-    ratio = np.exp(log.estimate)
-    return Inference(ratio, ratio * log.se, np.exp(log.lower), np.exp(log.upper), log.p)
+def pairs_of(fit: Fit, start: Scenario, ends: Sequence[Scenario], group: Group) -> list[Pair]:
+    """Each of the ends against the start."""
+    averages = average(fit, [start, *ends], group)
+    require_probabilities(fit, averages.mean)
+    return [
+        Pair(fit, averages, place, sole_test(fit, start, end, group)) for place, end in enumerate(ends, 1)
+    ]
 
 
 def _attributable_fraction(ratio: Inference, from_observed: bool) -> Inference:
@@ -61,37 +47,64 @@ def _is_observed(scenario: Scenario) -> bool:
     return all(change.kind == "observed" for _, change in scenario)
 
 
-def difference_table(fit: Fit, start: Scenario, end: Scenario, group: Group) -> ResultTable:
-    pair = average(fit, [start, end], group)
-    require_probabilities(fit, pair.mean)
-    interval = probability_limits(fit, pair.mean, pair.se)
-    before, after = np.column_stack([pair.mean, pair.se, *interval]).tolist()
-    gap = _with_interval(fit, pair.mean[1] - pair.mean[0], pair.se_from_first[1])
-    header = ["Measure", "Estimate", "SE", *limit_headers(fit.options.level), "p"]
-    outside = [side for side, scenario in (("from", start), ("to", end)) if is_outside(fit, scenario, group)]
-    footer = [f'The "{side}" value is {OUTSIDE}.' for side in outside]
-    if fit.options.method == "firth":
-        footer.append(_APPROXIMATE)
-    if fit.is_linear:
-        means = [["Mean (from)", *before], ["Mean (to)", *after], ["Difference", *gap]]
-        return from_rows(header, means, footer)
-    if gap.lower <= 0 <= gap.upper:
-        needed = []
-        footer.append("The number needed to treat has no finite interval, since the difference may be zero.")
-    else:
-        needed = sorted([1 / abs(gap.lower), 1 / abs(gap.upper)])
-    ratio = _ratio(fit, pair, of_odds=False)
-    rows = [
-        ["Probability (from)", *before],
-        ["Probability (to)", *after],
-        ["Risk difference", *gap],
+@dataclass(frozen=True)
+class _Comparison:
+    """PROB_DIFF's rows for one pair of scenarios, and the lines that go below them."""
+
+    rows: list[list[Any]]
+    about_start: list[str]
+    about_end: list[str]
+    has_cautions: bool
+
+
+def _ratio_rows(pair: Pair, gap: Inference, start: Scenario, end: Scenario) -> list[list[Any]]:
+    needed = sorted([1 / abs(gap.lower), 1 / abs(gap.upper)]) if gap.lower * gap.upper > 0 else []
+    ratio = pair.ratio(of_odds=False)
+    rows: list[list[Any]] = [
         ["Risk ratio", *ratio],
-        ["Odds ratio", *_ratio(fit, pair, of_odds=True)],
+        ["Odds ratio", *pair.ratio(of_odds=True)],
         ["Number needed to treat", 1 / abs(gap.estimate) if gap.estimate else BLANK, BLANK, *needed],
     ]
     if _is_observed(start) != _is_observed(end):
         rows.append(["Attributable fraction", *_attributable_fraction(ratio, _is_observed(start))])
-    return from_rows(header, rows, footer, has_cautions=bool(outside))
+    return rows
+
+
+def _comparison(fit: Fit, start: Scenario, end: Scenario, group: Group) -> _Comparison:
+    (pair,) = pairs_of(fit, start, [end], group)
+    averages, gap, cautions = pair.averages, pair.difference(), []
+    measure, gap_name = ("Mean", "Difference") if fit.is_linear else ("Probability", "Risk difference")
+    numbers = np.column_stack([averages.mean, averages.se, *average_limits(fit, averages)]).tolist()
+    rows, lines = [], []
+    for side, scenario, row, evidence in zip(
+        ("from", "to"), (start, end), numbers, evidence_for_averages(fit, averages), strict=True
+    ):
+        rows.append([f"{measure} ({side})", *row])
+        doubts = [f"is {OUTSIDE}" * is_outside(fit, scenario, group), scenario_note(fit, [scenario], group)]
+        lines.append([f'The "{side}" value {doubt}.' for doubt in doubts if doubt])
+        cautions += lines[-1]
+        if note := evidence_note(fit, evidence):
+            lines[-1].append(f"{measure} ({side}), {note}.")
+    rows.append([gap_name, *gap])
+    about_start, about_end = lines
+    if note := evidence_note(fit, pair.test.evidence):
+        about_end.append(f"The comparison, {note}.")
+    if not fit.is_linear:
+        rows += _ratio_rows(pair, gap, start, end)
+        if gap.lower <= 0 <= gap.upper:
+            about_end.append(
+                "The number needed to treat has no finite interval, since the difference may be zero."
+            )
+    return _Comparison(rows, about_start, about_end, bool(cautions or pair.test.evidence.shortfall))
+
+
+def _header(fit: Fit) -> list[str]:
+    return ["Measure", "Estimate", "SE", *limit_headers(fit.options.level), "p"]
+
+
+def difference_table(fit: Fit, start: Scenario, end: Scenario, group: Group) -> ResultTable:
+    found = _comparison(fit, start, end, group)
+    return from_rows(_header(fit), found.rows, found.about_start + found.about_end, found.has_cautions)
 
 
 def differences_table(
@@ -99,19 +112,15 @@ def differences_table(
 ) -> ResultTable:
     """Several scenarios against one. Each measure's rows lie together, ready for a chart."""
     require_size(len(ends), len(group.shares))
+    header, comparisons = _header(fit), [_comparison(fit, start, end, group) for end in ends]
     measures: dict[str, list[list[Any]]] = {}
-    footer: dict[str, None] = {}
-    tables = [difference_table(fit, start, end, group) for end in ends]
-    for table, label in zip(tables, labels, strict=True):
-        for row in zip(*table.columns, strict=True):
-            measures.setdefault(row[0], []).append([*row, label])
-        for line in table.footer:
-            footer[line if '"from"' in line or line == _APPROXIMATE else f"To {cell_text(label)}: {line}"] = (
-                None
-            )
-    starts, *others = measures.values()
-    rows = [starts[0][:-1], *(row for measure in others for row in measure)]
-    return from_rows([*tables[0].header, "To"], rows, list(footer), any(t.has_cautions for t in tables))
+    footer = list(comparisons[0].about_start)
+    for found, label in zip(comparisons, labels, strict=True):
+        for row in found.rows[1:]:
+            measures.setdefault(row[0], []).append([*padded(row, len(header)), label])
+        footer += [f"To {cell_text(label)}: {line}" for line in found.about_end]
+    rows = [comparisons[0].rows[0], *(row for measure in measures.values() for row in measure)]
+    return from_rows([*header, "To"], rows, footer, any(found.has_cautions for found in comparisons))
 
 
 @dataclass(frozen=True)
@@ -119,7 +128,7 @@ class Effect:
     variable: Variable
     levels: tuple[float, float] | None  # from and to; None for a slope
     numbers: Sequence[float]  # estimate, SE, limits and p
-    refusal: str = ""
+    note: str = ""  # why there are no numbers, or what to know about them
 
     @property
     def change(self) -> str:
@@ -128,12 +137,16 @@ class Effect:
         return " vs ".join(self.variable.column.label(level) for level in self.levels[::-1])
 
 
+def _note(*clauses: str) -> str:
+    return "; ".join(filter(None, clauses))
+
+
 def _level_effects(
     fit: Fit, variable: Variable, base: float, others: list[float], group: Group
 ) -> Iterator[Effect]:
+    start, *ends = (at_level(fit, variable, level) for level in (base, *others))
     try:
-        found = average(fit, [at_level(fit, variable, level) for level in (base, *others)], group)
-        require_probabilities(fit, found.mean)
+        pairs = pairs_of(fit, start, ends, group)
     except NotEstimableError as refusal:
         if len(others) == 1:
             yield Effect(variable, (base, others[0]), (), str(refusal))
@@ -141,8 +154,18 @@ def _level_effects(
             for level in others:
                 yield from _level_effects(fit, variable, base, [level], group)
         return
-    for level, mean, se in zip(others, found.mean[1:], found.se_from_first[1:], strict=True):
-        yield Effect(variable, (base, level), _with_interval(fit, mean - found.mean[0], se))
+    for level, end, pair in zip(others, ends, pairs, strict=True):
+        note = _note(scenario_note(fit, [start, end], group), evidence_note(fit, pair.test.evidence))
+        yield Effect(variable, (base, level), pair.difference(), note)
+
+
+def _slope_effect(fit: Fit, variable: Variable, group: Group) -> Effect:
+    slope = average_slope(fit, variable, group)
+    nudged = ((variable.name, Change("plus", (variable.span[1] - variable.span[0]) / 1000)),)
+    estimate, se = slope.mean[0], slope.se[0]
+    test = sole_test(fit, (), nudged, group) or wald_test_of(estimate, se, *evidence_for(fit, slope.gradient))
+    note = _note(slope_note(fit, variable.name), evidence_note(fit, test.evidence))
+    return Effect(variable, None, infer(fit, estimate, se, test), note)
 
 
 def effects_of(fit: Fit, variable: Variable, group: Group) -> list[Effect]:
@@ -151,24 +174,21 @@ def effects_of(fit: Fit, variable: Variable, group: Group) -> list[Effect]:
     if variable.levels is not None or variable.two_valued:
         base = variable.span[0] if variable.levels is None else variable.reference
         others = [level for level in variable.levels or variable.span if level != base]
-        return list(_level_effects(fit, variable, base, others, group))
-    try:
-        slope = fit.remember(
-            ("slope", variable.name, group.where), lambda: average_slope(fit, variable, group)
+        return fit.remember(
+            ("effects", variable.name, group.where),
+            lambda: list(_level_effects(fit, variable, base, others, group)),
         )
+    try:
+        return [
+            fit.remember(("slope", variable.name, group.where), lambda: _slope_effect(fit, variable, group))
+        ]
     except NotEstimableError as refusal:
         return [Effect(variable, None, (), str(refusal))]
-    return [Effect(variable, None, _with_interval(fit, slope.mean[0], slope.se[0]))]
-
-
-def _note(fit: Fit, effect: Effect) -> str:
-    in_a_set = helpers_of(fit).others_in_set(effect.variable.name)
-    return effect.refusal or ("against having none of its set of dummies" if in_a_set else "")
 
 
 def effect_table(fit: Fit, variables: Sequence[Variable], group: Group) -> ResultTable:
     rows = [
-        [variable.name, effect.change, *(effect.numbers or NOT_ESTIMABLE), _note(fit, effect)]
+        [variable.name, effect.change, *(effect.numbers or NOT_ESTIMABLE), effect.note]
         for variable in variables
         for effect in effects_of(fit, variable, group)
     ]

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_xl.errors import NotEstimableError, counted, listed
-from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.record import Fit
+from logit_xl.results.caveats import scenario_note, why_no_interval
+from logit_xl.results.contrasts import pairs_of
 from logit_xl.results.defaults import main_variables
 from logit_xl.results.methods import averaging_method, error_method, model_name, rows_line
 from logit_xl.results.notes import cautions
-from logit_xl.results.probabilities import require_probabilities
+from logit_xl.results.pairs import Pair
 from logit_xl.results.shapes import ResultTable, from_rows
-from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.scenario import Group, at_level, group_of
 from logit_xl.terms.specification import Variable
 
@@ -39,28 +39,37 @@ def _typical_pair(variable: Variable) -> list[float]:
     return []
 
 
+def _certainty(fit: Fit, pair: Pair) -> str:
+    """The end of a finding's sentence: its interval, or why it has none."""
+    gap, interval = pair.difference(), f"{100 * fit.options.level:g}% interval"
+    if shortfall := pair.test.evidence.shortfall:
+        return f". The interval is withheld: {why_no_interval(fit, shortfall)}."
+    if np.isnan(gap.lower):
+        return "."
+    if gap.lower * gap.upper > 0:
+        low, high = sorted([abs(gap.lower), abs(gap.upper)])
+        return f" ({interval} {_amount(fit, low)} to {_amount(fit, high)})."
+    ends = f"{_amount(fit, abs(gap.lower))} lower to {_amount(fit, abs(gap.upper))} higher"
+    return f", which may be chance ({interval} {ends})."
+
+
 def _comparison(fit: Fit, variable: Variable, base: float, value: float, group: Group) -> str:
     name, label = variable.name, variable.column.label
+    start, end = (at_level(fit, variable, level) for level in (base, value))
     try:
-        pair = average(fit, [at_level(fit, variable, level) for level in (base, value)], group)
-        require_probabilities(fit, pair.mean)
+        (pair,) = pairs_of(fit, start, [end], group)
     except NotEstimableError as refusal:
         return f"For {name}, {label(value)} cannot be compared with {label(base)}. {refusal}"
-    gap = pair.mean[1] - pair.mean[0]
+    before, after = pair.means
     unit, points = ("", "") if fit.is_linear else ("%", " percentage points")
     sentence = (
-        f"With {name} at {label(value)} for everyone, the model gives {_amount(fit, pair.mean[1])}{unit},"
-        f" against {_amount(fit, pair.mean[0])}{unit} at {label(base)}:"
-        f" {_amount(fit, abs(gap))}{points} {'higher' if gap >= 0 else 'lower'}"
+        f"With {name} at {label(value)} for everyone, the model gives {_amount(fit, after)}{unit},"
+        f" against {_amount(fit, before)}{unit} at {label(base)}:"
+        f" {_amount(fit, abs(after - before))}{points} {'higher' if after >= before else 'lower'}"
+        f"{_certainty(fit, pair)}"
     )
-    margin = critical_value(fit.options.level, fit.degrees_of_freedom) * pair.se_from_first[1]
-    if np.isnan(margin):
-        return f"{sentence}."
-    low, high, interval = abs(gap) - margin, abs(gap) + margin, f"{100 * fit.options.level:g}% interval"
-    if low > 0:
-        return f"{sentence} ({interval} {_amount(fit, low)} to {_amount(fit, high)})."
-    ends = f"{_amount(fit, abs(gap - margin))} lower to {_amount(fit, abs(gap + margin))} higher"
-    return f"{sentence}, which may be chance ({interval} {ends})."
+    doubt = scenario_note(fit, [start, end], group)
+    return f"{sentence} This {doubt}." if doubt else sentence
 
 
 def _findings(fit: Fit, variable: Variable, group: Group) -> Iterator[str]:

@@ -40,7 +40,7 @@ def _summary(fit: Fit) -> list[Any]:
     """The status, -2 log L and AIC, then each estimate and its SE."""
     problems = {
         "on the boundary": fit.fitted.on_boundary,
-        "separation": fit.separation,
+        "separation": fit.divergence,
         "risks above 1": impossible(fit, fit.fitted_means).any(),
     }
     status = ", ".join(problem for problem, found in problems.items() if found) or "converged"

@@ -68,8 +68,12 @@ def error_method(fit: Fit) -> str:
     text = f"Standard errors {_source_of_errors(fit.options, fit.covariance.units)}."
     if fit.options.method == "firth":
         text += " Intervals and p-values for coefficients come from the penalised profile likelihood."
+    if fit.covariance.overdispersion > 1:
+        text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."
     if np.isfinite(fit.degrees_of_freedom):
         text += f" Tests and intervals use t with {counted(fit.degrees_of_freedom, 'degree')} of freedom."
+    if fit.options.se == "robust":
+        text += " An estimate that rests on few units has its own, fewer degrees of freedom (Satterthwaite)."
     return text
 
 

@@ -10,7 +10,7 @@ from logit_xl.errors import NotEstimableError
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.results.defaults import default_values, main_variables
-from logit_xl.scenarios.averaging import average, not_estimable
+from logit_xl.scenarios.averaging import average, depends_on_separation
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import change_of, group_of
 from logit_xl.scenarios.ties import Source, Tie
@@ -55,7 +55,7 @@ def piece_writer(references: Mapping[str, str]) -> Callable[[Piece], str]:
 
 def linear_predictor(fit: Fit, write: Callable[[Piece], str]) -> str:
     if fit.separation:
-        raise not_estimable(fit)
+        raise depends_on_separation(fit)
     parts = (
         "*".join([f"{coefficient:+.15G}", *map(write, regressor.pieces)])
         for coefficient, regressor in zip(fit.coefficients, fit.specification.regressors, strict=True)
@@ -72,7 +72,9 @@ def settable(fit: Fit) -> list[Variable]:
     """The predictors for which a native what-if is right: not helpers, and never refused."""
 
     def is_answerable(variable: Variable) -> bool:
-        if fit.sample.table is NO_DATA or (fit.blind is None and not helpers_of(fit).ties):
+        if fit.sample.table is NO_DATA or (
+            not (fit.redundant or fit.divergence) and not helpers_of(fit).ties
+        ):
             return True
         try:
             scenarios = [(change_of(variable, value),) for value in default_values(variable)]

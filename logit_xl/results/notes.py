@@ -12,10 +12,12 @@ from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.language.conditions import Condition
 from logit_xl.products import dot
+from logit_xl.results.caveats import going_together
 from logit_xl.results.methods import averaging_method, error_method, event_line, model_name, rows_line
 from logit_xl.results.probabilities import impossible
 from logit_xl.results.shapes import ResultTable, from_rows
 from logit_xl.results.suspicions import outcome_suspicions, suspicions
+from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.scenarios.following import describe
 from logit_xl.scenarios.helpers import helpers_of
 
@@ -40,7 +42,10 @@ def cautions(fit: Fit) -> tuple[str, ...]:
 def _cautions(fit: Fit) -> Iterator[str]:
     sample, options = fit.sample, fit.options
     if fit.separation:
-        yield f"{fit.separation} The terms concerned are not estimable. {separation_remedy(options)}"
+        yield (
+            f"{fit.separation} The terms concerned are not estimable, and averages hold those rows at"
+            f" their own outcome. {separation_remedy(options)}"
+        )
     if fit.redundant:
         labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
         yield f"Dropped as redundant (constant, or fixed by the other terms): {labels}."
@@ -63,12 +68,16 @@ def _cautions(fit: Fit) -> Iterator[str]:
     if options.family == "poisson" and (wrong := impossible(fit, fit.fitted_means)).any():
         rows = counted(len(np.unique(sample.rows[wrong])), "row")
         yield f"The fitted risk is above 1 for {rows}, which is not a probability."
-    if (
-        options.trials
-        and options.se == "robust"
-        and not (options.cluster or options.psu or options.replicates)
-    ):
-        yield "These SEs treat each trial as independent. To allow for variation between rows, use cluster."
+    if (covariance := fit.covariance) and covariance.overdispersion > 1:
+        yield (
+            f"The rows vary {covariance.overdispersion:,.1f} times as much as independent trials would,"
+            " and the SEs allow for that. A missing term may be the cause."
+        )
+    if columns := {frozenset(column.names): column for column in nearly_fixed(fit)}:
+        yield (
+            f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
+            " describes people unlike any in the data. Set them together, or leave one out of the model."
+        )
     events = dot(sample.counts, sample.outcome)
     rarer = min(events, sample.cases - events)
     if not fit.is_linear and options.method != "firth" and rarer < _FEWEST_EVENTS_PER_TERM * (fit.rank - 1):

@@ -1,15 +1,61 @@
 """A prediction for each row of a range, to be shown beside it."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, quoted
+from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_evidence
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
-from logit_xl.results.probabilities import impossible, require_errors, uncertainty
+from logit_xl.results.intervals import probability_limits, reaches
+from logit_xl.results.probabilities import impossible, require_errors
 from logit_xl.results.shapes import RowValues, limit_headers
 from logit_xl.scenarios.prediction import linear_predictions, new_values
+
+_MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
+
+
+def _groups(columns: Iterable[Floats], size: int) -> Integers:
+    """A number for each distinct combination of these columns' values."""
+    groups = np.zeros(size, dtype=np.int64)
+    for column in columns:
+        distinct, codes = np.unique(column, return_inverse=True)
+        groups = np.unique(groups * len(distinct) + codes, return_inverse=True)[1].astype(np.int64)
+    return groups.astype(np.intp)
+
+
+def _groupings(fit: Fit, values: dict[str, Floats], size: int) -> Iterator[Integers]:
+    """Rows to judge together: identical ones or, in a long list, those at the same levels of each term."""
+    profiles = _groups(values.values(), size)
+    if profiles.max() < min(_MOST_PROFILES, _MOST_WORK / len(fit.sample)):
+        yield profiles
+        return
+    levels = {
+        name: values[name] if variable.levels else (values[name] == variable.span[1]) * 1.0
+        for name, variable in fit.specification.variables.items()
+        if variable.levels or variable.two_valued
+    }
+    terms = ({piece.variable for piece in regressor.pieces} for regressor in fit.specification.regressors)
+    for names in {frozenset(names & levels.keys()) for names in terms}:
+        yield _groups((levels[name] for name in names), size)
+
+
+def _reaches(fit: Fit, values: dict[str, Floats], known: Integers) -> Floats:
+    """How many SEs each known row's interval runs below and above it: the most that its groups need."""
+    reach = reaches(fit, [usual_evidence(fit)])
+    if is_ample_everywhere(fit) or not len(known):
+        return reach
+    values = {name: column[known] for name, column in values.items()}
+    for groups in _groupings(fit, values, len(known)):
+        totals = [
+            np.bincount(groups, np.broadcast_to(regressor.of(values), len(known)))
+            for regressor in fit.specification.regressors
+        ]
+        reach = np.maximum(reach, reaches(fit, evidence_for(fit, np.transpose(totals)))[:, groups])
+    return reach
 
 
 def _predictions(fit: Fit, values: dict[str, Floats], size: int, show: str) -> Floats:
@@ -26,8 +72,13 @@ def _predictions(fit: Fit, values: dict[str, Floats], size: int, show: str) -> F
         return np.where(np.isfinite(log_odds), log_odds, np.nan)
     if show == "estimate":
         return mean
-    se = np.where(np.isnan(mean), np.nan, se * fit.link.slope(eta, mean))
-    return uncertainty(fit, mean, se, show)
+    se = np.where(np.isnan(mean), np.nan, np.where(np.isinf(eta), 0, se * fit.link.slope(eta, mean)))
+    if show == "se":
+        return se
+    known, limits = np.flatnonzero(np.isfinite(eta + mean)), np.full(size, np.nan)
+    lower, upper = probability_limits(fit, mean[known], se[known], _reaches(fit, values, known))
+    limits[known] = lower if show == "lower" else upper
+    return limits
 
 
 def row_predictions(fit: Fit, new_rows: Table | None, show: str) -> RowValues:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError, NotEstimableError
-from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
+from logit_xl.results.caveats import evidence_note, scenario_note, why_no_interval
+from logit_xl.results.intervals import evidence_for_averages, probability_limits, reaches
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers
 from logit_xl.scenarios.averaging import Averages, average, require_size
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
@@ -43,22 +43,11 @@ def require_probabilities(fit: Fit, means: Floats) -> None:
         )
 
 
-def probability_limits(fit: Fit, mean: Floats, se: Floats) -> tuple[Floats, Floats]:
-    """expit(logit m ± t·se / m(1 - m)), which stays inside 0 to 1."""
-    margin = critical_value(fit.options.level, fit.degrees_of_freedom) * se
-    if fit.is_linear:
-        return mean - margin, mean + margin
-    mean = np.clip(mean, 0, 1)
-    inside = (mean > 0) & (mean < 1)
-    margin = np.where(inside, margin / (mean * (1 - mean)), 0 * margin)
-    return expit(logit(mean) - margin), expit(logit(mean) + margin)
-
-
-def uncertainty(fit: Fit, mean: Floats, se: Floats, show: str) -> Floats:
-    if show == "se":
-        return se.copy()
-    lower, upper = probability_limits(fit, mean, se)
-    return lower if show == "lower" else upper
+def average_limits(fit: Fit, averages: Averages) -> tuple[Floats, Floats]:
+    """Each average's lower and upper limit; NaN where its interval is withheld."""
+    return probability_limits(
+        fit, averages.mean, averages.se, reaches(fit, evidence_for_averages(fit, averages))
+    )
 
 
 def shown_numbers(fit: Fit, averages: Averages, show: str) -> Floats:
@@ -71,7 +60,13 @@ def shown_numbers(fit: Fit, averages: Averages, show: str) -> Floats:
             "Some replicate weight is zero in all the rows averaged over, so no SE can be found. "
             "Widen the where condition, or add the option covariates=fixed."
         )
-    return uncertainty(fit, averages.mean, averages.se, show)
+    if show == "se":
+        return averages.se.copy()
+    for evidence in evidence_for_averages(fit, averages):
+        if evidence.shortfall:
+            raise NotEstimableError(f"The interval is withheld: {why_no_interval(fit, evidence.shortfall)}.")
+    lower, upper = average_limits(fit, averages)
+    return lower if show == "lower" else upper
 
 
 def _summaries(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> list[list[Any]]:
@@ -86,13 +81,18 @@ def _summaries(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> list[li
     extremes = np.column_stack([found.lowest, found.highest])
     wrong = impossible(fit, extremes)
     extremes[wrong] = BLANK
-    interval = probability_limits(fit, found.mean, found.se)
-    numbers, rows = np.column_stack([found.mean, found.sd, extremes, found.se, *interval]), []
-    for scenario, row, has_impossible in zip(scenarios, numbers, wrong.any(axis=1), strict=True):
-        notes = [OUTSIDE] if is_outside(fit, scenario, group) else []
-        if has_impossible:
-            notes.append("the average includes predictions outside 0 to 1")
-        rows.append([*row.tolist(), "; ".join(notes)])
+    numbers, rows = (
+        np.column_stack([found.mean, found.sd, extremes, found.se, *average_limits(fit, found)]),
+        [],
+    )
+    for place, evidence in enumerate(evidence_for_averages(fit, found)):
+        notes = [
+            OUTSIDE * is_outside(fit, scenarios[place], group),
+            "the average includes predictions outside 0 to 1" * bool(wrong[place].any()),
+            scenario_note(fit, [scenarios[place]], group),
+            evidence_note(fit, evidence),
+        ]
+        rows.append([*numbers[place].tolist(), "; ".join(filter(None, notes))])
     return rows
 
 

@@ -9,10 +9,12 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import YES_NO, level_key
 from logit_xl.errors import LogitError, counted, quoted
 from logit_xl.fitting.record import Fit
-from logit_xl.scenarios.averaging import not_estimable
+from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
 from logit_xl.scenarios.prediction import linear_predictions, new_values
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
 from logit_xl.terms.specification import expected_kinds
+
+APPARENT = "Measured on the fitted rows, which flatters the model."
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,9 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
     eta, _ = linear_predictions(fit, new_values(fit, table, sample.rows), len(sample))
     if np.isnan(eta).any():
         row = table.row_numbers(sample.rows[np.argmax(np.isnan(eta))])
-        reason = not_estimable(fit) if fit.blind is not None else "A log or square root has no value there."
+        reason: object = "A log or square root has no value there."
+        if fit.divergence or fit.redundant:
+            reason = depends_on_separation(fit) if fit.divergence else depends_on_redundancy(fit)
         raise LogitError(f"Row {row} of the hold-out range cannot be predicted. {reason}")
     return sample, fit.link.mean(eta)
 
@@ -78,7 +82,9 @@ def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) ->
     weighted, notes = fit.options.weighted_by, []
     if weighted:
         notes.append(f"Weighted by {quoted(weighted)}, scaled to the number of cases.")
-    if table is not None:
+    if table is None:
+        notes.append(f"{APPARENT} Expect less of new rows; give some as the argument rows to check.")
+    else:
         used = counted(sample.rows_used, "row")
         notes.append(f"Hold-out range: {used} used, {sample.rows_left_out:,} left out.")
     designed = weighted or fit.options.is_survey or fit.options.cluster

@@ -10,8 +10,9 @@ from scipy.special import chdtrc
 from logit_xl import limits
 from logit_xl.errors import LogitError
 from logit_xl.fitting.record import Fit
+from logit_xl.results.joint_tests import wald_statistic
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows
-from logit_xl.results.statistics import criterion, joint_wald, why_no_ratio_tests
+from logit_xl.results.statistics import criterion, why_no_ratio_tests
 from logit_xl.results.submodels import Submodels, Subset, submodels_of
 
 _AFTER_SELECTION = "A model chosen from these data has p-values and intervals that are too hopeful."
@@ -56,30 +57,40 @@ def _mallows(fit: Fit, models: Submodels, subset: Subset) -> float:
     sample, mean = fit.sample, fit.fitted_means
     pearson = float(sample.weights @ ((sample.outcome - mean) ** 2 / np.maximum(mean * (1 - mean), 1e-300)))
     dropped = models.places(models.everything - subset)
-    wald = joint_wald(fit, dropped)[0] if dropped else 0
+    wald = wald_statistic(fit, dropped) if dropped else 0
     return (1 + wald / pearson) * (sample.cases - fit.rank) + 2 * (fit.rank - len(dropped)) - sample.cases
+
+
+def _separation_caution(models: Submodels, chosen: Subset, name: str) -> list[str]:
+    """A caution when the chosen model separates, which only part of a separated model can."""
+    cause = models.refit(chosen).separation if models.fit.divergence else ""
+    reason = "A column that separates always looks good, and may have been recorded after the outcome."
+    return [f"Caution, {name}: {cause} {reason}"] if cause else []
 
 
 def subsets_table(fit: Fit, count: int) -> ResultTable:
     models = _candidates(fit)
     limits.require(len(models.everything), limits.SUBSET_TERMS, "terms for best subsets", "Use LOGIT_STEP.")
+    best = _best_subsets(models, "AIC", count)
     rows = [
         [
             models.text(subset),
             len(subset),
-            BLANK if fit.separation or fit.redundant else _mallows(fit, models, subset),
+            BLANK if fit.divergence or fit.redundant else _mallows(fit, models, subset),
             models.score("AIC", subset),
             models.score("BIC", subset),
             models.deviance_and_rank(subset)[0],
         ]
-        for subset in _best_subsets(models, "AIC", count)
+        for subset in best
     ]
     by_bic = _best_subsets(models, "BIC", 1)[0]
     footer = [
         f"In order of AIC. The lowest BIC of all is {models.score('BIC', by_bic):.3f}, for"
         f" {models.text(by_bic)}."
     ]
-    return from_rows(["Terms", "Size", "Cp", "AIC", "BIC", "-2 log L"], rows, [*footer, _AFTER_SELECTION])
+    cautions = _separation_caution(models, best[0], "the best subset")
+    header = ["Terms", "Size", "Cp", "AIC", "BIC", "-2 log L"]
+    return from_rows(header, rows, [*cautions, *footer, _AFTER_SELECTION], bool(cautions))
 
 
 def ratio_test(larger: tuple[float, int], smaller: tuple[float, int]) -> tuple[float, int, float]:
@@ -119,11 +130,13 @@ def steps_table(fit: Fit, direction: str, rule: str | float) -> ResultTable:
     rows: list[list[Any]] = []
     seen, action, p = set(), "Start", BLANK
     while now not in seen:
-        seen.add(now)
+        seen.add(last := now)
         model = str(replace(fit.fitted.formula, terms=models.terms(now)))
         rows.append([len(rows), action, model, models.score(name, now), models.deviance_and_rank(now)[0], p])
         movable = {"forward": models.everything - now, "backward": now}.get(direction, models.everything)
         if step := _next_step(models, now, movable, rule):
             term, p = step
             action, now = f"{'Drop' if term in now else 'Add'} {models.text([term])}", now ^ {term}
-    return from_rows(["Step", "Action", "Model", name, "-2 log L", "p"], rows, [_AFTER_SELECTION])
+    cautions = _separation_caution(models, last, "the last model")
+    header = ["Step", "Action", "Model", name, "-2 log L", "p"]
+    return from_rows(header, rows, [*cautions, _AFTER_SELECTION], bool(cautions))

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from logit_xl.fitting.covariance import wald_test
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.record import Fit
-from logit_xl.results.scoring import area_under_curve, scored_rows
+from logit_xl.results.caveats import RAISED, why_no_interval
+from logit_xl.results.joint_tests import joint_wald
+from logit_xl.results.scoring import APPARENT, area_under_curve, scored_rows
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, padded
 from logit_xl.terms.design import full_rank_basis
 
@@ -23,8 +24,11 @@ def why_no_likelihood(fit: Fit) -> str:
     return ""
 
 
-def why_no_ratio_tests(fit: Fit) -> str:
-    """Why likelihoods cannot be compared, by a test or by AIC; empty when they can."""
+def why_no_ratio_tests(fit: Fit, under_test: bool = False) -> str:
+    """Why likelihoods cannot be compared, by a test or by AIC; empty when they can.
+
+    A model `under_test` may be overdispersed, since the larger model's terms may be what it lacks.
+    """
     if objection := why_no_likelihood(fit):
         return objection
     if fit.options.cluster:
@@ -33,6 +37,8 @@ def why_no_ratio_tests(fit: Fit) -> str:
         return "se=robust doubts the likelihood that this rests on"
     if fit.options.method == "firth":
         return "method=firth maximises a penalised likelihood"
+    if fit.covariance and fit.covariance.overdispersion > 1 and not under_test:
+        return "the rows vary more than the binomial likelihood allows"
     return ""
 
 
@@ -52,7 +58,7 @@ def _null_deviance(fit: Fit) -> float:
 def _score_statistic(fit: Fit) -> float:
     """U'I⁻¹U at the intercept-only fit."""
     likelihood = fit.fitted.likelihood
-    if fit.separation:
+    if fit.divergence:
         basis = full_rank_basis(fit.specification.regressors, fit.specification.values, len(fit.sample))
         likelihood = likelihood_of(basis, fit.sample, fit.options, slice(None))
     state = likelihood(likelihood.null_coefficients(), expected=True)
@@ -60,14 +66,9 @@ def _score_statistic(fit: Fit) -> float:
 
 
 def penalised_ratio(fit: Fit, places: list[int]) -> float:
-    likelihood = fit.fitted.likelihood
-    return Penalised(likelihood).drop_when_zero(fit.fitted.solution, likelihood.design.to_raw[places])
-
-
-def joint_wald(fit: Fit, places: list[int]) -> tuple[float, float]:
-    if fit.covariance is None or set(places) & set(fit.not_estimable):
-        return BLANK, BLANK
-    return wald_test(fit.covariance, fit.estimates, places)
+    assert fit.covariance is not None
+    drop = Penalised(fit.fitted.likelihood).drop_when_zero(fit.fitted.solution, fit.covariance.to_raw[places])
+    return drop / fit.covariance.overdispersion
 
 
 def _row(name: str, *numbers: Any, note: str = "", withheld: str = "") -> list[Any]:
@@ -97,15 +98,20 @@ def _score_row(fit: Fit, slopes: list[int]) -> list[Any]:
 
 
 def _wald_row(fit: Fit, slopes: list[int]) -> list[Any]:
-    wald, p = joint_wald(fit, slopes)
-    if np.isnan(wald):
-        has_errors = fit.covariance and not fit.separation
+    test = joint_wald(fit, slopes)
+    if test.shortfall:
+        return _row("Wald test", withheld=why_no_interval(fit, test.shortfall))
+    if np.isnan(test.statistic):
+        has_errors = fit.covariance and not fit.divergence
         return _row(
             "Wald test", withheld="too few degrees of freedom" if has_errors else "some terms have no SE"
         )
     freedom = fit.degrees_of_freedom
-    note = f"F, on {len(slopes)} and {freedom:.0f} df." if np.isfinite(freedom) else ""
-    return _row("Wald test", wald, BLANK, len(slopes), p, note=note)
+    notes = [
+        f"F, on {len(slopes)} and {freedom:.0f} df." * bool(np.isfinite(freedom)),
+        RAISED * test.is_raised,
+    ]
+    return _row("Wald test", test.statistic, BLANK, len(slopes), test.p, note=" ".join(filter(None, notes)))
 
 
 def _tests(fit: Fit) -> list[list[Any]]:
@@ -130,7 +136,7 @@ def _explained(fit: Fit) -> list[list[Any]]:
         _row("Cox-Snell R²", cox_snell, note=note, withheld=objection),
         _row("Nagelkerke R²", cox_snell / -np.expm1(-null / sample.cases), note=note, withheld=objection),
         _row("Tjur R²", events @ fitted / events.sum() - others @ fitted / others.sum(), note=note),
-        _row("AUC", area_under_curve(scored_rows(fit, None, weights))[0], note=note),
+        _row("AUC", area_under_curve(scored_rows(fit, None, weights))[0], note=f"{APPARENT} {note}".strip()),
     ]
 
 

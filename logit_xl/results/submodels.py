@@ -41,15 +41,18 @@ class Submodels:
     def text(self, subset: Iterable[int]) -> str:
         return terms_text(self.terms(subset))
 
+    def refit(self, subset: Subset) -> Fit:
+        fit, whole = self.fit, self.fit.specification
+        kept = tuple(
+            regressor for regressor in whole.regressors if regressor.term in subset or regressor.term < 0
+        )
+        return fit_specification(
+            fit.fitted.formula, replace(whole, regressors=kept), fit.sample, fit.options, errors=False
+        )
+
     def deviance_and_rank(self, subset: Subset) -> tuple[float, int]:
         if subset not in self._known:
-            fit, whole = self.fit, self.fit.specification
-            kept = tuple(
-                regressor for regressor in whole.regressors if regressor.term in subset or regressor.term < 0
-            )
-            smaller = fit_specification(
-                fit.fitted.formula, replace(whole, regressors=kept), fit.sample, fit.options, errors=False
-            )
+            smaller = self.refit(subset)
             self._known[subset] = deviance(smaller), smaller.rank
         return self._known[subset]
 

@@ -1,5 +1,6 @@
 """Wald and likelihood-ratio tests that terms have no effect."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,9 +11,11 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.fitting.record import Fit
 from logit_xl.language.model import Term, read_terms, term_text
 from logit_xl.language.scanner import Scanner
+from logit_xl.results.caveats import RAISED, why_no_interval
+from logit_xl.results.joint_tests import joint_wald
 from logit_xl.results.selection import ratio_test
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows
-from logit_xl.results.statistics import deviance, joint_wald, penalised_ratio, why_no_ratio_tests
+from logit_xl.results.statistics import deviance, penalised_ratio, why_no_ratio_tests
 from logit_xl.results.submodels import Subset, submodels_of
 
 
@@ -39,10 +42,16 @@ def _label(terms: Sequence[Term]) -> str:
     return " + ".join(":".join(atom.text() for atom in term) for term in terms) or "1"
 
 
-def _test_row(fit: Fit, label: str, subset: Subset) -> list[Any]:
+def _test_row(fit: Fit, label: str, subset: Subset) -> tuple[list[Any], str]:
+    """The table's row, and a line for below it or an empty one."""
     models = submodels_of(fit)
     places = models.places(subset)
-    wald, p = joint_wald(fit, places)
+    test = joint_wald(fit, places)
+    note = (
+        f"The Wald test is withheld: {why_no_interval(fit, test.shortfall)}."
+        if test.shortfall
+        else RAISED * test.is_raised
+    )
     ratio = ratio_p = BLANK
     if fit.options.method == "firth" and places:
         ratio = penalised_ratio(fit, places)
@@ -53,7 +62,7 @@ def _test_row(fit: Fit, label: str, subset: Subset) -> list[Any]:
         )
         if freedom != len(places):  # a redundant term stands in for the one under test
             ratio = ratio_p = BLANK
-    return [label, wald, len(places), fit.degrees_of_freedom, p, ratio, ratio_p]
+    return [label, test.statistic, len(places), fit.degrees_of_freedom, test.p, ratio, ratio_p], note
 
 
 def tests_table(fit: Fit, typed: Sequence[str]) -> ResultTable:
@@ -62,10 +71,13 @@ def tests_table(fit: Fit, typed: Sequence[str]) -> ResultTable:
         raise LogitError("The model has no predictors to test.")
     each_in_turn = [frozenset([k]) for k in sorted(models.everything)]
     subsets = [_named_terms(fit, text) for text in typed] or each_in_turn
-    rows = [_test_row(fit, _label(models.terms(subset)), subset) for subset in subsets]
+    tested = [_test_row(fit, _label(models.terms(subset)), subset) for subset in subsets]
     if len(typed) > 1:
-        rows.append(_test_row(fit, "All of these", frozenset().union(*subsets)))
-    footer = []
+        tested.append(_test_row(fit, "All of these", frozenset().union(*subsets)))
+    rows, labels = [row for row, _ in tested], defaultdict(list)
+    for (label, *_), note in tested:
+        labels[note].append(label)
+    footer = [f"{listed(terms, most=5)}: {note}" for note, terms in labels.items() if note]
     if fit.options.method != "firth" and (objection := why_no_ratio_tests(fit)):
         footer.append(f"Likelihood-ratio tests are withheld: {objection}.")
     if any(not models.is_whole(models.everything - subset) for subset in subsets):

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from logit_xl import limits
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import NotEstimableError, listed, quoted
-from logit_xl.fitting.culprits import other_rows
+from logit_xl.fitting.divergence import moves
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.record import Fit
 from logit_xl.fitting.replicates import replicate_weights
@@ -45,6 +45,8 @@ class Averages:
     lowest: Floats  # this and the next two are NaN unless the spread was asked for
     highest: Floats
     sd: Floats
+    at_limit: Floats  # the share of the rows that separation holds at 0 or 1
+    gradient: Floats  # a row for each scenario
 
 
 def _blocks(fit: Fit, batch: Batch) -> Iterator[tuple[slice, Any]]:
@@ -53,22 +55,20 @@ def _blocks(fit: Fit, batch: Batch) -> Iterator[tuple[slice, Any]]:
     return design_blocks(regressors, batch.values, batch.size, step, np.zeros(len(regressors)))
 
 
-def blind_rows(fit: Fit, constants: Floats, block: Floats) -> Any:
-    """Which predictions change along a direction that the data cannot see."""
-    assert fit.blind is not None
-    weights = constants * fit.blind
-    return np.abs(weights @ block) > 1e-7 * (np.abs(weights) @ np.abs(block)) + 1e-10
+def breaks_redundancy(fit: Fit, block: Floats, constants: Floats | float = 1.0) -> Mask:
+    """Which predictions depend on how redundant terms share their effect, which the data cannot show."""
+    return (
+        np.zeros(block.shape[1], dtype=bool)
+        if fit.null_direction is None
+        else moves(constants * fit.null_direction, block) != 0
+    )
 
 
-def not_estimable(fit: Fit, unset: Iterable[str] = ()) -> NotEstimableError:
-    """`unset` names the variables that differ among the rows averaged over."""
-    if fit.separation:
-        message = f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}"
-        separated = np.ones(len(fit.sample), dtype=bool)
-        separated[fit.fitted.rows] = False
-        if where := other_rows((fit.specification.variables[name] for name in unset), separated):
-            message += f' Or average over the other rows, with "{where}" as the argument where.'
-        return NotEstimableError(message)
+def depends_on_separation(fit: Fit) -> NotEstimableError:
+    return NotEstimableError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
+
+
+def depends_on_redundancy(fit: Fit) -> NotEstimableError:
     labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=3)
     return NotEstimableError(
         f"The data cannot answer this: {labels} is fixed by the other terms in every row, and this scenario "
@@ -80,6 +80,7 @@ def not_estimable(fit: Fit, unset: Iterable[str] = ()) -> NotEstimableError:
 class _Sums:
     mean: Floats
     gradient: Floats
+    at_limit: Floats
     each: Floats | None  # every row's value, where that was asked for
 
 
@@ -107,9 +108,17 @@ class _Spread:
         return np.sqrt(variance * np.divide(cases, cases - 1))
 
 
-def _require_estimable(fit: Fit, batch: Batch, block: Floats, shares: Floats) -> None:
-    if fit.blind is not None and blind_rows(fit, batch.constants, block)[:, shares > 0].any():
-        raise not_estimable(fit, batch.values if batch.size > 1 else ())
+def _rows_at_limit(fit: Fit, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
+    """The separated rows that each scenario leaves on their sides. Any other infinite η is refused."""
+    assert fit.divergence is not None
+    at_limit = (moves(constants * fit.divergence.drift, block) != 0) & counted
+    for constant, rows in zip(constants, at_limit, strict=True):
+        if (
+            not sides[rows].all()
+            or (fit.divergence.sides_of(constant[:, None] * block[:, rows]) != sides[rows]).any()
+        ):
+            raise depends_on_separation(fit)
+    return at_limit
 
 
 def _sum_up(
@@ -117,22 +126,32 @@ def _sum_up(
     batch: Batch,
     coefficients: Floats,
     shares: Floats,
+    sides: Floats | None,
     keep: bool = False,
     spread: _Spread | None = None,
 ) -> _Sums:
+    """`sides` has each row's side under separation."""
     link, constants, count = fit.link, batch.constants, len(batch.constants)
     weights = constants * coefficients
-    mean, gradient = np.zeros(count), np.zeros(constants.shape)
+    mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(constants.shape)
     each = np.empty((count, batch.size)) if keep else None
     for rows, whole in _blocks(fit, batch):
         block, share = np.ascontiguousarray(whole.real), shares[rows]
-        _require_estimable(fit, batch, block, share)
+        derivatives = whole.imag / batch.step if batch.step else block
+        if fit.redundant and any(
+            breaks_redundancy(fit, part, constants)[:, share > 0].any() for part in (block, derivatives)
+        ):
+            raise depends_on_redundancy(fit)
         eta = product(weights, block)
         value = link.mean(eta)
         slope = link.slope(eta, value)
+        if sides is not None:
+            held = _rows_at_limit(fit, constants, block, sides[rows], share > 0)
+            if batch.step:  # a row that is not held at a limit needs a finite slope too
+                _rows_at_limit(fit, constants, derivatives, 0 * share, (share > 0) & ~held)
+            value, slope = np.where(held, sides[rows] > 0, value), np.where(held, 0, slope)
+            at_limit += held @ share
         if batch.step:  # d μ(xβ)/dv = μ'·(x'β), whose gradient is μ''·(x'β) x + μ' x'
-            derivatives = whole.imag / batch.step
-            _require_estimable(fit, batch, derivatives, share)
             gradient += slope @ (derivatives * share).T
             rate = slope * (weights @ derivatives)
             value, slope = rate, rate * link.bend(eta, value)
@@ -142,7 +161,16 @@ def _sum_up(
             each[:, rows] = value
         if spread is not None:
             spread.add(value, share)
-    return _Sums(mean, gradient * constants, each)
+    if (at_limit > 1 - 1e-9).any():  # nothing but the separated rows' own outcomes would be left
+        raise depends_on_separation(fit)
+    return _Sums(mean, gradient * constants, at_limit, each)
+
+
+def _sides(fit: Fit, group: Group | None) -> Floats | None:
+    """A profile is nobody's own row, so it has no side to stay on."""
+    if fit.divergence is None:
+        return None
+    return np.zeros(1) if group is None else fit.divergence.sides[group.rows]
 
 
 def _error_roots(fit: Fit, batch: Batch, group: Group | None, sums: _Sums) -> Floats:
@@ -156,7 +184,7 @@ def _error_roots(fit: Fit, batch: Batch, group: Group | None, sums: _Sums) -> Fl
         means = []
         for name, coefficients in zip(plan.names, plan.coefficients, strict=True):
             weights = replicate_weights(fit.sample, name)[group.rows]
-            means.append(_sum_up(fit, batch, coefficients, weights / weights.sum()).mean)
+            means.append(_sum_up(fit, batch, coefficients, weights / weights.sum(), _sides(fit, group)).mean)
         return (np.array(means) - sums.mean).T * np.sqrt(plan.factors)
     # Row i's influence on m is sᵢ (μᵢ - m), plus the gradient times its influence on β.
     assert covariance.units and covariance.deviations is not None and sums.each is not None
@@ -181,19 +209,20 @@ def average_batches(
     """Each batch comes with its scenarios' places, scenario 0 first. With no group, they are profiles."""
     shares = np.ones(1) if group is None else group.shares
     keep = group is not None and fit.options.covariates == "sampled" and not fit.options.replicates
-    found, first = Averages(*np.full((6, count), np.nan)), None
+    mean, se, from_first, lowest, highest, sd, at_limit = np.full((7, count), np.nan)
+    gradient, first = np.empty((count, len(fit.coefficients))), None
     for places, batch in batches:
         spread = _Spread(len(places)) if with_spread else None
-        sums = _sum_up(fit, batch, fit.coefficients, shares, keep, spread)
+        sums = _sum_up(fit, batch, fit.coefficients, shares, _sides(fit, group), keep, spread)
         roots = _error_roots(fit, batch, group, sums)
         if first is None:
             first = roots[0]
-        found.mean[places] = sums.mean
-        found.se[places], found.se_from_first[places] = _lengths(roots), _lengths(roots - first)
+        mean[places], at_limit[places], gradient[places] = sums.mean, sums.at_limit, sums.gradient
+        se[places], from_first[places] = _lengths(roots), _lengths(roots - first)
         if spread is not None and group is not None:
-            found.lowest[places], found.highest[places] = spread.lowest, spread.highest
-            found.sd[places] = spread.sd(sums.mean, group.cases)
-    return found
+            lowest[places], highest[places] = spread.lowest, spread.highest
+            sd[places] = spread.sd(sums.mean, group.cases)
+    return Averages(mean, se, from_first, lowest, highest, sd, at_limit, gradient)
 
 
 def _batch(fit: Fit, settings: Sequence[Mapping[str, Any]], group: Group) -> Batch:

@@ -30,6 +30,14 @@ class Helpers:
         """The ties that turn other dummies off when this one is on."""
         return [t for t in self.ties if t.shape == "exclusive" and t.certain and t.sources[0].name == name]
 
+    def related(self, name: str) -> set[str]:
+        names = {name}
+        for _ in self.ties:
+            for tie in self.ties:
+                tied = {tie.helper, *(source.name for source in tie.sources)}
+                names |= tied if tied & names else set()
+        return names
+
     def derived(self, name: str) -> bool:
         """Whether this column is made from others, so that they are the ones to vary."""
         return any(tie.helper == name and tie.certain and not tie.is_step for tie in self.ties)

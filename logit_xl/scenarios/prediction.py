@@ -10,7 +10,7 @@ from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.fitting.record import Fit
-from logit_xl.scenarios.averaging import blind_rows
+from logit_xl.scenarios.averaging import breaks_redundancy
 from logit_xl.terms.design import Design
 from logit_xl.terms.sample import column_reader
 from logit_xl.terms.specification import Variable
@@ -48,15 +48,16 @@ def new_values(fit: Fit, table: Table, rows: Integers) -> dict[str, Floats]:
 def linear_predictions(
     fit: Fit, values: Mapping[str, Floats], size: int, errors: bool = False
 ) -> tuple[Floats, Floats]:
-    """η and its SE. NaN for a row that has a missing value or that the model cannot predict."""
+    """η and its SE. η is infinite where separation takes it there, and NaN where there is no prediction."""
     regressors = fit.specification.regressors
     eta, se = np.empty(size), np.full(size, np.nan)
     for rows, block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
-        eta[rows] = fit.coefficients @ block
-        if fit.blind is not None:
-            eta[rows][blind_rows(fit, np.ones(len(regressors)), block)] = np.nan
+        finite = fit.coefficients @ block
+        sides = fit.divergence.sides_of(block) if fit.divergence else 0
+        unknown = ~np.isfinite(finite) | breaks_redundancy(fit, block)
+        eta[rows] = np.where(unknown, np.nan, np.where(sides == 0, finite, sides * np.inf))
         if errors and fit.covariance:
             se[rows] = fit.covariance.standard_errors(block.T)
     for column in values.values():
         eta[np.isnan(column)] = np.nan
-    return np.where(np.isfinite(eta), eta, np.nan), se
+    return eta, se

@@ -65,7 +65,7 @@ class NativeModel:
         return dict(zip(names, map(str, refs), strict=False)), shares
 
     def _settings(self, pairs: Sequence[Pair]) -> list[Setting]:
-        if self.fit.separation or (self.fit.blind is not None and len(pairs) > 1):
+        if self.fit.separation or (self.fit.redundant and len(pairs) > 1):
             raise NotLiveError("the data cannot answer every scenario, and a formula could not tell which")
         return [self.inputs.setting(*pair) for pair in pairs]
 

@@ -2,6 +2,7 @@
 suppressMessages({ library(survey); library(sandwich); library(splines) })
 source("common.R")
 source("margins.R")
+source("intervals.R")
 
 plain <- function(formula, family = binomial(), data = people, start = NULL, w = 1, level = 0.95) {
   fit <- exact_glm(formula, data, family, start)
@@ -14,6 +15,8 @@ sandwiched <- function(case, by = NULL, sampled = !is.null(by)) {
   G <- length(unique(groups))
   case$V <- vcovCL(case$fit, cluster = groups, type = "HC0", cadjust = TRUE)
   if (!is.null(by)) case$df <- G - 1
+  case$form <- G / (G - 1) * (outer(groups, groups, "==") - 1 / G)
+  if (!is.null(by)) case$unit <- groups
   if (sampled) {
     case$influence <- estfun(case$fit) %*% bread(case$fit) / nrow(case$data)
     case$total_variance <- function(z) G / (G - 1) * sum(rowsum(z, groups)^2)
@@ -37,7 +40,10 @@ surveyed <- function(formula, design, family = quasibinomial(), keep = TRUE, sam
     case$w <- weights(part, "sampling")
     X <- model.matrix(fit)
     refit <- function(w) suppressWarnings(glm.fit(X, fit$y, w / mean(w), coef(fit), family = family, control = tight))
-    each <- weights(part, "analysis")
+    each <- case$replicates <- weights(part, "analysis")
+    case$fit_weights <- case$w
+    shifts <- prop.table(each, 2) / prop.table(case$w) - 1
+    case$form <- shifts %*% (t(shifts) * design$scale * design$rscales)
     coefficients <- lapply(seq_len(ncol(each)), function(r) refit(each[, r])$coefficients)
     if (sampled) case$replicated <- function(statistic) {
       values <- sapply(seq_along(coefficients), function(r) statistic(coefficients[[r]], each[, r]))
@@ -45,7 +51,12 @@ surveyed <- function(formula, design, family = quasibinomial(), keep = TRUE, sam
     }
     return(case)
   }
-  case$w <- weights(part)
+  case$w <- case$fit_weights <- weights(part)
+  case$form <- unname(vcov(svytotal(diag(1 / case$w), part)))
+  case$unit <- part$cluster[[1]]
+  if (!anyDuplicated(case$unit)) case$unit <- NULL
+  # As Stata does, count every PSU of each stratum that has a row in the subpopulation.
+  case$df <- degf(design[design$strata[[1]] %in% part$strata[[1]], ])
   if (sampled) {
     case$influence <- (model.matrix(fit) * resid(fit, "working") * fit$weights) %*% fit$naive.cov
     case$total_variance <- function(z) vcov(svytotal(z / case$w, part))
@@ -64,18 +75,11 @@ replicated <- function(prefix, type, ...) {
   design
 }
 
-joint_test <- function(case, term) {
-  columns <- which(attr(model.matrix(case$fit), "assign") == match(term, labels(terms(case$fit))))
-  b <- coef(case$fit)[columns]
-  q <- length(b)
-  wald <- drop(b %*% solve(case$V[columns, columns], b))
-  list(term = term, statistic = if (is.finite(case$df)) wald / q else wald, df = q,
-       p = pf(wald / q, q, case$df, lower.tail = FALSE))
-}
-
 results <- list()
 record <- function(name, model, options, case) {
+  case <- with_working_model(case)
   b <- coef(case$fit)
+  sexes <- contrast(case, "sex", "Female", "Male")
   rows <- case$data
   age <- intersect(c("age", "gappy"), all.vars(formula(case$fit)))
   set_age <- function(value) setNames(list(value), age)
@@ -83,7 +87,7 @@ record <- function(name, model, options, case) {
   results[[name]] <<- list(
     model = model, options = options, level = 100 * case$level, df = if (is.finite(case$df)) case$df,
     terms = term_labels(names(b)),
-    coefficients = unname(t(apply(cbind(b, sqrt(diag(case$V))), 1, function(x) c(symmetric(case, x), p_value(case, x))))),
+    coefficients = t(apply(diag(length(b)), 1, function(k) inferred(case, combination(case, k)))),
     test = joint_test(case, if ("region" %in% labels(terms(case$fit))) "region" else "sex"),
     averages = list(
       average(case, age, 60, set_age(60)),
@@ -93,12 +97,8 @@ record <- function(name, model, options, case) {
       average(case, c(age, "sex"), list(list(30, "Female")), c(set_age(30), sex = "Female")),
       average(case, age, "down 2", set_age(function(x) x - 2), "sex = Male and age >= 50", older_men)
     ),
-    contrasts = list(contrast(case, "sex", "Female", "Male"),
-                     contrast(case, age, 40, 65, "sex = Male and age >= 50", older_men)),
-    effects = list(
-      effect(case, age, "per unit", list(slopes(case, age))),
-      effect(case, "sex", "Male vs Female", lapply(c("Female", "Male"), function(s) risks(case, list(sex = s))), diff)
-    ),
+    contrasts = list(sexes, contrast(case, age, 40, 65, "sex = Male and age >= 50", older_men)),
+    effects = list(slope_effect(case, age), list(var = "sex", change = "Male vs Female", expected = sexes$difference)),
     profile = profile(case, age, 55)
   )
 }
@@ -152,6 +152,17 @@ record("robust, sampled", MAIN, "se=robust; covariates=sampled", sandwiched(plai
 record("robust, probit", MAIN, "se=robust; link=probit", sandwiched(plain(main, binomial("probit"))))
 record("cluster", CURVED, "cluster=village", sandwiched(plain(curved), "village"))
 record("cluster, fixed", MAIN, "cluster=village; covariates=fixed", sandwiched(plain(main), "village", FALSE))
+# Stata's regress adds the factor (n - 1) / (n - k), which is vcovCL's HC1 for a linear model.
+as_regress <- function(case, by = NULL) {
+  case <- sandwiched(case, by, FALSE)
+  case$V <- vcovCL(lm(formula(case$fit), people), cluster = if (is.null(by)) seq_len(nrow(people)) else people[[by]], type = "HC1")
+  if (is.null(by)) case$df <- df.residual(case$fit)
+  case
+}
+record("linear, robust", "score ~ age + sex + region", "family=gaussian; se=robust",
+       as_regress(plain(score ~ age + sex + region, gaussian())))
+record("linear, cluster", "score ~ age + sex + region", "family=gaussian; cluster=village; covariates=fixed",
+       as_regress(plain(score ~ age + sex + region, gaussian()), "village"))
 record("cluster, log-Poisson", SMALL, "cluster=village; family=poisson; link=log",
        sandwiched(plain(small, poisson()), "village"))
 

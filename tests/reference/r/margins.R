@@ -43,16 +43,7 @@ averaged <- function(case, per_row, combine = identity, keep = TRUE) {
     spread <- sweep(sapply(per_row, function(f) f(b)), 2, means(b)) %*% outer
     case$total_variance(drop(case$w * keep * spread / sum(case$w * keep) + case$influence %*% g))
   } else g %*% case$V %*% g
-  c(combine(means(b)), sqrt(drop(variance)))
-}
-
-critical <- function(case) qt(1 - (1 - case$level) / 2, case$df)
-p_value <- function(case, x) 2 * pt(-abs(x[1] / x[2]), case$df)
-symmetric <- function(case, x) c(x, x[1] + c(-1, 1) * critical(case) * x[2])
-
-with_limits <- function(case, x) {
-  if (case$fit$family$family == "gaussian") return(symmetric(case, x))
-  c(x, plogis(qlogis(x[1]) + c(-1, 1) * critical(case) * x[2] / (x[1] * (1 - x[1]))))
+  structure(c(combine(means(b)), sqrt(drop(variance))), gradient = g)
 }
 
 average <- function(case, var, value, changes, where = NULL, keep = TRUE) {
@@ -63,18 +54,17 @@ average <- function(case, var, value, changes, where = NULL, keep = TRUE) {
 contrast <- function(case, var, from, to, where = NULL, keep = TRUE) {
   both <- lapply(list(from, to), function(value) risks(case, setNames(list(value), var)))
   measure <- function(combine) averaged(case, both, combine, keep)
-  ratio <- function(x) c(exp(symmetric(case, x)[-2]), p_value(case, x))  # estimate, limits, p
-  difference <- measure(diff)
-  out <- list(var = var, from = from, to = to, where = where,
-              difference = c(symmetric(case, difference), p_value(case, difference)))
+  shift <- design_at(case, setNames(list(to), var)) - design_at(case, setNames(list(from), var))
+  limits_and_p <- range_over_ellipse(case, measure, sole_test(case, shift[keep, ]))
+  out <- list(var = var, from = from, to = to, where = where, difference = c(measure(diff), limits_and_p(diff)))
   if (case$fit$family$family == "gaussian") return(out)
-  c(out, list(risk_ratio = ratio(measure(function(p) diff(log(p)))),
-              odds_ratio = ratio(measure(function(p) diff(qlogis(p))))))
+  ratio <- function(f) c(measure(f)[1], limits_and_p(f))  # estimate, limits, p
+  c(out, list(risk_ratio = ratio(function(m) m[2] / m[1]), odds_ratio = ratio(function(m) exp(diff(qlogis(m))))))
 }
 
-effect <- function(case, var, change, per_row, combine = identity) {
-  x <- averaged(case, per_row, combine)
-  list(var = var, change = change, expected = c(symmetric(case, x), p_value(case, x)))
+slope_effect <- function(case, var) {
+  shift <- design_at(case, setNames(list(function(x) x + 0.1), var)) - design_at(case)
+  list(var = var, change = "per unit", expected = inferred(case, averaged(case, list(slopes(case, var))), sole_test(case, shift)))
 }
 
 # One profile: numbers at their weighted means, and each category at its shares.
@@ -88,6 +78,7 @@ profile <- function(case, var, value) {
   case$data <- cbind(cells, changes)
   x <- drop(apply(shares, 1, prod) %*% design_at(case))
   eta <- sum(x * coef(case$fit))
-  se <- abs(case$fit$family$mu.eta(eta)) * sqrt(drop(x %*% case$V %*% x))
-  list(var = var, value = value, expected = with_limits(case, c(case$fit$family$linkinv(eta), se)))
+  g <- case$fit$family$mu.eta(eta) * x
+  found <- structure(c(case$fit$family$linkinv(eta), sqrt(drop(g %*% case$V %*% g))), gradient = g)
+  list(var = var, value = value, expected = with_limits(case, found))
 }

@@ -1,0 +1,65 @@
+"""Where predictions go as the coefficients of a separated fit run to infinity."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Mask
+from logit_xl.fitting.cones import cone_edges
+from logit_xl.terms.design import Design
+from logit_xl.terms.specification import Specification
+
+RELATIVE_ROUNDING, ABSOLUTE_ROUNDING = 1e-7, 1e-10
+
+
+def moves(directions: Floats, block: Floats) -> Floats:
+    """The sign of each design row's change along each direction, with rounding error counted as none."""
+    change = directions @ block
+    is_real = np.abs(change) > RELATIVE_ROUNDING * (np.abs(directions) @ np.abs(block)) + ABSOLUTE_ROUNDING
+    return np.sign(change) * is_real
+
+
+def scaled(directions: Floats, specification: Specification) -> Floats:
+    """The directions, each at the length that moves no row of the data by more than one."""
+    values = specification.values
+    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in specification.regressors])
+    directions = directions / (np.abs(directions) @ sizes)[:, None]
+    return np.where(np.abs(directions) * sizes > 1e-12, directions, 0)
+
+
+def mixture(directions: Floats) -> Floats:
+    """One generic mixture of the directions: a design row that is orthogonal to it is orthogonal to all."""
+    return np.random.default_rng(0).uniform(1, 2, len(directions)) @ directions
+
+
+@dataclass(frozen=True, eq=False)
+class Divergence:
+    specification: Specification
+    sides: Floats  # for each sample row: 1 or -1 where its η runs to that infinity, else 0
+    span: Floats  # a basis of the directions that leave every other row's η unchanged
+
+    @property
+    def separated(self) -> Mask:
+        return self.sides != 0
+
+    @cached_property
+    def rays(self) -> Floats:
+        """The directions whose positive mixtures are all the ways in which the likelihood nears its top."""
+        regressors, span = self.specification.regressors, scaled(self.span, self.specification)
+        design = Design(regressors, self.specification.values, len(self.sides), np.zeros(len(regressors)))
+        rows = np.flatnonzero(self.sides)
+        edges = cone_edges((design.take(rows).times(span) * self.sides[rows]).T)
+        # Both ways along the whole span leaves every prediction that moves undecided.
+        return np.vstack([span, -span]) if edges is None else scaled(edges @ span, self.specification)
+
+    @cached_property
+    def drift(self) -> Floats:
+        return mixture(self.rays)
+
+    def sides_of(self, block: Floats) -> Floats:
+        """For each design row, as `sides`; NaN where its limit depends on the way that is taken."""
+        sides = moves(self.drift, block)
+        moving = np.flatnonzero(sides)
+        sides[moving[(moves(self.rays, block[:, moving]) == -sides[moving]).any(axis=0)]] = np.nan
+        return sides

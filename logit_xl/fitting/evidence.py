@@ -1,0 +1,133 @@
+"""How much each estimate rests on, and so how far its SE can be trusted."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from logit_xl.arrays import Floats
+from logit_xl.fitting.covariance import critical_value, two_sided_p
+from logit_xl.fitting.record import Fit
+from logit_xl.fitting.working_model import WorkingModel, working_model
+from logit_xl.products import dot
+
+_MOST_MISSES = 0.065  # the usual 95% interval stands while it is expected to miss no more often
+_LEAST_SEEN, _MOST_UNSEEN = 0.25, 0.1  # shares of the variance
+_MOST_SKEW = 0.5  # that of a count of four events
+_FEWEST_CASES = 5  # of the outcome that keeps a risk from an end that the link can reach
+_LOADINGS_HELD = 4_000_000
+
+
+class Shortfall(Enum):
+    """Why no interval can be given."""
+
+    ONE_UNIT = auto()
+    FEW_EVENTS = auto()
+    FEW_NON_EVENTS = auto()
+    SEPARATED_ROWS = auto()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """(estimate - truth) / SE is taken as `scale` times t, and as wider still on the long side of a skew."""
+
+    degrees_of_freedom: float = np.inf
+    scale: float = 1.0
+    skew: float = 0.0  # above zero, the long side is below the estimate
+    shortfall: Shortfall | None = None
+
+    def stretch(self, side: float) -> float:
+        """The factor on the SE, below the estimate (-1) or above it (1). NaN when there is no interval."""
+        if self.shortfall:
+            return np.nan
+        return self.scale * (1 + max(0.0, -side * self.skew) / 2)
+
+    def reach(self, level: float) -> tuple[float, float]:
+        """How many SEs the interval runs below the estimate, and above it."""
+        critical = critical_value(level, self.degrees_of_freedom)
+        return critical * self.stretch(-1), critical * self.stretch(1)
+
+    def p(self, ratio: float) -> float:
+        """The p-value of an estimate that lies this many SEs from zero."""
+        return float(two_sided_p(np.divide(ratio, self.stretch(-np.sign(ratio))), self.degrees_of_freedom))
+
+    def against_zero(self, estimate: float) -> "Evidence":
+        """For an effect, whose skew matters only where it makes the effect look clearer than it is."""
+        return replace(self, skew=0.0) if self.skew * estimate < 0 else self
+
+
+def usual_evidence(fit: Fit) -> Evidence:
+    return Evidence(fit.degrees_of_freedom)
+
+
+def is_ample_everywhere(fit: Fit) -> bool:
+    """A quick proof for the commonest fits: no logit estimate's skew passes the largest SE of a row's η."""
+    covariance = fit.covariance
+    if covariance is None:
+        return True
+    if fit.options.se == "robust" or covariance.dispersion:
+        return False
+    reach = fit.fitted.likelihood.reach
+    largest_error = float(reach @ np.abs(covariance.inverse_information) @ reach) ** 0.5
+    return fit.is_linear or (fit.link.name == "logit" and largest_error < _MOST_SKEW)
+
+
+def _too_few_cases(model: WorkingModel, loadings: Floats) -> Shortfall | None:
+    """Near an end that the link can reach, the SE shrinks just when chance has left out the other outcome."""
+    influence = (model.weights / model.counts * model.score_factor * loadings) ** 2
+    events = dot(model.counts * influence, model.fit.fitted.likelihood.outcome)
+    others, typical = (
+        dot(model.counts, influence) - events,
+        np.average(influence, weights=model.counts * influence),
+    )
+    if others < _FEWEST_CASES * typical:
+        return Shortfall.FEW_NON_EVENTS
+    return (
+        Shortfall.FEW_EVENTS
+        if model.fit.link.name == "identity" and events < _FEWEST_CASES * typical
+        else None
+    )
+
+
+def _evidence(model: WorkingModel, loadings: Floats) -> Evidence:
+    fit, squares = model.fit, loadings * loadings
+    usual, variance = usual_evidence(fit), dot(model.variance, squares)
+    if not variance > 0:
+        return usual
+    if not fit.is_linear and 1 not in fit.link.open_ends and (shortfall := _too_few_cases(model, loadings)):
+        return replace(usual, shortfall=shortfall)
+    seen, freedom, unseen = model.sandwich_quality(loadings)
+    if not seen > _LEAST_SEEN or unseen > _MOST_UNSEEN:
+        return replace(usual, shortfall=Shortfall.ONE_UNIT)
+    inflation = 1.0
+    if dispersion := model.covariance.dispersion:
+        inflation = dot(model.variance * dispersion.of_rows, squares) / variance
+        seen, freedom = (
+            seen * model.covariance.overdispersion / inflation,
+            min(freedom, dispersion.degrees_of_freedom),
+        )
+    thin = Evidence(min(freedom, usual.degrees_of_freedom), max(1.0, seen**-0.5))
+    found = thin if thin.p(critical_value(0.95, usual.degrees_of_freedom)) > _MOST_MISSES else usual
+    skew = (
+        0.0 if fit.is_linear else dot(model.third_moment * loadings, squares) / (variance * inflation) ** 1.5
+    )
+    return replace(found, skew=skew) if abs(skew) > _MOST_SKEW else found
+
+
+def evidence_for(fit: Fit, gradients: Floats) -> list[Evidence]:
+    """The evidence for each estimate, given its gradient with respect to the coefficients."""
+    if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
+        return [usual_evidence(fit)] * len(gradients)
+    model, design = (
+        fit.remember("working model", lambda: working_model(fit, covariance)),
+        fit.fitted.likelihood.design,
+    )
+    directions = gradients @ covariance.to_raw @ covariance.inverse_information
+    # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
+    directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
+    step = max(1, _LOADINGS_HELD // design.size)
+    return [
+        _evidence(model, loadings)
+        for start in range(0, len(directions), step)
+        for loadings in design.times(directions[start : start + step])
+    ]

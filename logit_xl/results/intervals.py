@@ -1,0 +1,106 @@
+"""Intervals and tests that claim no more than their evidence allows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from logit_xl.arrays import Floats
+from logit_xl.fitting.evidence import Evidence, Shortfall, evidence_for
+from logit_xl.fitting.firth import Penalised
+from logit_xl.fitting.record import Fit
+from logit_xl.scenarios.averaging import Averages
+
+_MOST_FROM_SEPARATED = 0.4  # of the SE; beside it, a 95% interval still holds 93%
+
+
+class Inference(NamedTuple):
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    p: float
+
+
+class Test(NamedTuple):
+    """A test that an effect is zero."""
+
+    ratio: float  # how many SEs it lies from zero
+    evidence: Evidence
+
+
+def wald_test_of(estimate: float, se: float, evidence: Evidence) -> Test:
+    return Test(float(np.divide(estimate, se)), evidence.against_zero(estimate))
+
+
+def _profile_ratio(fit: Fit, direction: Floats) -> float:
+    """The signed root of Firth's likelihood-ratio statistic."""
+    assert fit.covariance is not None
+    penalised, contrast = Penalised(fit.fitted.likelihood), direction @ fit.covariance.to_raw
+    drop = penalised.drop_when_zero(fit.fitted.solution, contrast[None]) / fit.covariance.overdispersion
+    return float(np.sign(direction @ fit.estimates) * np.sqrt(drop))
+
+
+def coefficient_tests(fit: Fit, directions: Floats) -> list[Test]:
+    """For each row k, the test that k·β is zero."""
+    if fit.covariance is None:
+        return [Test(np.nan, Evidence())] * len(directions)
+    errors = fit.covariance.standard_errors(directions)
+    tests = list(map(wald_test_of, directions @ fit.estimates, errors, evidence_for(fit, directions)))
+    if fit.options.method != "firth":
+        return tests
+    return [
+        Test(_profile_ratio(fit, direction), replace(test.evidence, skew=0.0)) if error else test
+        for direction, error, test in zip(directions, errors, tests, strict=True)
+    ]
+
+
+def infer(fit: Fit, estimate: float, se: float, test: Test) -> Inference:
+    """An effect's interval, which reaches zero exactly when the test's p is one minus the level.
+
+    The test may be on another scale. So towards zero the SE bends from its own value, at the estimate, to
+    the one that the test implies.
+    """
+    reach, errors = test.evidence.reach(fit.options.level), [se, se]
+    if estimate * test.ratio > 0 and se > 0:
+        side = int(estimate < 0)
+        part = min(reach[side] / abs(test.ratio), 1)
+        errors[side] = 1 / ((1 - part) / se + part * test.ratio / estimate)
+    lower, upper = estimate - reach[0] * errors[0], estimate + reach[1] * errors[1]
+    return Inference(float(estimate), float(se), float(lower), float(upper), test.evidence.p(test.ratio))
+
+
+def beside_separated_rows(fit: Fit, evidence: Evidence, share: float, se: float) -> Evidence:
+    """The evidence, or a shortfall if this share of separated rows matters: the SE takes them as certain."""
+    if fit.divergence is None:
+        return evidence
+    cases = fit.sample.counts[fit.divergence.separated].sum()
+    variance = min(0.25, len(fit.divergence.span) / cases)  # about one event in each separated group
+    matters = abs(share) * np.sqrt(variance / cases) > _MOST_FROM_SEPARATED * se
+    return replace(evidence, shortfall=Shortfall.SEPARATED_ROWS) if matters else evidence
+
+
+def evidence_for_averages(fit: Fit, averages: Averages) -> list[Evidence]:
+    def work_out() -> list[Evidence]:
+        found = zip(evidence_for(fit, averages.gradient), averages.at_limit, averages.se, strict=True)
+        return [beside_separated_rows(fit, *each) for each in found]
+
+    return fit.remember(("evidence", averages), work_out)
+
+
+def reaches(fit: Fit, evidence: Sequence[Evidence]) -> Floats:
+    """How many SEs each interval runs below its estimate, and above it."""
+    known = {each: each.reach(fit.options.level) for each in set(evidence)}
+    return np.array([known[each] for each in evidence]).T
+
+
+def probability_limits(fit: Fit, mean: Floats, se: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """expit(logit m ± reach × SE / m(1 - m)), which stays inside 0 to 1."""
+    below, above = reach * se
+    if fit.is_linear:
+        return mean - below, mean + above
+    mean = np.clip(mean, 0, 1)
+    per_unit = np.where((mean > 0) & (mean < 1), 1 / (mean * (1 - mean)), 0)
+    return expit(logit(mean) - below * per_unit), expit(logit(mean) + above * per_unit)
