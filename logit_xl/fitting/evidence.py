@@ -51,10 +51,6 @@ class Evidence:
         """The p-value of an estimate that lies this many SEs from zero."""
         return float(two_sided_p(np.divide(ratio, self.stretch(-np.sign(ratio))), self.degrees_of_freedom))
 
-    def against_zero(self, estimate: float) -> "Evidence":
-        """For an effect, whose skew matters only where it makes the effect look clearer than it is."""
-        return replace(self, skew=0.0) if self.skew * estimate < 0 else self
-
 
 def usual_evidence(fit: Fit) -> Evidence:
     return Evidence(fit.degrees_of_freedom)

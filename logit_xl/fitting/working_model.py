@@ -19,7 +19,7 @@ from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.fitting.sandwich import Units
 from logit_xl.products import dot, product, weighted_squares
 
-_HEAVIEST_UNITS = 200  # the fit shrinks the others' residuals too little to matter
+_HEAVIEST_UNITS = 400  # the fit shrinks the others' residuals too little to matter
 _AMPLE_UNITS, _AMPLE_UNITS_PER_TERM = 60, 6
 _NO_RESIDUAL = 0.05  # of a unit's variance, left in its residuals
 

@@ -1,6 +1,7 @@
 """The table of coefficients."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.results.caveats import evidence_note
-from logit_xl.results.intervals import Test, coefficient_tests, reaches, wald_test_of
+from logit_xl.results.intervals import Test, coefficient_tests, reaches
 from logit_xl.results.methods import event_line, rows_line
 from logit_xl.results.notes import cautions
 from logit_xl.results.shapes import BLANK, ResultTable, limit_headers
@@ -72,8 +73,11 @@ def _profile_limits(fit: Fit, reach: Floats) -> Floats:
 
 def _tests(fit: Fit, errors: Floats) -> list[Test]:
     if fit.covariance is None:
-        return [wald_test_of(*pair, Evidence()) for pair in zip(fit.estimates, errors, strict=True)]
-    return coefficient_tests(fit, np.diag(np.isfinite(errors) * 1.0))
+        return [Test(ratio, Evidence()) for ratio in fit.estimates / errors]
+    tests = coefficient_tests(fit, np.diag(np.isfinite(errors) * 1.0))
+    if fit.options.method == "firth":  # whose profile limits need no allowance for skew
+        return [Test(ratio, replace(evidence, skew=0.0)) for ratio, evidence in tests]
+    return tests
 
 
 def _evidence_lines(fit: Fit, tests: Sequence[Test]) -> Iterator[str]:
@@ -95,7 +99,7 @@ def _table(fit: Fit) -> ResultTable:
     regressors, errors, freedom = fit.specification.regressors, standard_errors(fit), fit.degrees_of_freedom
     tests, ratios = _tests(fit, errors), fit.estimates / errors
     p, reach = (
-        [test.evidence.p(test.ratio) for test in tests],
+        [test.p for test in tests],
         reaches(fit, [test.evidence for test in tests]),
     )
     if fit.options.method == "firth":

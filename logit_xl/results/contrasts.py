@@ -13,7 +13,7 @@ from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.language.changes import Change
 from logit_xl.results.caveats import evidence_note, scenario_note, slope_note
-from logit_xl.results.intervals import Inference, evidence_for_averages, infer, wald_test_of
+from logit_xl.results.intervals import Inference, Test, evidence_for_averages, infer
 from logit_xl.results.pairs import Pair, sole_test
 from logit_xl.results.probabilities import OUTSIDE, average_limits, require_probabilities
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers, padded
@@ -163,7 +163,7 @@ def _slope_effect(fit: Fit, variable: Variable, group: Group) -> Effect:
     slope = average_slope(fit, variable, group)
     nudged = ((variable.name, Change("plus", (variable.span[1] - variable.span[0]) / 1000)),)
     estimate, se = slope.mean[0], slope.se[0]
-    test = sole_test(fit, (), nudged, group) or wald_test_of(estimate, se, *evidence_for(fit, slope.gradient))
+    test = sole_test(fit, (), nudged, group) or Test(estimate / se, *evidence_for(fit, slope.gradient))
     note = _note(slope_note(fit, variable.name), evidence_note(fit, test.evidence))
     return Effect(variable, None, infer(fit, estimate, se, test), note)
 

@@ -30,30 +30,30 @@ class Test(NamedTuple):
     ratio: float  # how many SEs it lies from zero
     evidence: Evidence
 
+    @property
+    def p(self) -> float:
+        return self.evidence.p(self.ratio)
 
-def wald_test_of(estimate: float, se: float, evidence: Evidence) -> Test:
-    return Test(float(np.divide(estimate, se)), evidence.against_zero(estimate))
 
-
-def _profile_ratio(fit: Fit, direction: Floats) -> float:
-    """The signed root of Firth's likelihood-ratio statistic."""
+def _profile_test(fit: Fit, direction: Floats, evidence: Evidence) -> Test:
+    """By the signed root of Firth's likelihood-ratio statistic, which itself allows for skew towards zero."""
     assert fit.covariance is not None
     penalised, contrast = Penalised(fit.fitted.likelihood), direction @ fit.covariance.to_raw
     drop = penalised.drop_when_zero(fit.fitted.solution, contrast[None]) / fit.covariance.overdispersion
-    return float(np.sign(direction @ fit.estimates) * np.sqrt(drop))
+    ratio = float(np.sign(direction @ fit.estimates) * np.sqrt(drop))
+    return Test(ratio, replace(evidence, skew=0.0) if evidence.skew * ratio > 0 else evidence)
 
 
 def coefficient_tests(fit: Fit, directions: Floats) -> list[Test]:
     """For each row k, the test that k·β is zero."""
     if fit.covariance is None:
         return [Test(np.nan, Evidence())] * len(directions)
-    errors = fit.covariance.standard_errors(directions)
-    tests = list(map(wald_test_of, directions @ fit.estimates, errors, evidence_for(fit, directions)))
-    if fit.options.method != "firth":
-        return tests
+    ratios = directions @ fit.estimates / fit.covariance.standard_errors(directions)
     return [
-        Test(_profile_ratio(fit, direction), replace(test.evidence, skew=0.0)) if error else test
-        for direction, error, test in zip(directions, errors, tests, strict=True)
+        _profile_test(fit, direction, evidence)
+        if fit.options.method == "firth" and direction.any()
+        else Test(ratio, evidence)
+        for direction, ratio, evidence in zip(directions, ratios, evidence_for(fit, directions), strict=True)
     ]
 
 
@@ -69,7 +69,7 @@ def infer(fit: Fit, estimate: float, se: float, test: Test) -> Inference:
         part = min(reach[side] / abs(test.ratio), 1)
         errors[side] = 1 / ((1 - part) / se + part * test.ratio / estimate)
     lower, upper = estimate - reach[0] * errors[0], estimate + reach[1] * errors[1]
-    return Inference(float(estimate), float(se), float(lower), float(upper), test.evidence.p(test.ratio))
+    return Inference(float(estimate), float(se), float(lower), float(upper), test.p)
 
 
 def beside_separated_rows(fit: Fit, evidence: Evidence, share: float, se: float) -> Evidence:

@@ -8,7 +8,7 @@ from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 from logit_xl.arrays import Floats
 from logit_xl.fitting.evidence import Shortfall, evidence_for, usual_evidence
 from logit_xl.fitting.record import Fit
-from logit_xl.results.intervals import Test, wald_test_of
+from logit_xl.results.intervals import Test
 
 
 class JointTest(NamedTuple):
@@ -41,9 +41,9 @@ def wald_statistic(fit: Fit, places: list[int]) -> float:
 
 def _usual_ratio(fit: Fit, test: Test) -> float:
     """The ratio that would have this test's p-value on the usual evidence."""
-    if test.evidence == usual_evidence(fit):
+    if test.p == usual_evidence(fit).p(test.ratio):
         return test.ratio
-    tail, freedom = max(test.evidence.p(test.ratio) / 2, 1e-300), fit.degrees_of_freedom
+    tail, freedom = max(test.p / 2, 1e-300), fit.degrees_of_freedom
     return float(ndtri(tail) if np.isinf(freedom) else stdtrit(freedom, tail))
 
 
@@ -52,13 +52,11 @@ def joint_wald(fit: Fit, places: list[int]) -> JointTest:
     if (contrasts := _independent_contrasts(fit, places)) is None:
         return JointTest()
     ratios, count, freedom = contrasts @ fit.estimates, len(places), fit.degrees_of_freedom
-    tests = [
-        wald_test_of(ratio, 1, each) for ratio, each in zip(ratios, evidence_for(fit, contrasts), strict=True)
-    ]
+    tests = list(map(Test, ratios, evidence_for(fit, contrasts)))
     if shortfall := next(filter(None, (test.evidence.shortfall for test in tests)), None):
         return JointTest(shortfall=shortfall)
     statistic, allowed = float(ratios @ ratios), sum(_usual_ratio(fit, test) ** 2 for test in tests)
-    is_raised = any(test.evidence != usual_evidence(fit) for test in tests)
+    is_raised = bool(allowed < statistic * (1 - 1e-6))
     if np.isinf(freedom):
         return JointTest(statistic, float(chdtrc(count, allowed)), is_raised)
     return JointTest(statistic / count, float(fdtrc(count, freedom, allowed / count)), is_raised)

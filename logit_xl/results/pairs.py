@@ -20,7 +20,6 @@ from logit_xl.results.intervals import (
     beside_separated_rows,
     coefficient_tests,
     infer,
-    wald_test_of,
 )
 from logit_xl.scenarios.averaging import Averages
 from logit_xl.scenarios.direction import sole_direction
@@ -80,7 +79,7 @@ class Pair:
         (evidence,) = evidence_for(fit, (slopes * [-1, 1]) @ averages.gradient[None, [0, self.place]])
         freed = averages.at_limit[self.place] - averages.at_limit[0]
         evidence = beside_separated_rows(fit, evidence, freed, averages.se_from_first[self.place])
-        return wald_test_of(centre[1] - centre[0], np.sqrt(self._moments(slopes)[2]), evidence)
+        return Test((centre[1] - centre[0]) / np.sqrt(self._moments(slopes)[2]), evidence)
 
     @cached_property
     def _ellipse(self) -> Floats:
@@ -101,9 +100,7 @@ class Pair:
     def _inference(self, estimate: float, se: float, on_ellipse: Floats) -> Inference:
         ends = np.fmin.reduce(on_ellipse), np.fmax.reduce(on_ellipse)
         lower, upper = ends if np.isfinite(estimate) else (np.nan, np.nan)
-        return Inference(
-            float(estimate), float(se), float(lower), float(upper), self.test.evidence.p(self.test.ratio)
-        )
+        return Inference(float(estimate), float(se), float(lower), float(upper), self.test.p)
 
     def difference(self) -> Inference:
         before, after = self._scale.mean(self._ellipse)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from logit_xl.arrays import Mask
 from logit_xl.cells.plain import plain_rows
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell
@@ -14,7 +15,7 @@ from logit_xl.functions.models import Model, table_of
 from logit_xl.results.notes import cautions, notes_table
 from logit_xl.results.predictions import row_predictions
 from logit_xl.results.probabilities import OUTSIDE
-from logit_xl.scenarios.prediction import new_values
+from logit_xl.scenarios.prediction import linear_predictions, new_values
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.description import DATA_SHEET, Book
 from logit_xl.workbooks.report.sheets import title_of
@@ -32,7 +33,7 @@ def describe_scores(model: Model, rows: Any, origin: str | None = None) -> Book:
     missing = np.isnan(numbers)
     header = distinct_headers([*table.names, *(result.label for result in results), "Note"])
     figures = np.where(missing, None, numbers.astype(object)).tolist()  # type: ignore[call-overload]
-    lines = zip(plain_rows(table)[1:], figures, _row_notes(fit, table, missing[:, 0].tolist()), strict=True)
+    lines = zip(plain_rows(table)[1:], figures, _row_notes(fit, table, missing), strict=True)
     data: list[list[Cell]] = [[*header], *([*own, *shown, note] for own, shown, note in lines)]
     formats = dict.fromkeys(header[len(table.names) : -1], "0.000" if fit.is_linear else "0.0%")
     book = Book(title_of(model), data, data_formats=formats)
@@ -52,7 +53,7 @@ def describe_scores(model: Model, rows: Any, origin: str | None = None) -> Book:
     return book
 
 
-def _row_notes(fit: Fit, table: Table, unanswered: list[bool]) -> Iterator[str | None]:
+def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     """Why a row has no result, or why its result is a guess."""
     values = new_values(fit, table, np.arange(len(table)))
     spans = {name: one.span for name, one in fit.specification.variables.items() if one.levels is None}
@@ -60,12 +61,15 @@ def _row_notes(fit: Fit, table: Table, unanswered: list[bool]) -> Iterator[str |
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()
     }
-    for row, has_none in enumerate(unanswered):
+    at_limit = np.isinf(linear_predictions(fit, values, len(table))[0]).tolist()
+    for row, (has_none, *no_limits) in enumerate(missing.tolist()):
         if names := [name for name, rows in lacking.items() if rows[row]]:
             yield f"Missing: {listed(names)}"
         elif has_none:
             yield "The model cannot predict this row"
+        elif at_limit[row]:
+            yield "Not a certainty: the fitted rows like this one all had the same outcome"
         elif names := [name for name, rows in beyond.items() if rows[row]]:
             yield f"{OUTSIDE.capitalize()}: {listed(names)}"
         else:
-            yield None
+            yield "Too little evidence for an interval" if any(no_limits) else None

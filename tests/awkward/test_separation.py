@@ -48,7 +48,7 @@ def test_a_category_with_no_events(options):
     "ask",
     [
         lambda model: lx.avg_prob(model, "region", "West"),
-        lambda model: lx.avg_prob(model, "age", 50),
+        lambda model: lx.avg_prob(model, "age", 50, None, "region = West"),
         lambda model: lx.prob_at(model, "age", 50),
         lambda model: lx.prob_diff(model, "region", "East", "West"),
     ],

@@ -1,9 +1,6 @@
 """What people type first either works, or gets a message that leads to what does."""
 
-import re
-
 import pytest
-from pytest import approx
 
 import logit_xl as lx
 from tests.awkward.sheets import assert_refused
@@ -47,15 +44,3 @@ def test_a_slip_is_told_what_to_type(arguments, named):
 
 def test_an_outcome_that_counts_events_is_told_of_trials():
     assert_refused("trials=", by=lambda: lx.logit_model(people(), "hits ~ age"))
-
-
-def test_separation_offers_the_rows_that_can_be_averaged():
-    model = lx.logit_model(people(), "rare ~ age + region")
-    with pytest.raises(lx.LogitError) as refusal:
-        lx.avg_prob(model, "age", 50)
-    where = re.search(r'with "(.*)" as the argument where', str(refusal.value))[1]
-    without = lx.logit_model(people().query("region != 'West'"), "rare ~ age + region")
-    assert lx.avg_prob(model, "age", 50, None, where) == approx(lx.avg_prob(without, "age", 50))
-    with pytest.raises(lx.LogitError) as refusal:
-        lx.avg_prob(model, "region", "West")
-    assert "where" not in str(refusal.value)

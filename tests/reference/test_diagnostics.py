@@ -76,7 +76,7 @@ def test_calibration(judged):
     [
         ("logit", MODEL, ""),
         ("cloglog", MODEL, "link=cloglog"),
-        ("trials", "hits ~ age + sex", "trials=tries"),
+        ("trials", "hits ~ age + sex", "trials=tries; se=model"),
     ],
 )
 def test_influence_and_predictions(name, model, options):

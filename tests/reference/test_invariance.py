@@ -73,7 +73,7 @@ def test_trials_equal_a_row_for_each_trial(name):
     data = people("hits", "tries", "age", "sex", "region", "income").rename(columns={"hits": "ill"})
     expanded = data.loc[data.index.repeat(data["tries"])]
     expanded = expanded.assign(ill=(expanded.groupby(level=0).cumcount() < expanded["ill"]).astype(int))
-    assert_same(name, lx.logit_model(data, MODEL, "trials=tries"), lx.logit_model(expanded, MODEL))
+    assert_same(name, lx.logit_model(data, MODEL, "trials=tries; se=model"), lx.logit_model(expanded, MODEL))
 
 
 @pytest.mark.parametrize("name", ANSWERS)

@@ -42,9 +42,9 @@ class Study:
     def strongest(self) -> list[Effect]:
         """The effects, clearest first."""
 
-        def doubt(effect: Effect) -> float:
-            estimate, se = effect.numbers[:2] if effect.numbers else (0.0, 1.0)
-            return -abs(estimate / se) if se > 0 else 0.0
+        def doubt(effect: Effect) -> tuple[float, float]:
+            estimate, se, *_, p = effect.numbers or (0.0, 1.0, 1.0)
+            return 1.0 if math.isnan(p) else p, -abs(estimate / se) if se > 0 else 0.0  # p may round to zero
 
         return sorted(self.effects, key=doubt)
 

@@ -144,7 +144,7 @@ record("counts", CURVED, "counts=copies", plain(curved, data = copied))
 record("counts, spline", "ill ~ spline(age, 3) + sex", "counts=copies", plain(ill ~ ns(age, df = 3) + sex, data = copied))
 record("counts, robust", MAIN, "counts=copies; se=robust", sandwiched(plain(main, data = copied)))
 record("counts, cluster", MAIN, "counts=copies; cluster=village", sandwiched(plain(main, data = copied), "village"))
-record("trials", "hits ~ age + sex + region", "trials=tries", plain(hits ~ age + sex + region, data = tried))
+record("trials", "hits ~ age + sex + region", "trials=tries; se=model", plain(hits ~ age + sex + region, data = tried))
 record("trials, cluster", "hits ~ age + sex", "trials=tries; cluster=village",
        sandwiched(plain(hits ~ age + sex, data = tried), "village"))
 record("robust", CURVED, "se=robust", sandwiched(plain(curved)))
@@ -187,6 +187,8 @@ record("survey, linear", "score ~ age*sex + region", with_full("family=gaussian"
 record("subpopulation", SMALL, with_full("subpop=smoker = 0"), surveyed(small, full, keep = people$smoker == 0))
 record("subpopulation that empties PSUs", MAIN, with_full("subpop=village >= 7"),
        surveyed(main, full, keep = people$village >= 7))
+record("subpopulation within two strata", SMALL, with_full("subpop=stratum <= 2"),
+       surveyed(small, full, keep = people$stratum <= 2))
 record("subpopulation, weights alone", SMALL, "weights=wt; subpop=smoker = 0",
        surveyed(small, design(~1), keep = people$smoker == 0))
 record("rows left out keep the design", "ill ~ gappy + sex", FULL, surveyed(ill ~ gappy + sex, full))
@@ -213,6 +215,8 @@ record("sdr", MAIN, replicates("sdr", "sdr"), surveyed(main, replicated("sdr", "
 record("brr, fixed", MAIN, replicates("brr", "brr; covariates=fixed"), surveyed(main, replicated("brr", "BRR"), sampled = FALSE))
 record("fay, subpopulation", SMALL, replicates("fay", "fay; fay=0.3; subpop=smoker = 0"),
        surveyed(small, replicated("fay", "Fay", rho = 0.3), keep = people$smoker == 0))
+record("jkn, subpopulation within two strata", SMALL, replicates("jn", "jkn; strata=stratum; psu=unit; subpop=stratum <= 2"),
+       surveyed(small, replicated("jn", "JKn", scale = 1, rscales = rep(1 - 1 / in_stratum, in_stratum)), keep = people$stratum <= 2))
 record("sdr, linear", "score ~ age + sex", replicates("sdr", "sdr; family=gaussian"),
        surveyed(score ~ age + sex, replicated("sdr", "successive-difference"), gaussian()))
 

@@ -25,9 +25,8 @@ with_working_model <- function(case) {
   case
 }
 
-# Degrees of freedom, and the factors on the SE below and above an estimate that has this gradient. An
-# `effect` is stretched for skew only towards zero.
-evidence <- function(case, g, effect = NULL) {
+# Degrees of freedom, and the factors on the SE below and above an estimate that has this gradient.
+evidence <- function(case, g) {
   f <- drop(case$loadings %*% g) * case$spread
   df <- case$df
   scale <- 1
@@ -43,14 +42,14 @@ evidence <- function(case, g, effect = NULL) {
     }
   }
   skew <- sum(f^3 * case$skews) / sum(f^2)^1.5
-  if (abs(skew) <= 0.5 || isTRUE(skew * effect < 0)) skew <- 0
+  if (abs(skew) <= 0.5) skew <- 0
   list(df = df, scale = scale, stretch = scale * (1 + pmax(0, c(skew, -skew)) / 2))
 }
 
 critical <- function(case, found) qt(1 - (1 - case$level) / 2, found$df)
 
 test_of <- function(case, x) {
-  found <- evidence(case, attr(x, "gradient"), x[1])
+  found <- evidence(case, attr(x, "gradient"))
   z <- x[1] / x[2]
   c(found, z = z, p = 2 * pt(-abs(z) / found$stretch[1 + (z < 0)], found$df))
 }
