@@ -36,14 +36,14 @@ def _cut(edges: Floats, faces: Floats, new_face: Floats) -> Floats:
 
 
 def cone_edges(faces: Floats) -> Floats | None:
-    """Rows whose positive mixtures are the t with faces · t ≥ 0; None when they are too many to list."""
+    """Rows whose positive mixtures are the t with faces · t ≥ 0; None when they cannot be listed."""
     triangle = np.linalg.qr(faces, mode="r")
     whitening = np.linalg.inv(triangle)  # so that one tolerance suits every dimension
     faces = _unit(faces @ whitening)
     faces = faces[np.unique(faces.round(11), axis=0, return_index=True)[1]]
     used = _independent(faces)
     edges = _unit(np.linalg.inv(used).T.astype(float))
-    while len(edges) <= faces.shape[1] + _SPARE_EDGES:
+    while 0 <= len(edges) - faces.shape[1] <= _SPARE_EDGES:  # only rounding can leave too few
         lowest = (faces @ edges.T).min(axis=1)
         if not (lowest < -_ON_FACE).any():
             return edges @ whitening.T
