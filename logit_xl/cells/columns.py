@@ -1,5 +1,6 @@
 """Typed columns: each is numbers or levels, with its missing cells known and its conversions noted."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,8 +10,11 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.cells import words
 from logit_xl.cells.dates import read_dates
+from logit_xl.cells.far_values import FarValues, far_values
+from logit_xl.cells.labels import split_label
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.raw import cell_text, plain_cell
+from logit_xl.cells.saved import Renumbering
 from logit_xl.cells.values import LAST_DAY, from_serial_number
 from logit_xl.cells.words import level_key, number_text
 from logit_xl.errors import LogitError, quoted, suggestion
@@ -26,6 +30,13 @@ class Column:
     is_date: bool = False
     notes: tuple[str, ...] = ()
     complete: bool = False  # known to have no missing value
+    all_real: bool = False  # the user has said that no other value is a code for missing
+    unmatched: tuple[str, ...] = ()  # the user's codes for missing that no cell holds
+    renumbered: Renumbering | None = None
+
+    @cached_property
+    def far(self) -> FarValues | None:
+        return None if self.all_real or self.levels else far_values(self.values)
 
     def label(self, value: float) -> str:
         if self.levels is not None:
@@ -58,7 +69,10 @@ class Column:
         """Each level's place, under every spelling that means it."""
         places = {level_key(level): place for place, level in enumerate(self.levels or ())}
         if not places.keys() <= words.YES_NO.keys():
-            return places
+            coded = [split_label(level) for level in self.levels or ()]
+            bare = [level_key(parts.words) if parts else "" for parts in coded]  # Yes, for "1. Yes"
+            uses = Counter(bare)
+            return {key: place for place, key in enumerate(bare) if key and uses[key] == 1} | places
         by_meaning = {words.YES_NO[key]: place for key, place in places.items()}
         spellings = {**words.YES_NO, "1": 1.0, "0": 0.0}
         return {word: by_meaning[meaning] for word, meaning in spellings.items() if meaning in by_meaning}

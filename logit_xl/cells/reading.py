@@ -1,24 +1,30 @@
 """Deciding what a column's cells mean: numbers, dates, levels or missing values."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from logit_xl import limits
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells import words
 from logit_xl.cells.columns import LARGEST, Column
 from logit_xl.cells.dates import read_dates
-from logit_xl.cells.numbers import AmbiguousTextError, read_number, read_numbers
+from logit_xl.cells.labels import carried_code
+from logit_xl.cells.missing import MissingCode, match_codes
+from logit_xl.cells.numbers import AmbiguousTextError, read_numbers
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import ERROR_CODES, NO_STORED_RESULT
-from logit_xl.cells.words import level_key, number_text, tidy
+from logit_xl.cells.words import is_padded, level_key, number_text, tidy
 from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.products import dot
 
 # "either" lets numbers and words stand side by side as levels, as in 0, 1, 2, 3+.
-Expected = Literal["unknown", "numbers", "either"]
+# "spelled" also keeps 1.10 apart from 1.1, even where these rows alone give no reason to.
+Expected = Literal["unknown", "numbers", "either", "spelled"]
 
 _BROKEN = {level_key(code) for code in (*ERROR_CODES, NO_STORED_RESULT)} - words.MISSING
 _MOST_NUMBERS_AMONG_LEVELS = 12
@@ -26,23 +32,27 @@ _MOST_NOTES = 10
 _MOST_CODES = 5  # for missing values, offered in one message
 
 
-def _coded_missing(codes: Sequence[str]) -> tuple[set[str], list[float]]:
-    numbers = [number for code in codes if (number := read_number(code)) is not None]
-    return {level_key(code) for code in codes}, numbers
-
-
 def _finish_numbers(
-    table: Table, name: str, values: Floats, missing: list[float], is_date: bool, notes: Sequence[str] = ()
+    table: Table,
+    name: str,
+    values: Floats,
+    missing: Sequence[MissingCode],
+    is_date: bool,
+    notes: Sequence[str] = (),
 ) -> Column:
-    if missing:
-        values = np.where(np.isin(values, missing), np.nan, values)
+    found = {code.typed: values == code.number for code in missing if code.number is not None}
+    unmatched = tuple(
+        code.typed for code in missing if not (code.texts or np.any(found.get(code.typed, False)))
+    )
+    if found:
+        values = np.where(np.any(list(found.values()), axis=0), np.nan, values)
     complete = dot(values, values) < LARGEST**2  # one pass finds both NaN and overflow
     if not complete and (huge := np.flatnonzero(np.abs(values) > LARGEST)).size:
         raise LogitError(
             f"{table.where(name, huge[0])} holds {values[huge[0]]:g}, which is too large to use."
         )
     dated = ("Dates are counted in days.",) if is_date else ()
-    return Column(name, values, None, is_date, (*notes, *dated), complete)
+    return Column(name, values, None, is_date, (*notes, *dated), complete, unmatched=unmatched)
 
 
 def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers, counts: Integers) -> Column:
@@ -85,6 +95,14 @@ def read_texts(table: Table, name: str, raw: RawColumn, live: Mask) -> tuple[Flo
     return numbers, keys, not np.isnan(dates).all()
 
 
+def missing_option(name: str, labels: Sequence[str]) -> str:
+    """The option that makes these labels missing. It prefers their codes, since a label may hold a comma."""
+    codes = [number_text(code) for code in map(carried_code, labels) if code is not None]
+    if len(codes) == len(labels):
+        return f"missing({name})={', '.join(codes)}"
+    return f"missing={', '.join(label[:60] for label in labels)}"
+
+
 def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) -> LogitError:
     row = int(np.argmax(np.isin(codes, places)))
     text, cell = table.raw(name).shown(row), table.where(name, row)
@@ -95,10 +113,10 @@ def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) ->
     if level_key(text) in _BROKEN:
         return LogitError(f"{cell} holds the error {text}. Mend that cell or clear it.")
     strays = dict.fromkeys([text, *(tidy(table.raw(name).texts[i]) for i in places[: _MOST_CODES + 1])])
-    codes_meant = ", ".join(stray[:60] for stray in strays) if len(strays) <= _MOST_CODES else text[:60]
+    option = missing_option(name, list(strays) if len(strays) <= _MOST_CODES else [text])
     return LogitError(
         f"{cell} holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
-        f"missing={codes_meant}; or, if the column is a category, write factor({name}) in the model."
+        f"{option}; or, if the column is a category, write factor({name}) in the model."
     )
 
 
@@ -121,29 +139,57 @@ def _real_words(table: Table, name: str, codes: Integers, keys: dict[int, str]) 
     return real
 
 
+def padded_texts(raw: RawColumn) -> list[int]:
+    """The places of texts such as 1.10, in a column that could be a category."""
+    texts = raw.texts if len(raw.texts) <= limits.LEVELS else ()
+    return [place for place, text in enumerate(texts) if is_padded(text)]
+
+
+def has_padded_codes(raw: RawColumn) -> bool:
+    """Whether a value such as 1.9 shows that the zero of a text such as 1.10 is no mere format."""
+    if not padded_texts(raw):
+        return False
+    texts = [*map(str.strip, raw.texts), *map(number_text, np.unique(raw.numbers)[: limits.LEVELS])]
+    return len({len(found[1]) for text in texts if (found := re.fullmatch(r"\d+\.(\d+)", text))}) > 1
+
+
+def expected_like(column: Column) -> Expected:
+    """How to read a category in new rows, so that its levels are those of `column`."""
+    return "spelled" if any(map(is_padded, column.levels or ())) else "either"
+
+
 def typed_column(
     table: Table, name: str, missing: Sequence[str] = (), expected: Expected = "unknown"
 ) -> Column:
     """Decide what a column holds. `missing` lists the user's own codes for a missing value."""
-    raw = table.raw(name)
-    missing_keys, missing_numbers = _coded_missing(missing)
+    raw, matches = table.raw(name), match_codes(table, name, missing)
     if raw.codes is None:
-        return _finish_numbers(table, name, raw.numbers, missing_numbers, raw.has_dates)
+        return _finish_numbers(table, name, raw.numbers, matches, raw.has_dates)
 
     counts = np.bincount(raw.codes + 1, minlength=len(raw.texts) + 1)[1:]  # of each text
     live = counts > 0
-    if missing_keys:
-        live &= np.array([level_key(text) not in missing_keys for text in raw.texts])
+    live[[place for code in matches for place in code.texts]] = False
     numbers, keys, has_dates = read_texts(table, name, raw, live)
     real = _real_words(table, name, raw.codes, keys)
     if real and _words_are_ones_and_zeros(set(real.values()), np.append(numbers, raw.numbers)):
         numbers[list(real)] = [words.YES_NO[key] for key in real.values()]
         real = {}
+    has_words = bool(real)
+    if expected in ("either", "spelled") or (expected == "unknown" and raw.declared_levels):
+        spelled = expected == "spelled" or has_padded_codes(raw)
+        padded = [
+            place for place in padded_texts(raw) if spelled and float(raw.texts[place]) == numbers[place]
+        ]
+        real |= {place: level_key(raw.texts[place]) for place in padded}
+        numbers[padded] = np.nan
+        matches = [
+            replace(code, number=None) if spelled and is_padded(code.typed) else code for code in matches
+        ]
     values = np.where(raw.codes < 0, raw.numbers, np.append(numbers, np.nan)[raw.codes])
     notes = []
     if converted := int(counts[~np.isnan(numbers)].sum()):
         notes.append(f"Read {counted(converted, 'text cell')} as {'dates' if has_dates else 'numbers'}.")
-    column = _finish_numbers(table, name, values, missing_numbers, has_dates or raw.has_dates, notes)
+    column = _finish_numbers(table, name, values, matches, has_dates or raw.has_dates, notes)
     if not real:
         return column
 
@@ -151,12 +197,13 @@ def typed_column(
     numeric = ~np.isnan(column.values)
     distinct, places, repeats = np.unique(column.values[numeric], return_inverse=True, return_counts=True)
     stray = numeric.sum() >= counts[list(real)].sum() or len(distinct) > _MOST_NUMBERS_AMONG_LEVELS
-    if expected == "numbers" or (stray and expected == "unknown"):
+    if expected == "numbers" or (stray and expected == "unknown" and has_words):
         raise _refuse_text(table, name, raw.codes, list(real))
     codes = raw.codes.copy()
     codes[numeric] = len(raw.texts) + places
     labels = [tidy(text) if i in real else None for i, text in enumerate(raw.texts)]
-    return _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))
+    levels = _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))
+    return replace(levels, unmatched=column.unmatched)
 
 
 def group_codes(table: Table, name: str) -> Floats:

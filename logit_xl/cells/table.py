@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from logit_xl.arrays import Integers
 from logit_xl.cells.layout import data_rows, header_position
 from logit_xl.cells.numbers import uses_decimal_commas
 from logit_xl.cells.raw import RawColumn, cell_text, from_rows, from_series
+from logit_xl.cells.saved import NOTHING_SAVED, Saved, saved_with
 from logit_xl.cells.values import ERROR_CODES, Grid, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, counted, quoted, suggestion
@@ -33,6 +34,7 @@ class Table:
     height: int  # of the range as given
     first_row: int
     notes: tuple[str, ...]
+    saved: Saved = NOTHING_SAVED
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -78,7 +80,7 @@ class Table:
     @cached_property
     def digest(self) -> str:
         shape = [self.names, self.header_position, self.height, self.first_row, self.notes, len(self)]
-        shape += sorted(self.unnamed)
+        shape += [*sorted(self.unnamed), repr(self.saved)]
         content = hashlib.sha256(json.dumps(shape).encode())
         if self.positions[-1] >= len(self):  # some rows are skipped
             content.update(self.positions.astype(np.int64).data)
@@ -159,9 +161,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 def read_table(data: Any) -> Table:
     if isinstance(data, pd.DataFrame):
-        return _from_frame(data)
+        return replace(_from_frame(data), saved=saved_with(data))
     if isinstance(data, Range):
-        return _from_grid(data.rows, data.first_row)
+        return replace(_from_grid(data.rows, data.first_row), saved=saved_with(data))
     if isinstance(data, np.ndarray):
         data = data.tolist()
     return _from_grid(data if isinstance(data, list | tuple) else [data], 1)

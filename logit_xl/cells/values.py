@@ -36,6 +36,7 @@ class Range:
 
     rows: Grid
     first_row: int = 1
+    hidden_rows: int = 0  # by a filter that was on when the file was saved
 
 
 _DAY_ZERO = datetime(1899, 12, 30)

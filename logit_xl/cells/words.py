@@ -6,13 +6,14 @@ import unicodedata
 from collections.abc import Collection
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\u00ad\u2060\u200e\u200f"))
+_PADDED = re.compile(r"\d+\.\d*[1-9]0+")
 _RUNS = re.compile(r"([0-9]*)([^0-9]*)")
 
 MISSING = frozenset({"", ".", "na", "n/a", "n.a.", "#n/a", "#na", "nan", "<na>", "null", "#nv"})
 NON_ANSWERS = frozenset({
     "refused", "refusal", "don'tknow", "dontknow", "donotknow", "don'tknow/refused", "dk/refused", "noanswer",
     "noresponse", "notanswered", "notstated", "notasked", "notapplicable", "notascertained", "unknown",
-    "missing", "prefernottosay", "prefernottoanswer", "declinedtoanswer",
+    "missing", "prefernottosay", "prefernottoanswer", "declinedtoanswer", "dk", "inapplicable",
 })  # fmt: skip
 TRUTH = {
     **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"), 1.0),
@@ -48,6 +49,11 @@ def level_key(text: str) -> str:
 def may_mean_missing(label: str) -> bool:
     """Only the analyst can say whether such a level is missing, so it is pointed out and never dropped."""
     return level_key(label) in NON_ANSWERS or not label.strip("-–—?_")
+
+
+def is_padded(text: str) -> bool:
+    """Whether it is written as 1.10 is, which as a code is not 1.1."""
+    return bool(_PADDED.fullmatch(text.strip()))
 
 
 def natural_order(text: str) -> list[tuple[float, str, str]]:

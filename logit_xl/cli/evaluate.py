@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from logit_xl.cli.options import Source, source_options
-from logit_xl.cli.terminal import progress
+from logit_xl.cli.terminal import printable, progress, say
 
 
 @click.command("eval", short_help="Print a formula's result as CSV.")
@@ -29,16 +29,25 @@ def evaluate(arguments: tuple[str, ...], source: Source) -> None:
         raise click.UsageError("Add a formula after the data file, such as 'LOGIT_FIT(Data)'.")
     with progress(2) as step:
         step("Reading the data")
+        from logit_xl.cells.saved import NOTHING_SAVED, saved_with
         from logit_xl.files.output import write_csv
         from logit_xl.formulas.alone import evaluate_alone
+        from logit_xl.functions.models import forget_all, remembered_fits
+        from logit_xl.results.file_notes import remarks
 
+        saved = NOTHING_SAVED
+        forget_all()
         if file or source.example:
             with source.reading(source.path(Path(file[0]) if file else None)) as data:
                 step("Calculating")
-                rows = evaluate_alone(formula, data)
+                rows, saved = evaluate_alone(formula, data), saved_with(data)
         else:
             rows = evaluate_alone(formula, None)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     write_csv(rows, sys.stdout)
     sys.stdout.flush()
+    shown = {cell.removeprefix("Caution: ") for row in rows for cell in row if isinstance(cell, str)}
+    for remark in remarks(saved, remembered_fits()):
+        if remark.removeprefix("Caution: ") not in shown:
+            say(printable(remark), err=True)

@@ -48,12 +48,16 @@ def fill(
     output = workbook_path(output or Path(f"{template.stem}-filled{suffix}"), suffix, template, path)
     with progress(4) as step:
         step("Reading the data")
-        from logit_xl.cells.plain import plain_rows
+        from logit_xl.cells.table import read_table
         from logit_xl.files.output import replacing
         from logit_xl.fill.refill import fill as fill_workbook
+        from logit_xl.functions.models import forget_all, remembered_fits
+        from logit_xl.results.file_notes import remarks
 
+        forget_all()
         with replacing(output, force) as draft, source.reading(path) as rows:
-            filled = fill_workbook(template, plain_rows(rows), draft, table, settings, step)
-    for caution in filled.cautions:
+            new = read_table(rows)
+            filled = fill_workbook(template, new, draft, table, settings, step)
+    for caution in [*filled.cautions, *remarks(new.saved, remembered_fits())]:
         say(printable(caution), err=True)
     say(f"Wrote {output} with {counted(filled.rows, 'row')}")

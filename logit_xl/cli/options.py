@@ -16,6 +16,7 @@ from logit_xl.errors import LogitError, quoted
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, readable=False)
 _SUGGESTED_CALL = re.compile(r'LOGIT_MODEL\(data, ("[^"]*")(?:, ("[^"]*"))?\)')
+_BOTH_WAYS = re.compile(r'\)=(none|no codes)"')  # ends a refusal that the codes would only repeat
 # The model and options for each example whose columns do not settle them.
 _EXAMPLE_MODELS = {
     "poverty": ("inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight"),
@@ -56,15 +57,15 @@ class Source:
     @contextmanager
     def reading(self, path: Path) -> Iterator[Any]:
         """The data. A refusal about a column with value labels also says how to get at its codes."""
+        from logit_xl.cells.saved import saved_with
         from logit_xl.files import read_data
-        from logit_xl.files.datasets import LABELLED
 
         data = read_data(path, self.sheet, self.cell_range, encoding=self.encoding, codes=self.codes)
         try:
             yield data
         except LogitError as error:
-            for name in getattr(data, "attrs", {}).get(LABELLED, ()):
-                if quoted(name) in _SUGGESTED_CALL.sub("", str(error)):
+            for name in saved_with(data).labels:
+                if quoted(name) in _SUGGESTED_CALL.sub("", str(error)) and not _BOTH_WAYS.search(str(error)):
                     advice = f"To use the file's numbers in place of its labels, add --codes-of {name}."
                     raise LogitError(f"{error} {advice}") from error
             raise

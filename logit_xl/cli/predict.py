@@ -46,7 +46,9 @@ def predict(
     with progress(3) as step:
         step("Fitting")
         import logit_xl
+        from logit_xl.cells.saved import Saved, saved_with
         from logit_xl.files.output import replacing, write_csv
+        from logit_xl.results.file_notes import file_notes
         from logit_xl.results.methods import event_line, rows_line
         from logit_xl.results.notes import cautions
         from logit_xl.workbooks.scores import describe_scores
@@ -56,10 +58,15 @@ def predict(
             with source.reading(path) as rows:
                 fitted = logit_xl.logit_model(rows, *source.model(model, options))
             step("Predicting")
+            fit = fitted.fit
             origin = source.origin and f"The model was fitted to {source.origin}"
+            notes = list(file_notes(fit.sample.table.saved, fit))
             try:
                 with list_source.reading(list_path) as rows:
-                    book = describe_scores(fitted, rows, origin)
+                    if list_source is not source:
+                        hidden = Saved(hidden_rows=saved_with(rows).hidden_rows)
+                        notes += [f"In the list: {note}" for note in file_notes(hidden, None)]
+                    book = describe_scores(fitted, rows, origin or " ".join(notes))
             except LogitError as error:
                 message = str(error).replace("--sheet", "--rows-sheet")
                 raise LogitError(f"In the list, {quoted(list_path.name)}: {message}") from error
@@ -70,9 +77,8 @@ def predict(
                     write_csv(scored, stream)
             else:
                 write_book(book, draft, "portable")
-    fit = fitted.fit
     about = [origin, f"The model is {fit.fitted.formula}.", event_line(fit), f"To fit it: {rows_line(fit)}"]
-    for line in filter(None, [*about, *cautions(fit)]):
+    for line in filter(None, [*about, *notes, *cautions(fit)]):
         say(printable(line))
     noted = sum(row[-1] is not None for row in scored[1:])
     see = f" See the last column for a note on {noted:,} of them." if noted else ""

@@ -48,13 +48,14 @@ def report(
         step("Reading the data")
         import logit_xl
         from logit_xl.files.output import replacing
-        from logit_xl.workbooks.report import describe_report
+        from logit_xl.workbooks.report.rows import source_of
+        from logit_xl.workbooks.report.sheets import report_on
         from logit_xl.workbooks.write import write_book
 
         with replacing(output, force) as draft, source.reading(path) as rows:
             step("Fitting")
-            book = describe_report(rows, model, options, with_data=not no_data, example=source.example)
-            fitted = logit_xl.logit_model(book.data, model, options)
+            study = source_of(rows, model, options)
+            book, fitted = report_on(study, not no_data, source.example), study.fitted
             table, notes = logit_xl.prob_table(fitted), logit_xl.logit_fit(fitted).attrs["notes"]
             step("Writing the workbook")
             write_book(book, draft, edition)
@@ -63,7 +64,7 @@ def report(
     say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
     _show(table)
     say()
-    for note in dict.fromkeys([*notes, *table.attrs["notes"], *fitted.fit.notes]):
+    for note in dict.fromkeys([*notes, *study.file_notes, *table.attrs["notes"], *fitted.fit.notes]):
         say(printable(note))
     holds = "none of the rows" if no_data else "every row of the data. For a copy without them, add --no-data"
     say(f"\nWrote {output}, which holds {holds}.")

@@ -1,8 +1,8 @@
 """Files whose columns already have types: parquet, SPSS, Stata and SAS."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from dataclasses import replace
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,13 @@ import pandas as pd
 
 from logit_xl import limits
 from logit_xl.cells.raw import shortest_decimals
+from logit_xl.cells.saved import SAVED
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.files.package import damaged
+from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
+from logit_xl.files.value_labels import apply_labels
 
 DATASETS = (".parquet", ".sav", ".zsav", ".dta", ".sas7bdat")
-LABELLED = "labelled"  # the key, in a frame's attrs, of the columns whose codes became labels
 
 
 def read_dataset(path: Path, encoding: str | None, codes: bool | Collection[str]) -> pd.DataFrame:
@@ -23,15 +25,14 @@ def read_dataset(path: Path, encoding: str | None, codes: bool | Collection[str]
         return _parquet(path)
     try:
         with ProcessPoolExecutor(1) as apart:  # ReadStat can crash on a damaged file, and would take us along
-            frame, labels = apart.submit(_statistics_file, path, encoding).result()
+            frame, labels, weight_column = apart.submit(_statistics_file, path, encoding).result()
     except BrokenProcessPool as error:
         raise damaged(path, "the reader stopped") from error
     as_numbers = labels if codes is True else {_column_name(frame, typed) for typed in codes or ()}
-    frame.attrs[LABELLED] = []
-    for name in labels:
-        if name not in as_numbers and (names := _names_in_use(frame[name], labels[name])):
-            frame[name] = _with_labels(frame[name], names)
-            frame.attrs[LABELLED].append(name)
+    weight, unselected = saved_weight(frame, weight_column), unselected_rows(frame)
+    as_numbers = {*as_numbers, *([weight.column] if weight else [])}
+    saved = apply_labels(frame, labels, as_numbers)
+    frame.attrs[SAVED] = replace(saved, weight=weight, unselected_rows=unselected)
     return frame
 
 
@@ -66,8 +67,8 @@ def _parquet(path: Path) -> pd.DataFrame:
     return (frame.reset_index(indexed) if indexed else frame).reset_index(drop=True)
 
 
-def _statistics_file(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Mapping[str, Any]]:
-    """The data, with user-missing codes as missing, and each column's value labels."""
+def _statistics_file(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Mapping[str, Any], str | None]:
+    """The data, with user-missing codes as missing; each column's value labels; and the weight's column."""
     import pyreadstat
 
     kind = path.suffix.lower()
@@ -90,28 +91,7 @@ def _statistics_file(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Ma
     for name, stored_as in about.readstat_variable_types.items():
         if stored_as == "float" and frame[name].dtype.kind == "f":  # Stata's default, widened by ReadStat
             frame[name] = shortest_decimals(frame[name].to_numpy())
-    return frame, {name: sets[key] for name, key in about.variable_to_label.items() if key in sets}
-
-
-def _names_in_use(column: pd.Series, labels: Mapping[Any, str]) -> dict[Any, str]:
-    """A distinct label for each code in the column. Labels that only repeat their codes make no category."""
-    names = {code: labels[code] for code in sorted(column.dropna().unique()) if labels.get(code, "").strip()}
-    if all(name.strip() == _code(code) for code, name in names.items()):
-        return {}
-    uses = Counter(names.values())
-    return {code: name if uses[name] == 1 else f"{name} ({_code(code)})" for code, name in names.items()}
-
-
-def _with_labels(column: pd.Series, names: Mapping[Any, str]) -> pd.Series:
-    """Labels in the order of their codes.
-
-    Where only some codes have labels, the rest stay numbers. The core then asks about the labels, so that a
-    99 labelled "Refused" never counts as ninety-nine.
-    """
-    if len(names) < column.nunique():
-        return column.astype(object).map(lambda code: names.get(code, code))
-    return pd.Series(pd.Categorical(column.map(names), categories=list(names.values())), index=column.index)
-
-
-def _code(code: object) -> str:
-    return str(code).removesuffix(".0")
+    labels = {name: sets[key] for name, key in about.variable_to_label.items() if key in sets}
+    place = weight_place(path) if kind in (".sav", ".zsav") else None
+    numeric = [name for name in frame.columns if about.readstat_variable_types[name] != "string"]
+    return frame, labels, None if place is None else numeric[place]

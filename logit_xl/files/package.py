@@ -1,5 +1,6 @@
 """The zip of XML parts that an xlsx or ods file is."""
 
+import io
 import posixpath
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from logit_xl import limits
 from logit_xl.errors import LogitError, quoted
 
 Element: TypeAlias = etree._Element
+ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def damaged(path: Path, detail: object) -> LogitError:
@@ -72,6 +74,13 @@ class Package:
 
 def parse_xml(data: bytes) -> Element:
     return etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+
+
+def streamed(xml: bytes, *tags: str) -> Iterator[Element]:
+    """Each element with one of these tags, which is emptied once it has been seen."""
+    for _, element in etree.iterparse(io.BytesIO(xml), tag=tags, resolve_entities=False):
+        yield element
+        element.clear()
 
 
 @contextmanager

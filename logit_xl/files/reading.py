@@ -40,7 +40,7 @@ def read_data(
         return read_dataset(path, encoding, codes)
     area = _area(path, cell_range) if cell_range else None
     named, top = (area.sheet or sheet, area.top) if area else (sheet, 1)
-    rows = read_sheet(path, named) if kind in SPREADSHEETS else read_delimited(path, encoding)
+    rows, hidden = read_sheet(path, named) if kind in SPREADSHEETS else (read_delimited(path, encoding), [])
     if area:
         rows = rows[top - 1 : area.bottom if area.bottom < LAST_ROW else None]  # a csv may outrun a sheet
     if kind in DELIMITED and _has_data(rows):
@@ -49,7 +49,7 @@ def read_data(
         rows = [row[area.left - 1 : area.right] for row in rows]
     if not _has_data(rows):
         raise LogitError(f"{quoted(path.name)} has no data{f' in {cell_range}' if area else ''}.")
-    return Range(rows, top)
+    return Range(rows, top, sum(_has_data(rows[row - top : row - top + 1]) for row in hidden if row >= top))
 
 
 def _has_data(rows: Grid) -> bool:

@@ -12,7 +12,7 @@ import python_calamine as calamine
 from logit_xl import limits
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError
 from logit_xl.errors import LogitError, listed, quoted, suggestion
-from logit_xl.files import uncalculated
+from logit_xl.files import filters, uncalculated
 from logit_xl.files.areas import Area
 from logit_xl.files.package import Package, damaged, open_package
 
@@ -73,8 +73,8 @@ def _fill_merged(rows: list[list[Cell]], sheet: calamine.CalamineSheet) -> None:
                 row[left] = rows[top][left]
 
 
-def read_sheet(path: Path, wanted: str | None) -> list[list[Cell]]:
-    """Every row from A1, so that a row's place in the list is its number on the sheet."""
+def read_sheet(path: Path, wanted: str | None) -> tuple[list[list[Cell]], list[int]]:
+    """Every row from A1, and the numbers of those that a filter hides."""
     with _opened(path) as (book, package):
         excel = path.suffix.lower() != ".ods"
         sheet = _sheet(book, wanted, merges=excel)
@@ -83,6 +83,7 @@ def read_sheet(path: Path, wanted: str | None) -> list[list[Cell]]:
         corners = [*places, [index + 1 for index in sheet.end or (0, 0)]]
         height, width = (max(counts) for counts in zip(*corners, strict=True))
         limits.require(height * width, _MOST_CELLS, "cells from A1 to the sheet's last cell", _TOO_WIDE)
+        hidden = (filters.in_xlsx if excel else filters.in_ods)(package, sheet.name) if package else []
         rows: list[list[Any]] = sheet.to_python(
             skip_empty_area=False, preserve_errors=True, empty_as_none=True
         )
@@ -94,7 +95,7 @@ def read_sheet(path: Path, wanted: str | None) -> list[list[Cell]]:
         rows[row - 1][column - 1] = CellError(NO_STORED_RESULT)
     if excel:
         _fill_merged(rows, sheet)
-    return rows
+    return rows, hidden
 
 
 def find_table(path: Path, name: str) -> Area | None:

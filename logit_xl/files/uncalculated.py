@@ -1,21 +1,11 @@
 """Finds the formulas that have no stored result. calamine reads them as blanks, which would drop rows."""
 
-import io
 from collections.abc import Iterator
 
-from lxml import etree
-
 from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, column_number
-from logit_xl.files.package import Element, Package
+from logit_xl.files.package import ODS_TABLE, Element, Package, streamed
 
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
-
-
-def _streamed(xml: bytes, tag: str) -> Iterator[Element]:
-    for _, element in etree.iterparse(io.BytesIO(xml), tag=tag, resolve_entities=False):
-        yield element
-        element.clear()
 
 
 def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
@@ -33,7 +23,7 @@ def in_xlsx(package: Package, sheet: str) -> list[tuple[int, int]]:
         return []
     results: dict[tuple[int, int], str | None] = {}
     number = 0
-    for row in _streamed(xml, "{*}row"):
+    for row in streamed(xml, "{*}row"):
         number = int(row.get("r", number + 1))
         for column, cell in numbered_cells(row) if row.find("{*}c/{*}f") is not None else ():
             if cell.find("{*}f") is not None:
@@ -50,12 +40,12 @@ def in_ods(package: Package, sheet: str) -> list[tuple[int, int]]:
     xml = package.archive.read("content.xml")
     places: list[tuple[int, int]] = []
     top = 1
-    for row in _streamed(xml, f"{_TABLE}table-row") if b":formula=" in xml else ():
-        if next(row.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name") == sheet:
+    for row in streamed(xml, f"{ODS_TABLE}table-row") if b":formula=" in xml else ():
+        if next(row.iterancestors(f"{ODS_TABLE}table")).get(f"{ODS_TABLE}name") == sheet:
             left = 1
             for cell in row:
-                if cell.get(f"{_TABLE}formula") and not cell.get(_VALUE_TYPE) and len(cell) == 0:
+                if cell.get(f"{ODS_TABLE}formula") and not cell.get(_VALUE_TYPE) and len(cell) == 0:
                     places.append((min(top, LAST_ROW), min(left, LAST_COLUMN)))
-                left += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            top += int(row.get(f"{_TABLE}number-rows-repeated", 1))
+                left += int(cell.get(f"{ODS_TABLE}number-columns-repeated", 1))
+            top += int(row.get(f"{ODS_TABLE}number-rows-repeated", 1))
     return places

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from logit_xl.cells.values import Cell, CellError, Grid
+from logit_xl.cells.table import Table
+from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.files.areas import Address
 from logit_xl.files.package import damaged, open_package
 from logit_xl.fill import copies, portable
+from logit_xl.fill.coded import add_saved_weight, rows_for
 from logit_xl.fill.columns import with_new_columns
 from logit_xl.fill.contents import Contents
 from logit_xl.fill.destination import find_table, match_columns
@@ -33,13 +35,13 @@ class Filled:
 
 def fill(
     source: Path,
-    data: Grid,
+    data: Table,
     target: Path,
     table_name: str | None,
     settings: Sequence[tuple[str, str]],
     step: Callable[[str], None],
 ) -> Filled:
-    """Write to `target` the workbook `source` with `data`, header first, in its table."""
+    """Write to `target` the workbook `source` with `data` in its table."""
     if source.suffix.lower() not in (".xlsx", ".xlsm"):
         raise LogitError(f"{quoted(source.name)} is not an xlsx or xlsm workbook. Save it as one.")
     with open_package(source) as package:
@@ -51,12 +53,14 @@ def fill(
         except (ValueError, IndexError) as error:  # a number in its XML that is none, or points nowhere
             raise damaged(source, error) from error
         old_table = find_table(template, table_name)
-        table = with_new_columns(template, old_table, data)
-        new = match_columns(template.sheets[table.area.sheet], table.area, data)
+        rows = rows_for(template, old_table.area, data, [text for _, text in settings])
+        table = with_new_columns(template, old_table, rows)
+        new = match_columns(template.sheets[table.area.sheet], table.area, rows)
         contents = Contents(template, table, new.rows)
         resizes = replace_rows(contents, table, new)
         blocks = portable.take_out_blocks(contents)
         set_cells(contents, settings)
+        add_saved_weight(contents, data)
 
         step("Recalculating")
         book, calculation = _calculated(contents, blocks)

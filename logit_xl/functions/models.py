@@ -55,6 +55,10 @@ def forget_all() -> None:
     _models.clear()
 
 
+def remembered_fits() -> list[Fit]:
+    return [model.fit for model in _models.values()]
+
+
 def _label(fit: Fit, digest: str) -> str:
     formula = str(fit.estimation.formula) if fit.estimation else "published coefficients"
     facts = [] if fit.sample.table is NO_DATA else [counted(fit.sample.cases, "case")]

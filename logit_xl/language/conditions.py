@@ -2,14 +2,14 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from logit_xl import limits
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError, quoted
 from logit_xl.language.scanner import Scanner
@@ -28,6 +28,10 @@ class Comparison:
     operator: str
     value: str
 
+    @property
+    def is_ordered(self) -> bool:
+        return self.operator in _ORDERINGS
+
     def __str__(self) -> str:
         return f"{self.column} {self.operator} {self.value}"
 
@@ -39,8 +43,12 @@ class Condition:
     alternatives: tuple[tuple[Comparison, ...], ...]
 
     @property
+    def comparisons(self) -> list[Comparison]:
+        return [part for parts in self.alternatives for part in parts]
+
+    @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(part.column for parts in self.alternatives for part in parts))
+        return list(dict.fromkeys(part.column for part in self.comparisons))
 
     def __str__(self) -> str:
         return " or ".join(" and ".join(map(str, parts)) for parts in self.alternatives)
@@ -120,18 +128,38 @@ def _wanted_values(column: Column, text: str) -> list[float]:
         return [column.value_of(choice) for choice in choices]
 
 
-def _compare(comparison: Comparison, column: Column) -> Floats:
-    if comparison.operator in ("=", "<>"):
-        wanted = _wanted_values(column, comparison.value)
-        holds = np.isin(column.values, wanted, invert=comparison.operator == "<>")
-    elif column.levels is None:
-        holds = _ORDERINGS[comparison.operator](column.values, column.value_of(comparison.value))
-    else:
+def named_values(condition: Condition, column: Column) -> set[float]:
+    """The values that the condition compares this column with."""
+    own = (part for part in condition.comparisons if part.column == column.name)
+    return {value for part in own for value in _wanted_values(column, part.value)}
+
+
+def _holds(comparison: Comparison, column: Column, values: Floats) -> Mask:
+    if not comparison.is_ordered:
+        return np.isin(values, _wanted_values(column, comparison.value), invert=comparison.operator == "<>")
+    if column.levels is None:
+        return _ORDERINGS[comparison.operator](values, column.value_of(comparison.value))
+    raise LogitError(
+        f"Column {quoted(column.name)} holds text, which has no order, so {comparison.operator} cannot "
+        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}."
+    )
+
+
+def _refuse_renumbered(comparison: Comparison, column: Column, by_code: Mapping[float, float]) -> None:
+    """Refuse a comparison that picks some rows by their codes and others by the numbers in their labels."""
+    codes, labels = np.array(list(by_code.items())).T
+    for at in np.flatnonzero(_holds(comparison, column, codes) != _holds(comparison, column, labels))[:1]:
         raise LogitError(
-            f"Column {quoted(column.name)} holds text, which has no order, so {comparison.operator} cannot "
-            f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}."
+            f"{comparison} would compare the file's codes, but in {quoted(column.name)} the code "
+            f"{column.label(codes[at])} is labelled {quoted(column.label(labels[at]))}. To compare on the "
+            f"labelled scale, leave out --codes-of {column.name}, or --codes."
         )
-    return np.where(np.isnan(column.values), _UNKNOWN, holds)
+
+
+def _compare(comparison: Comparison, column: Column) -> Floats:
+    if column.renumbered and column.renumbered.is_complete:  # else the codes are the only scale there is
+        _refuse_renumbered(comparison, column, column.renumbered.labels)
+    return np.where(np.isnan(column.values), _UNKNOWN, _holds(comparison, column, column.values))
 
 
 def evaluate(condition: Condition, column: Callable[[str], Column]) -> Floats:

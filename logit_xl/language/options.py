@@ -9,7 +9,7 @@ from typing import Any
 from logit_xl import limits
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.table import Table
-from logit_xl.cells.words import name_key, tidy
+from logit_xl.cells.words import level_key, name_key, tidy
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.language.conditions import Condition, parse_condition
 from logit_xl.language.scanner import Scanner
@@ -28,6 +28,8 @@ NAMES = (
     "event", "reference", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay", *_CHOICES,
     "level",
 )  # fmt: skip
+_NONE, _NO_CODES = "none", "no codes"
+_WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
 _LINKS = {"binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",)}
 _DESIGN = ("weights", "strata", "psu", "fpc", "subpop", "replicates")
 _CONFLICTS = {
@@ -60,6 +62,7 @@ class Options:
     event: str | None = None
     references: tuple[tuple[str, str], ...] = ()
     missing: tuple[tuple[str | None, tuple[str, ...]], ...] = ()  # by column; None is every column
+    all_real: tuple[str, ...] = ()  # columns in which no other value is a code for missing
     complete: tuple[str, ...] = ()  # a row that lacks any of these is left out, as if they were predictors
     weights: str | None = None
     counts: str | None = None
@@ -169,6 +172,11 @@ def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
     return codes
 
 
+def no_codes(table: Table, column: str) -> str:
+    """The value of `missing(column)` that says all is real. Where None is a level, `none` is that level."""
+    return _NO_CODES if any(level_key(text) == _NONE for text in table.raw(column).texts) else _NONE
+
+
 def _value(name: str, text: str, table: Table) -> Any:
     if name in _COLUMN_OPTIONS:
         if "=" in text and not table.has(text):
@@ -223,18 +231,53 @@ def with_defaults(options: Options, given: Iterable[str] = ()) -> Options:
     return replace(options, **{name: defaults[name] for name in defaults.keys() - set(given)})
 
 
+def option_name(typed: str) -> str:
+    return name_key(typed.partition("(")[0].replace("_", " "))
+
+
+def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[tuple[str, str]]:
+    """The option for the weight that a file was saved with, unless `pairs` say how to weight."""
+    weight, given = table.saved.weight, {option_name(typed): text for typed, text in pairs}
+    if not weight or not table.has(weight.column) or given.keys() & _WEIGHTINGS:
+        return []
+    if name_key(given.get("trials", "")) == name_key(weight.column):
+        return []
+    as_counts = weight.as_counts and not given.keys() & {"strata", "psu", "fpc", "replicates"}
+    return [("counts" if as_counts else "weights", weight.column)]
+
+
 def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
+    """The options typed, and the weight that the table's file was saved with."""
+    saved = saved_weight_option(pairs, table)
+    try:
+        return _read_options([*pairs, *saved], table)
+    except LogitError as error:
+        if not saved:
+            raise
+        _read_options(pairs, table)  # a fault in the typed options comes first
+        raise LogitError(
+            f"{error} The file was saved with a weight on, which gives {'='.join(saved[0])}. "
+            "To ignore it, add the option weights=none."
+        ) from error
+
+
+def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
+    all_real: list[str] = []
     given: dict[str, Any] = {}
     references: dict[str, str] = {}
     missing: list[tuple[str | None, tuple[str, ...]]] = []
     for typed, text in pairs:
         start, bracket, inside = tidy(typed).partition("(")
-        name, text = name_key(start.replace("_", " ")), tidy(text)
+        name, text = option_name(start), tidy(text)
         if name not in NAMES:
             raise LogitError(f"There is no option {quoted(start)}. {suggestion(name, NAMES)}")
         column = table.name(inside.removesuffix(")")) if bracket else None
         if name == "missing":
-            missing.append((column, _missing_codes(column, text)))
+            codes = _missing_codes(column, text)
+            if column and (said := {no_codes(table, column), _NO_CODES} & set(map(name_key, codes))):
+                all_real.append(column)
+                codes = tuple(code for code in codes if name_key(code) not in said)
+            missing.append((column, codes))
         elif (name == "reference") != (column is not None):
             raise LogitError(
                 "Only reference and missing name a column, and reference must: reference(race)=White."
@@ -243,15 +286,18 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
             references[column] = text
-        else:
+        elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":
         given["replicate type"] = "fay"
     if "replicates" in given:
         given["replicates"] = tuple(name for name in given["replicates"] if name != given.get("weights"))
     fields = {name.replace(" ", "_"): value for name, value in given.items()}
-    options = with_defaults(
-        Options(references=tuple(references.items()), missing=tuple(missing), **fields), given
-    )
+    fields |= {
+        "references": tuple(references.items()),
+        "missing": tuple(missing),
+        "all_real": tuple(all_real),
+    }
+    options = with_defaults(Options(**fields), given)
     _refuse_combinations(given, options)
     return options

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from logit_xl.cells.columns import Column
+from logit_xl.cells.missing import match_codes
+from logit_xl.cells.words import tidy
 from logit_xl.errors import LogitError
 from logit_xl.fitting.record import Fit
 from logit_xl.results.native import FORMULA_LENGTH, linear_predictor, literal, mean_formula, piece_writer
@@ -29,12 +31,22 @@ def _is_level(column: Column, level: float) -> str:
     return f"({_cell(column.name)}+0={literal(level)})"
 
 
+def _is_not_missing(fit: Fit, name: str) -> Iterator[str]:
+    """That the cell is neither blank nor a code for missing, however the data spell that code."""
+    table, typed = fit.sample.table, fit.options.missing_codes(name)
+    texts = ["", *typed]
+    for code in match_codes(table, name, typed) if table.has(name) else ():
+        texts += [tidy(table.raw(name).texts[place]) for place in sorted(code.texts)]
+        if code.number is not None:
+            yield f"({_cell(name)}<>{literal(code.number)})"
+    yield from (f"(TRIM({_cell(name)})<>{_text(text)})" for text in dict.fromkeys(texts))
+
+
 def _checks(fit: Fit) -> Iterator[str]:
     """That no number is missing, and that each category is at a level that the model knows."""
     for name, variable in fit.specification.variables.items():
         if variable.column.levels is None:
-            for code in ("", *fit.options.missing_codes(name)):
-                yield f"(TRIM({_cell(name)})<>{_text(code)})"
+            yield from _is_not_missing(fit, name)
         if variable.levels is not None:
             yield f"({'+'.join(_is_level(variable.column, level) for level in variable.levels)}>0)"
 

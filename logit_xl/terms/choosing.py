@@ -62,6 +62,8 @@ def _why_not_a_predictor(table: Table, name: str) -> str | None:
     raw, is_unnamed = table.raw(name), name in table.unnamed
     if _is_empty(raw):
         return "it is empty"
+    if name in table.saved.bookkeeping:
+        return "it is the file's weight or filter"
     if is_unnamed and raw.cell(0) is None and raw.blank().mean() > 0.5:
         return "it has no header and is mostly empty"
     says_id = re.search(r"\b(id|identifier)\b", _spaced(name))
@@ -85,7 +87,7 @@ def _has_two_values(table: Table, name: str, options: Options) -> bool:
 
 
 def _default_outcome(table: Table, options: Options) -> str:
-    passed_over = {*options.columns, *table.unnamed}
+    passed_over = {*options.columns, *table.unnamed, *table.saved.bookkeeping}
     names = [name for name in table.names if name not in passed_over and not _is_empty(table.raw(name))]
     ends = list(dict.fromkeys(names[:1] + names[-1:]))
     binary = [name for name in ends if _has_two_values(table, name, options)]

@@ -7,8 +7,10 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
+from logit_xl.cells.labels import non_answers
+from logit_xl.cells.reading import missing_option
 from logit_xl.cells.table import Table
-from logit_xl.cells.words import level_key, may_mean_missing, plain_event
+from logit_xl.cells.words import level_key, plain_event
 from logit_xl.errors import LogitError, counted, listed, quoted
 
 LeftOut: TypeAlias = tuple[tuple[str, Integers], ...]  # each reason, with its table rows
@@ -29,13 +31,15 @@ def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError
         f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: "
         f"{listed(map(quoted, labels))}."
     )
-    codes = [label for label in labels if may_mean_missing(label)]
+    codes = non_answers(labels)
     rarest = int(np.argsort(-counts, kind="stable")[2])
     if len(values) - len(codes) == 2:
         rarest = labels.index(codes[0])
     problem += f" Row {table.row_numbers(rows[first[rarest]])} holds {quoted(column.label(values[rarest]))}."
     if len(values) - len(codes) == 2:
-        return LogitError(f"{problem} To leave such rows out, add the option missing={', '.join(codes)}.")
+        return LogitError(
+            f"{problem} To leave such rows out, add the option {missing_option(column.name, codes)}."
+        )
     if column.levels:
         example = f"= {next((label for label in reversed(labels) if label not in codes), labels[0])}"
     else:

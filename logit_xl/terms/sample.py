@@ -15,6 +15,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.language.conditions import Condition, evaluate
 from logit_xl.language.model import Formula
 from logit_xl.language.options import Options
+from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.outcome import Coding, LeftOut, code_outcome, never_varies, reasons_text
 from logit_xl.terms.totals import refuse_total_rows
 
@@ -56,9 +57,18 @@ class Sample:
     def _is_whole_table(self) -> bool:
         return len(self) == len(self.table) and not self.left_out and self.rows[-1] == len(self) - 1
 
+    @cached_property
+    def _used(self) -> dict[str, Column]:
+        return {}
+
     def used(self, name: str) -> Column:
-        column = self.column(name)
-        return column if self._is_whole_table else replace(column, values=column.values[self.rows])
+        """A column in the sample's rows."""
+        if name not in self._used:
+            column = self.column(name)
+            self._used[name] = (
+                column if self._is_whole_table else replace(column, values=column.values[self.rows])
+            )
+        return self._used[name]
 
 
 def column_reader(table: Table, options: Options, expected: dict[str, Expected]) -> Callable[[str], Column]:
@@ -69,9 +79,13 @@ def column_reader(table: Table, options: Options, expected: dict[str, Expected])
     )
     kinds.update(expected.items())
     kinds.update(dict.fromkeys((*numeric, *options.replicates), "numbers"))
-    return cache(
-        lambda name: typed_column(table, name, options.missing_codes(name), kinds.get(name, "unknown"))
-    )
+
+    @cache
+    def read(name: str) -> Column:
+        column = typed_column(table, name, options.missing_codes(name), kinds.get(name, "unknown"))
+        return replace(column, all_real=name in options.all_real, renumbered=table.saved.renumbered.get(name))
+
+    return read
 
 
 def require_amounts(table: Table, column: Column, what: str, whole: bool = False) -> None:
@@ -159,7 +173,7 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> S
     return replace(_weighted(split, options), event=f"{name} out of {trials}")
 
 
-def draw_sample(table: Table, formula: Formula, options: Options, expected: dict[str, Expected]) -> Sample:
+def _with_outcome(table: Table, formula: Formula, options: Options, expected: dict[str, Expected]) -> Sample:
     outcome = formula.outcome
     if isinstance(outcome, str):
         counted_or_measured = options.trials or options.family == "gaussian"
@@ -178,6 +192,13 @@ def draw_sample(table: Table, formula: Formula, options: Options, expected: dict
         return replace(sample, outcome=sample.used(outcome).values, event=outcome)
     coded, coding = code_outcome(table, column(outcome), sample.rows, sample.left_out, options.event)
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")
+
+
+def draw_sample(table: Table, formula: Formula, options: Options, expected: dict[str, Expected]) -> Sample:
+    """The rows for a model. They are refused if a code for missing would plainly pass for an answer."""
+    sample = _with_outcome(table, formula, options, expected)
+    refuse_codes(table, sample.used, formula, options)
+    return sample
 
 
 def require_variation(sample: Sample) -> None:

@@ -1,4 +1,4 @@
-"""Says where an example's rows come from, for as long as they are the rows on the Data sheet."""
+"""Says where the rows come from, for as long as they are the rows on the Data sheet."""
 
 from logit_xl import examples
 from logit_xl.cells.values import Grid
@@ -11,13 +11,18 @@ _FIRST_ROWS = 20
 
 
 def origin_note(book: Book, example: str, before: str = "") -> Formula | str:
-    """The note goes when the rows are replaced. It outlasts a sort, and an edit below the first rows."""
-    note = f"These are {examples.ORIGINS[example]}"
+    return note_on_rows(book, f"These are {examples.ORIGINS[example]}", before)
+
+
+def note_on_rows(book: Book, note: str, before: str = "") -> Formula | str:
+    """A note that goes when the rows are replaced. It outlasts a sort, and an edit below the first rows."""
     if not (book.data and book.with_data):
         return before + note
     whole = f"{DATA_SHEET}!$A:${column_letters(len(book.data[0]))}"
     first = book.data_cells.part(1, 0, _FIRST_ROWS)
-    tests = _holds(whole, book.data[1:]), _holds(str(first), book.data[1 : _FIRST_ROWS + 1])
+    tests = [_holds(whole, book.data[1:]), _holds(str(first), book.data[1 : _FIRST_ROWS + 1])]
+    if not any(isinstance(cell, int | float) and cell for row in book.data for cell in row):
+        tests = [f"COUNTA({whole})={sum(cell is not None for row in book.data for cell in row)}"]
     return Formula(f"IF(OR({','.join(tests)}),{literal(before + note)},{literal(before)})")
 
 

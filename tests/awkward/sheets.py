@@ -1,5 +1,7 @@
 """A clean generated sheet, and ways to spoil it and to compare what comes back."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -38,6 +40,13 @@ def assert_refused(*named, by):
     message = str(refusal.value)
     assert "\n" not in message
     assert [text for text in named if text.casefold() not in message.casefold()] == [], message
+
+
+def ways_on(data, model, options=None):
+    """The options that a refusal offers: to make its codes missing, and to keep them."""
+    with pytest.raises(lx.LogitError) as refusal:
+        lx.logit_model(data, model, options)
+    return re.findall(r'"(missing\([^"]*)"', str(refusal.value))
 
 
 def notes(data, model=None, options=None):

@@ -1,15 +1,22 @@
 """A user's data as the rows of a sheet's table, with the model and options that give the same fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from logit_xl.cells.numbers import looks_like_number
 from logit_xl.cells.plain import plain_rows
+from logit_xl.cells.saved import NOTHING_SAVED
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.fitting.record import Fit
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import Model, model_of, table_of
+from logit_xl.language.model import Atom, Formula
+from logit_xl.language.options import read_options, saved_weight_option
 from logit_xl.language.scanner import as_typed
+from logit_xl.results.file_notes import file_notes
 from logit_xl.results.notes import columns_read
 from logit_xl.workbooks.data_sheet import distinct_headers
 
@@ -21,24 +28,50 @@ class Source:
     options: str
     fitted: Model
     notes: tuple[str, ...]  # what was trimmed from around the user's rows
+    file_notes: tuple[str, ...]  # what their file recorded, such as a weight or a filter
 
 
+@np.errstate(all="ignore")
 def source_of(data: Any, model: str | None, options: Any) -> Source:
+    """Cells cannot hold all that a file does, so the rest is spelled out in the model and options."""
     table, pairs = table_of(data, "data"), option_pairs(options)
-    rows: list[list[Cell]] = [[*distinct_headers(table.names)], *plain_rows(table)[1:]]
-    if table.unnamed or any(column.declared_levels for column in table.columns):
+    cells = plain_rows(table, read_options(pairs, table).missing_codes)
+    rows: list[list[Cell]] = [[*distinct_headers(table.names)], *cells[1:]]
+    if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
         fit = model_of(data, model, options).fit
-        pairs += _references_kept(fit)
-        if unused := table.unnamed - set(columns_read(fit)):  # with a header they would become predictors
+        pairs += [*saved_weight_option(pairs, table), *_references_kept(fit)]
+        formula, read = _with_factors(fit), set(columns_read(fit))
+        # As plain columns with a header, these would become predictors.
+        passed_over = {*table.unnamed, *filter(table.has, table.saved.bookkeeping)} - read
+        if passed_over or formula != fit.fitted.formula:
+            model = str(formula)
+        if unused := table.unnamed - read:
             kept = [place for place, name in enumerate(table.names) if name not in unused]
-            rows, model = [[row[place] for place in kept] for row in rows], str(fit.fitted.formula)
+            rows = [[row[place] for place in kept] for row in rows]
     text = "; ".join(f"{name.strip()}={value.strip()}" for name, value in pairs)
     try:
         fitted = model_of(rows, model, text)
     except LogitError:
         model_of(data, model, options)  # the same refusal, with the row numbers of the user's own file
         raise
-    return Source(rows, model, text, fitted, table.notes)
+    return Source(rows, model, text, fitted, table.notes, tuple(file_notes(table.saved, fitted.fit)))
+
+
+def _with_factors(fit: Fit) -> Formula:
+    """The model, with `factor` round each declared category whose levels would pass for numbers."""
+    variables = fit.specification.variables
+    names = {
+        name
+        for name, one in variables.items()
+        if one.levels and all(map(looks_like_number, one.column.levels or ()))
+    }
+
+    def marked(atom: Atom) -> Atom:
+        is_declared = atom.column in names and fit.sample.table.raw(atom.column).declared_levels
+        return replace(atom, function="factor") if is_declared else atom
+
+    formula = fit.fitted.formula
+    return replace(formula, terms=tuple(tuple(map(marked, term)) for term in formula.terms))
 
 
 def _references_kept(fit: Fit) -> list[tuple[str, str]]:

@@ -10,19 +10,18 @@ from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import ByEdition, Formula, Input
 from logit_xl.workbooks.description import DATA, Book, Sheet
 from logit_xl.workbooks.heights import width_for
-from logit_xl.workbooks.origin import origin_note
+from logit_xl.workbooks.origin import note_on_rows, origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.journal import journal_table
-from logit_xl.workbooks.report.rows import source_of
+from logit_xl.workbooks.report.rows import Source, source_of
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.report.summary import findings, forest_plot
 
 _LONGEST_TITLE = 120
 
 
-@np.errstate(all="ignore")
 def describe_report(
     data: Any,
     model: str | None = None,
@@ -35,7 +34,12 @@ def describe_report(
 
     `example` names the bundled rows that `data` holds, so that the first sheet can say where they come from.
     """
-    source = source_of(data, model, options)
+    return report_on(source_of(data, model, options), with_data, example)
+
+
+@np.errstate(all="ignore")
+def report_on(source: Source, with_data: bool, example: str | None) -> Book:
+    """The report on rows that are already tidied and fitted."""
     fitted = source.fitted
     trimmed = f"Trimmed from the source. {' '.join(source.notes)}" if source.notes else None
     book = Book(title_of(fitted), source.rows, with_data, trimmed)
@@ -71,6 +75,8 @@ def describe_report(
     what_ifs.calculator(study, what_if)
     curve = what_ifs.curve(study, what_if, suggested)
     summary.title(book.title, origin_note(book, example) if example else None)
+    for note in source.file_notes:
+        summary.text(note_on_rows(book, note), "note")
     findings(study, summary, explanation, notes)
     if effects and any(effect.numbers for effect in study.effects):
         forest_plot(study, summary, effects)

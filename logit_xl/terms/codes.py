@@ -1,0 +1,102 @@
+"""Values that may be codes for missing, and the refusal where one would plainly pass for an answer."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_xl.cells.columns import Column
+from logit_xl.cells.far_values import Evidence
+from logit_xl.cells.labels import coded_non_answers, non_answers
+from logit_xl.cells.table import Table
+from logit_xl.cells.words import number_text
+from logit_xl.errors import LogitError, counted, listed, quoted
+from logit_xl.language.conditions import Condition, named_values
+from logit_xl.language.model import Formula
+from logit_xl.language.options import Options, no_codes
+from logit_xl.language.scanner import as_typed
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The values of one column that may mean missing."""
+
+    column: Column  # the rows used
+    codes: dict[float, str]  # each value, as the option `missing` takes it
+    strong: bool
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.column.label(value) for value in self.codes]
+
+    @property
+    def option(self) -> str:
+        return f"missing({as_typed(self.column.name)})={', '.join(dict.fromkeys(self.codes.values()))}"
+
+
+def _exactly(column: Column, value: float) -> str:
+    if column.is_date and not value % 1:
+        return column.label(value)
+    return text if float(text := number_text(value)) == value else repr(value)
+
+
+def doubt_in(column: Column, meant: Collection[float] = ()) -> Doubt | None:
+    """The numbers far from the rest, or the levels that are no answer, other than those in `meant`."""
+    if column.far:
+        codes = {value: _exactly(column, value) for value in column.far.values if value not in meant}
+        return Doubt(column, codes, column.far.evidence is Evidence.STRONG) if codes else None
+    if column.all_real or not column.levels:
+        return None
+    coded = coded_non_answers(column.levels)
+    places = {level: float(column.levels.index(level)) for level in non_answers(column.levels)}
+    found = {level: at for level, at in places.items() if at not in meant and (column.values == at).any()}
+    codes = {at: number_text(coded[level]) if level in coded else level for level, at in found.items()}
+    return Doubt(column, codes, not coded.keys().isdisjoint(found)) if codes else None
+
+
+def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
+    """A value that the condition names is meant as it stands."""
+    doubt = doubt_in(column)
+    return doubt and doubt_in(column, named_values(condition, column))
+
+
+def _doubts(
+    used: Callable[[str], Column], formula: Formula, options: Options, table: Table
+) -> Iterator[Doubt | None]:
+    """In the outcome, in each predictor that is an amount, and in the subpopulation's thresholds."""
+    if isinstance(formula.outcome, Condition):
+        yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
+    elif options.family == "gaussian":
+        yield doubt_in(used(formula.outcome))
+    factors = {atom.column for term in formula.terms for atom in term if atom.function == "factor"}
+    for name in formula.predictors:
+        if name not in factors and not table.raw(name).declared_levels and used(name).levels is None:
+            yield doubt_in(used(name))
+    for part in options.subpop.comparisons if options.subpop else ():
+        if options.subpop and part.is_ordered:
+            yield doubt_in_condition(options.subpop, used(part.column))
+
+
+def _finding(doubt: Doubt) -> str:
+    column = doubt.column
+    rows = counted(np.isin(column.values, list(doubt.codes)).sum(), "row")
+    if column.far:
+        low, high = map(column.label, column.far.rest)
+        what = f"{listed(doubt.labels)} in {rows}, far from its other values ({low} to {high})"
+    else:
+        what = f"{listed(map(quoted, doubt.labels))} in {rows}, which the outcome would count as answers"
+    return f"Column {quoted(column.name)} holds {what}."
+
+
+def refuse_codes(table: Table, used: Callable[[str], Column], formula: Formula, options: Options) -> None:
+    """Refuse, naming every column in which a code plainly stands for missing, and both ways on."""
+    doubts = {
+        doubt.column.name: doubt for doubt in _doubts(used, formula, options, table) if doubt and doubt.strong
+    }
+    if doubts:
+        as_missing = "; ".join(doubt.option for doubt in doubts.values())
+        as_real = "; ".join(f"missing({as_typed(name)})={no_codes(table, name)}" for name in doubts)
+        raise LogitError(
+            f"{' '.join(map(_finding, doubts.values()))} If such values mean missing, add to the options "
+            f'"{as_missing}". If they are real, add "{as_real}".'
+        )
