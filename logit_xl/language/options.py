@@ -79,6 +79,7 @@ class Options:
     fay: float = 0.0
     covariates: str = "fixed"
     se: str = "model"
+    strictly_binomial: bool = False  # se=model was typed, so trials get no allowance for overdispersion
     link: str = "logit"
     family: str = "binomial"
     method: str = "ml"
@@ -297,6 +298,7 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         "references": tuple(references.items()),
         "missing": tuple(missing),
         "all_real": tuple(all_real),
+        "strictly_binomial": given.get("se") == "model",
     }
     options = with_defaults(Options(**fields), given)
     _refuse_combinations(given, options)

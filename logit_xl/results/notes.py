@@ -16,7 +16,7 @@ from logit_xl.results.caveats import going_together
 from logit_xl.results.methods import averaging_method, error_method, event_line, model_name, rows_line
 from logit_xl.results.probabilities import impossible
 from logit_xl.results.shapes import ResultTable, from_rows
-from logit_xl.results.suspicions import outcome_suspicions, suspicions
+from logit_xl.results.suspicions import outcome_suspicions, suspicions, unmatched_codes
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.scenarios.following import describe
 from logit_xl.scenarios.helpers import helpers_of
@@ -56,6 +56,7 @@ def _cautions(fit: Fit) -> Iterator[str]:
         yield f"Missing values left out {share:.0%} of the rows. In {counted(gaps[reason], 'row')}, {reason}."
     if fit.estimation is None:
         return
+    yield from unmatched_codes(sample, options, columns_read(fit))
     if isinstance(outcome := fit.estimation.formula.outcome, Condition):
         yield from outcome_suspicions(outcome, sample)
     for variable in fit.specification.variables.values():

@@ -6,7 +6,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
-from logit_xl.cells.reading import Expected
+from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.fitting.record import Fit
@@ -39,7 +39,8 @@ def new_values(fit: Fit, table: Table, rows: Integers) -> dict[str, Floats]:
     """The predictors in these rows of a new table, typed and coded as they were in the fit."""
     variables = fit.specification.variables
     expected: dict[str, Expected] = {
-        name: "numbers" if variable.levels is None else "either" for name, variable in variables.items()
+        name: "numbers" if variable.levels is None else expected_like(variable.column)
+        for name, variable in variables.items()
     }
     column = column_reader(table, fit.options, expected)
     return {name: _as_fitted(table, rows, column(name), variable) for name, variable in variables.items()}

@@ -81,7 +81,7 @@ def test_a_scenario_must_leave_each_separated_row_on_its_side():
     """The West has its own slope, so its limit is known only between its own youngest and oldest."""
     model, west = lx.logit_model(people(), "rare ~ age*region"), people().query("region == 'West'")["age"]
     rest = people().query("region != 'West'")
-    outside = smf.logit("rare ~ age*region", rest).fit(disp=0, maxiter=100)
+    outside = smf.logit("rare ~ age*region", rest).fit(disp=0)
     for age in (west.min(), 50, west.max()):
         assert lx.avg_prob(model, "age", age) == approx(outside.predict(rest.assign(age=age)).sum() / 360)
     for value in (west.min() - 1, west.max() + 1, "up 1"):
