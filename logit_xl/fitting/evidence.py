@@ -8,14 +8,14 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.fitting.covariance import critical_value, two_sided_p
 from logit_xl.fitting.record import Fit
-from logit_xl.fitting.working_model import WorkingModel, working_model
+from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
 from logit_xl.products import dot
 
 _MOST_MISSES = 0.065  # the usual 95% interval stands while it is expected to miss no more often
 _LEAST_SEEN, _MOST_UNSEEN = 0.25, 0.1  # shares of the variance
 _MOST_SKEW = 0.5  # that of a count of four events
 _FEWEST_CASES = 5  # of the outcome that keeps a risk from an end that the link can reach
-_LOADINGS_HELD = 4_000_000
+_LOADINGS_HELD, _MOST_AT_ONCE = 4_000_000, 40
 
 
 class Shortfall(Enum):
@@ -85,14 +85,14 @@ def _too_few_cases(model: WorkingModel, loadings: Floats) -> Shortfall | None:
     )
 
 
-def _evidence(model: WorkingModel, loadings: Floats) -> Evidence:
+def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality) -> Evidence:
     fit, squares = model.fit, loadings * loadings
     usual, variance = usual_evidence(fit), dot(model.variance, squares)
     if not variance > 0:
         return usual
     if not fit.is_linear and 1 not in fit.link.open_ends and (shortfall := _too_few_cases(model, loadings)):
         return replace(usual, shortfall=shortfall)
-    seen, freedom, unseen = model.sandwich_quality(loadings)
+    seen, freedom, unseen = quality
     if not seen > _LEAST_SEEN or unseen > _MOST_UNSEEN:
         return replace(usual, shortfall=Shortfall.ONE_UNIT)
     inflation = 1.0
@@ -121,9 +121,10 @@ def evidence_for(fit: Fit, gradients: Floats) -> list[Evidence]:
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
     directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
-    step = max(1, _LOADINGS_HELD // design.size)
-    return [
-        _evidence(model, loadings)
-        for start in range(0, len(directions), step)
-        for loadings in design.times(directions[start : start + step])
-    ]
+    step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
+    for start in range(0, len(directions), step):
+        loadings = design.times(directions[start : start + step])
+        found += [
+            _evidence(model, *each) for each in zip(loadings, model.sandwich_quality(loadings), strict=True)
+        ]
+    return found

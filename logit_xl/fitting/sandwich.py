@@ -54,15 +54,21 @@ class Units:
         spread = (1 - 2 * share) * squares + (share * sums) ** 2
         return float(self.factors @ ((1 - share) * sums)), float(self.factors**2 @ spread)
 
-    def form_among(self, units: Integers, variances: Floats) -> tuple[Floats, Floats]:
-        """P and PDP among these units, each summed over its copies."""
-        strata, copies, own = self.stratum[units], self.copies[units], variances[units]
-        factors, share = self.factors[strata][:, None], (self.centred / self.sizes)[strata][:, None]
-        together = (strata[:, None] == strata) * np.outer(copies, copies) * share
-        centring = own[:, None] + own - share * self._by_stratum(variances)[strata]
-        return factors * (np.diag(copies) - together), factors**2 * (
-            np.diag(copies * own) - together * centring
+    def added_moments(self, variances: Floats, units: Integers, extra: Floats) -> tuple[float, float]:
+        """What those two traces gain when `extra` is added to D among these units."""
+        strata, place = np.unique(self.stratum[units], return_inverse=True)
+        factors, share = self.factors[strata], (self.centred / self.sizes)[strata]
+        members = (place == np.arange(len(strata))[:, None]) * self.copies[units]
+        # P = diag(own) - members' diag(centring) members
+        own, centring = factors[place] * self.copies[units], factors * share
+        half = members @ extra
+        whole, diagonal = half @ members.T, np.diag(extra)
+        with_d = (own * factors[place] * variances[units]) @ diagonal - (factors * centring) @ (
+            2 * (half * members) @ variances[units]
+            - share * self._by_stratum(variances)[strata] * np.diag(whole)
         )
+        squared = own @ extra**2 @ own - 2 * centring @ half**2 @ own + centring @ whole**2 @ centring
+        return float(own @ diagonal - centring @ np.diag(whole)), float(2 * with_d + squared)
 
 
 def _codes(sample: Sample, name: str | None, frame: Integers) -> tuple[Integers, Integers]:

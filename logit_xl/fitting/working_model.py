@@ -6,6 +6,7 @@ a quadratic form t'Pt, whose mean and spread give its bias and its Satterthwaite
 Bell and McCaffrey's method. The rows of a unit share one correlation, as in Imbens and Kolesár's.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,8 +20,8 @@ from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.fitting.sandwich import Units
 from logit_xl.products import dot, product, weighted_squares
 
-_HEAVIEST_UNITS = 400  # the fit shrinks the others' residuals too little to matter
-_AMPLE_UNITS, _AMPLE_UNITS_PER_TERM = 60, 6
+_ALL_UNITS, _HEAVIEST_UNITS = 400, 100  # among more, the fit shrinks only the heaviest ones' residuals much
+_AMPLE_UNITS, _AMPLE_UNITS_PER_TERM = 40, 10
 _NO_RESIDUAL = 0.05  # of a unit's variance, left in its residuals
 
 
@@ -63,6 +64,10 @@ class WorkingModel:
         return (np.arange(len(self.fit.sample)) if of_row is None else of_row)[self.fit.fitted.rows]
 
     @cached_property
+    def _by_unit(self) -> Integers:
+        return np.argsort(self._unit_of_row)
+
+    @cached_property
     def _correlation(self) -> float:
         """The mean product of two standardised residuals in one cluster or PSU."""
         if self.covariance.units is None or self.covariance.units.of_row is None:
@@ -77,17 +82,14 @@ class WorkingModel:
 
     def _totals(self, units: Integers, amounts: Floats) -> Floats:
         """Σ amountᵢ zᵢ within each of these units, given in rising order, for each row of `amounts`."""
-        rows = np.flatnonzero(np.isin(self._unit_of_row, units))
-        rows = rows[np.argsort(self._unit_of_row[rows], kind="stable")]
-        design, places = (
-            self.fit.fitted.likelihood.design.take(rows),
-            np.searchsorted(units, self._unit_of_row[rows]),
-        )
-        totals = np.zeros((len(amounts), design.rank, len(units)))
-        for part, block in design.blocks():
-            present, starts = np.unique(places[part], return_index=True)
-            totals[:, :, present] += np.add.reduceat(block * amounts[:, None, rows[part]], starts, axis=2)
-        return totals
+        rows = self._by_unit[np.isin(self._unit_of_row, units)[self._by_unit]]
+        design, places = self.fit.fitted.likelihood.design, np.searchsorted(units, self._unit_of_row[rows])
+        totals, amounts = np.zeros((len(units), len(amounts), design.rank)), amounts[:, rows]
+        for part, block in design.take(rows).blocks():
+            starts = np.flatnonzero(np.diff(places[part], prepend=-1))
+            for place, run in zip(places[part][starts], map(slice, starts, [*starts[1:], None]), strict=True):
+                totals[place] += product(amounts[:, part][:, run], block[:, run].T)
+        return totals.transpose(1, 2, 0)
 
     @cached_property
     def _true_covariance(self) -> Floats:
@@ -101,10 +103,27 @@ class WorkingModel:
             meat = meat + self._correlation * product(shared, shared.T)
         return inverse @ meat @ inverse
 
+    @cached_property
+    def _terms_between_units(self) -> float:
+        """How many terms' worth of information lies between the units, and not within them."""
+        if self.covariance.units is None or self.covariance.units.of_row is None:
+            return self.fit.rank
+        information, units = self.weights * self.case_information, np.unique(self._unit_of_row)
+        (totals,) = self._totals(units, information[None])
+        shares = (totals * (self.covariance.inverse_information @ totals)).sum(axis=0)
+        return float((shares / (np.bincount(self._unit_of_row, information)[units] + 1e-300)).sum())
+
+    def _is_ample(self, units: float) -> bool:
+        """Whether an estimate that rests on this many units evenly loses next to nothing by the fit."""
+        if units < _AMPLE_UNITS:
+            return False
+        most_terms = units / _AMPLE_UNITS_PER_TERM
+        return self.fit.rank <= most_terms or self._terms_between_units <= most_terms
+
     def _shrinkage(self, pulls: Floats, covariances: Floats) -> Floats:
         """What fitting adds to the covariance of the totals, given -∂t/∂β and Cov(the score, t)."""
-        cross = pulls.T @ self.covariance.inverse_information @ covariances
-        return pulls.T @ self._true_covariance @ pulls - cross - cross.T
+        moved = self.covariance.inverse_information @ covariances
+        return np.vstack([pulls, moved]).T @ np.vstack([self._true_covariance @ pulls - moved, -pulls])
 
     @cached_property
     def _replicate_shifts(self) -> Floats:
@@ -126,37 +145,56 @@ class WorkingModel:
         mean = np.trace(deviations)
         return SandwichQuality(mean / dot(self.variance, loadings**2), mean**2 / (deviations**2).sum())
 
-    def _of_units(self, loadings: Floats, units: Units) -> SandwichQuality:
+    def _unit_variances(self, loadings: Floats, units: Units) -> tuple[Floats, Floats]:
+        """The variance of each unit's total, and the total of its rows' SDs."""
         of_row, count, correlation = self._unit_of_row, len(units.stratum), self._correlation
-        own = (1 - correlation) * self.variance * loadings
-        shared = np.bincount(of_row, self._spread * loadings, count)
-        each = (np.bincount(of_row, own * loadings, count) + correlation * shared**2) / units.copies
-        target, squares = units.independent_moments(each)
-        ample = max(_AMPLE_UNITS, _AMPLE_UNITS_PER_TERM * self.fit.rank)
-        if target**2 >= ample * squares:
-            return SandwichQuality()
-        heavy = np.sort(
-            np.argpartition(each * units.copies, max(0, count - _HEAVIEST_UNITS))[-_HEAVIEST_UNITS:]
-        )
+        own = np.bincount(of_row, self.variance * loadings * loadings, count)
+        shared = np.bincount(of_row, self._spread * loadings, count) if correlation else np.zeros(count)
+        return ((1 - correlation) * own + correlation * shared**2) / units.copies, shared.astype(float)
+
+    def _after_fitting(self, loadings: Floats, units: Units, heavy: Integers) -> Iterator[SandwichQuality]:
+        """For each row of loadings, allowing for how the fit shrinks the residuals of these units."""
+        count = len(loadings)
         amounts = [
             self.weights * self.case_information * loadings,
-            own + correlation * self._spread * shared[of_row],
+            self.variance * loadings,
+            self._spread[None],
         ]
-        shrinkage = self._shrinkage(*self._totals(heavy, np.array(amounts)) / units.copies[heavy])
-        form, form_squared = units.form_among(heavy, each)
-        change = form @ shrinkage
-        mean = target + np.trace(change)
-        squares += 2 * (form_squared * shrinkage).sum() + (change * change.T).sum()
-        fitted_exactly = np.diag(shrinkage) < (_NO_RESIDUAL - 1) * each[heavy]
-        unseen = float((np.diag(form) * each[heavy])[fitted_exactly].sum())
-        return SandwichQuality(mean / target, mean**2 / squares, unseen / target)
+        totals = self._totals(heavy, np.vstack(amounts)) / units.copies[heavy]
+        for row, pulls, own in zip(loadings, totals[:count], totals[count:-1], strict=True):
+            variances, shared = self._unit_variances(row, units)
+            shrinkage = self._shrinkage(pulls, own + self._correlation * (totals[-1] * shared[heavy] - own))
+            target, squares = units.independent_moments(variances)
+            mean, squares = np.add((target, squares), units.added_moments(variances, heavy, shrinkage))
+            variances[heavy[np.diag(shrinkage) < (_NO_RESIDUAL - 1) * variances[heavy]]] = 0
+            yield SandwichQuality(
+                mean / target, mean**2 / squares, 1 - units.independent_moments(variances)[0] / target
+            )
 
-    def sandwich_quality(self, loadings: Floats) -> SandwichQuality:
+    def _of_units(self, loadings: Floats, units: Units) -> list[SandwichQuality]:
+        count, found = len(units.stratum), [SandwichQuality()] * len(loadings)
+        thin: dict[tuple[int, ...], list[int]] = {}
+        for place, row in enumerate(loadings):
+            variances, _ = self._unit_variances(row, units)
+            target, squares = units.independent_moments(variances)
+            if squares and not self._is_ample(target**2 / squares):
+                most = count if count <= _ALL_UNITS else _HEAVIEST_UNITS
+                heavy = np.argpartition(variances * units.copies, -most)[-most:]
+                thin.setdefault(tuple(sorted(heavy.tolist())), []).append(place)
+        for shared_units, places in thin.items():  # these estimates share one pass over those units' rows
+            for place, quality in zip(
+                places, self._after_fitting(loadings[places], units, np.array(shared_units)), strict=True
+            ):
+                found[place] = quality
+        return found
+
+    def sandwich_quality(self, loadings: Floats) -> list[SandwichQuality]:
+        """For each row of loadings."""
         if self.covariance.replicates:
-            return self._of_replicates(loadings)
+            return list(map(self._of_replicates, loadings))
         if self.covariance.units and self.fit.options.se == "robust":
             return self._of_units(loadings, self.covariance.units)
-        return SandwichQuality()
+        return [SandwichQuality()] * len(loadings)
 
 
 def working_model(fit: Fit, covariance: Covariance) -> WorkingModel:

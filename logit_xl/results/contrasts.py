@@ -14,7 +14,7 @@ from logit_xl.fitting.record import Fit
 from logit_xl.language.changes import Change
 from logit_xl.results.caveats import evidence_note, scenario_note, slope_note
 from logit_xl.results.intervals import Inference, Test, evidence_for_averages, infer
-from logit_xl.results.pairs import Pair, sole_test
+from logit_xl.results.pairs import Pair, sole_tests
 from logit_xl.results.probabilities import OUTSIDE, average_limits, require_probabilities
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers, padded
 from logit_xl.scenarios.averaging import average, require_size
@@ -29,9 +29,8 @@ def pairs_of(fit: Fit, start: Scenario, ends: Sequence[Scenario], group: Group) 
     """Each of the ends against the start."""
     averages = average(fit, [start, *ends], group)
     require_probabilities(fit, averages.mean)
-    return [
-        Pair(fit, averages, place, sole_test(fit, start, end, group)) for place, end in enumerate(ends, 1)
-    ]
+    tests = sole_tests(fit, start, ends, group)
+    return [Pair(fit, averages, place, test) for place, test in enumerate(tests, 1)]
 
 
 def _attributable_fraction(ratio: Inference, from_observed: bool) -> Inference:
@@ -163,7 +162,7 @@ def _slope_effect(fit: Fit, variable: Variable, group: Group) -> Effect:
     slope = average_slope(fit, variable, group)
     nudged = ((variable.name, Change("plus", (variable.span[1] - variable.span[0]) / 1000)),)
     estimate, se = slope.mean[0], slope.se[0]
-    test = sole_test(fit, (), nudged, group) or Test(estimate / se, *evidence_for(fit, slope.gradient))
+    test = sole_tests(fit, (), [nudged], group)[0] or Test(estimate / se, *evidence_for(fit, slope.gradient))
     note = _note(slope_note(fit, variable.name), evidence_note(fit, test.evidence))
     return Effect(variable, None, infer(fit, estimate, se, test), note)
 

@@ -4,6 +4,7 @@ On the logit scale the two averages are nearly normal even on few rows. Each mea
 over their confidence ellipse there, so it keeps within the measure's own bounds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,11 +30,12 @@ _ANGLES = np.linspace(0, 2 * np.pi, 8192, endpoint=False)  # finds an extreme to
 _ALONG, _ACROSS = np.cos(_ANGLES), np.sin(_ANGLES)
 
 
-def sole_test(fit: Fit, start: Scenario, end: Scenario, group: Group) -> Test | None:
-    """The test of the one coefficient, or combination of them, on which the difference turns."""
-    if (direction := sole_direction(fit, start, end, group)) is None:
-        return None
-    return fit.remember(("test", direction.tobytes()), lambda: coefficient_tests(fit, direction[None])[0])
+def sole_tests(fit: Fit, start: Scenario, ends: Sequence[Scenario], group: Group) -> list[Test | None]:
+    """For each end, the test of the one combination of coefficients on which its difference turns, if any."""
+    directions = [sole_direction(fit, start, end, group) for end in ends]
+    known = [direction for direction in directions if direction is not None]
+    tests = iter(coefficient_tests(fit, np.array(known)) if known else ())
+    return [None if direction is None else next(tests) for direction in directions]
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ def test_a_separated_row_is_predicted_at_its_limit_with_no_interval():
 
 
 def test_hold_out_statistics_count_separated_rows_at_their_limit():
-    fitted, held = people()[::2], people()[1::2]
+    fitted, held = people()[1::2], people()[::2]
     outside = smf.logit(MODEL, fitted.query("region != 'West'")).fit(disp=0)
     risk = outside.predict(held.query("region != 'West'")).reindex(held.index, fill_value=0)
     table = labelled(lx.logit_calibration(lx.logit_model(fitted, MODEL), 5, held))

@@ -156,7 +156,7 @@ def test_a_suggested_model_is_spelled_as_the_command_takes_it(command):
 
 
 def test_a_long_note_is_printed_once():
-    DATA.assign(ill=DATA["ill"].where(DATA["site"] != "West", 0)).to_csv("e.csv", index=False)
+    DATA.assign(ill=DATA["ill"].where(DATA["site"] == "Nord", 0)).to_csv("e.csv", index=False)
     printed = succeed("report", "e.csv").stdout
     assert printed.count("see note 1") > 1 and printed.count("Note 1: ") == 1
 
