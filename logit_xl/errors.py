@@ -17,6 +17,10 @@ class NotEstimableError(LogitError):
     """The data say nothing about this one scenario, though the model can answer others."""
 
 
+class SeparationError(NotEstimableError):
+    """A scenario has no limit under separation, or has one only from the separated rows' own outcomes."""
+
+
 def quoted(text: object, most: int = 60) -> str:
     """Users' text as it appears in a one-line message."""
     line = " ".join(str(text)[: 4 * most].split())

@@ -10,7 +10,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.fitting.record import Fit
 from logit_xl.functions import arguments
 from logit_xl.results.defaults import default_values, main_variables
-from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, variable_of
+from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, side_by_side, variable_of
 from logit_xl.terms.specification import Variable
 
 
@@ -59,7 +59,7 @@ def shaped_scenarios(fit: Fit, var: Any, value: Any, name: str) -> tuple[list[Sc
         grid = grid.ravel()[~spare]
     variables = named_variables(fit, var)
     _, shape = _value_rows(variables, grid, name)
-    return scenarios_of(variables, grid, name), shape
+    return side_by_side(fit, scenarios_of(variables, grid, name)), shape
 
 
 def scenarios_of(variables: Sequence[Variable], value: Any, name: str) -> list[Scenario]:
@@ -97,7 +97,7 @@ def table_scenarios(fit: Fit, var: Any, values: Any) -> tuple[list[Scenario], li
     for variables, typed in _table_rows(fit, var, values):
         scenarios.append(tuple(map(change_of, variables, typed)))
         shown.append(_shown_values(variables, scenarios[-1], typed))
-    return scenarios, shown
+    return side_by_side(fit, scenarios), shown
 
 
 def compared_scenarios(

@@ -25,6 +25,7 @@ from logit_xl.results.probabilities import SHOWN, probability_table, shown_numbe
 from logit_xl.results.shapes import ResultTable, RowValues
 from logit_xl.scenarios.averaging import average, require_size
 from logit_xl.scenarios.profiles import at_profiles
+from logit_xl.scenarios.scenario import arms, side_by_side
 
 
 @worksheet_function(
@@ -89,8 +90,8 @@ def prob_grid(
     fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
     of_rows, of_columns = named_variables(fit, row_var, "row_var"), named_variables(fit, col_var, "col_var")
     require_distinct([*of_rows, *of_columns])
-    down = scenarios_of(of_rows, row_values, "row_values")
-    across = scenarios_of(of_columns, col_values, "col_values")
+    down = side_by_side(fit, scenarios_of(of_rows, row_values, "row_values"))
+    across = side_by_side(fit, scenarios_of(of_columns, col_values, "col_values"))
     require_size(len(down) * len(across), len(fit.sample))
     averages = average(fit, [row + column for row in down for column in across], rows_where(fit, where))
     return shown_numbers(fit, averages, shown).reshape(len(down), len(across))
@@ -162,9 +163,10 @@ def prob_diff(data: Any, var: Any, from_value: Any, to_value: Any, where: Any = 
     ends, labels = compared_scenarios(variables, to_value, "to_value")
     if len(starts) > 1:
         raise LogitError("PROB_DIFF compares with one scenario. Give from_value one value for each variable.")
+    start, ends = arms(fit, starts[0], ends)
     if len(ends) == 1:
-        return difference_table(fit, starts[0], ends[0], rows_where(fit, where))
-    return differences_table(fit, starts[0], ends, labels, rows_where(fit, where))
+        return difference_table(fit, start, ends[0], rows_where(fit, where))
+    return differences_table(fit, start, ends, labels, rows_where(fit, where))
 
 
 @worksheet_function(

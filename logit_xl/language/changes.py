@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,11 +13,15 @@ from logit_xl.errors import LogitError, quoted
 
 _CHANGE = re.compile(r"(up|down|at least|at most)(?: by)? ?(?=[^a-z])(.+)")
 
+# What a value is compared with. It decides what a dummy's 0 does to the other dummies of its set.
+Against: TypeAlias = Literal["nothing", "levels", "observed"]
+
 
 @dataclass(frozen=True)
 class Change:
     kind: Literal["set", "times", "plus", "at least", "at most", "observed"]
     amount: float = 0.0
+    against: Against = "nothing"
 
     def apply(self, observed: Any) -> Any:
         """The new values: one number when they are the same for everyone."""
@@ -33,6 +37,19 @@ class Change:
             case "at most":
                 return np.minimum(observed, self.amount)
         return observed
+
+    def typed(self, column: Column) -> str | float:
+        """What a user would type for this change."""
+        match self.kind:
+            case "set":
+                return column.shown(self.amount)
+            case "times":
+                return f"{'up' if self.amount >= 1 else 'down'} {100 * abs(self.amount - 1):.12g}%"
+            case "plus":
+                return f"{'up' if self.amount >= 0 else 'down'} {abs(self.amount):.15g}"
+            case "at least" | "at most":
+                return f"{self.kind} {self.amount:.15g}"
+        return "observed"
 
 
 def parse_change(typed: Any, column: Column) -> Change:

@@ -49,7 +49,7 @@ def scenario_note(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> str:
     return f"describes people unlike any in the data, where {going_together(column)}" if column else ""
 
 
-def slope_note(fit: Fit, name: str) -> str:
+def small_changes_note(fit: Fit, name: str) -> str:
     """A clause for a slope that holds still the predictors which all but fix its own; empty for others."""
     column = next((column for column in nearly_fixed(fit) if column.names[0] == name), None)
     return f"true only of small changes, since {going_together(column)}" if column else ""

@@ -12,7 +12,8 @@ from logit_xl.fitting.evidence import evidence_for
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.language.changes import Change
-from logit_xl.results.caveats import evidence_note, scenario_note, slope_note
+from logit_xl.results.caveats import evidence_note, scenario_note, small_changes_note
+from logit_xl.results.helper_notes import following_note, slope_note
 from logit_xl.results.intervals import Inference, Test, evidence_for_averages, infer
 from logit_xl.results.pairs import Pair, sole_tests
 from logit_xl.results.probabilities import OUTSIDE, average_limits, require_probabilities
@@ -86,6 +87,8 @@ def _comparison(fit: Fit, start: Scenario, end: Scenario, group: Group) -> _Comp
             lines[-1].append(f"{measure} ({side}), {note}.")
     rows.append([gap_name, *gap])
     about_start, about_end = lines
+    if note := following_note(fit, [start, end], group):
+        about_end.append(note)
     if note := evidence_note(fit, pair.test.evidence):
         about_end.append(f"The comparison, {note}.")
     if not fit.is_linear:
@@ -154,7 +157,11 @@ def _level_effects(
                 yield from _level_effects(fit, variable, base, [level], group)
         return
     for level, end, pair in zip(others, ends, pairs, strict=True):
-        note = _note(scenario_note(fit, [start, end], group), evidence_note(fit, pair.test.evidence))
+        note = _note(
+            scenario_note(fit, [start, end], group),
+            evidence_note(fit, pair.test.evidence),
+            following_note(fit, [start, end], group),
+        )
         yield Effect(variable, (base, level), pair.difference(), note)
 
 
@@ -163,7 +170,11 @@ def _slope_effect(fit: Fit, variable: Variable, group: Group) -> Effect:
     nudged = ((variable.name, Change("plus", (variable.span[1] - variable.span[0]) / 1000)),)
     estimate, se = slope.mean[0], slope.se[0]
     test = sole_tests(fit, (), [nudged], group)[0] or Test(estimate / se, *evidence_for(fit, slope.gradient))
-    note = _note(slope_note(fit, variable.name), evidence_note(fit, test.evidence))
+    note = _note(
+        small_changes_note(fit, variable.name),
+        evidence_note(fit, test.evidence),
+        slope_note(fit, variable, group),
+    )
     return Effect(variable, None, infer(fit, estimate, se, test), note)
 
 

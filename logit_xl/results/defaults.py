@@ -6,6 +6,7 @@ import pandas as pd
 from logit_xl.arrays import Floats
 from logit_xl.fitting.record import Fit
 from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
 from logit_xl.terms.specification import Variable
 
 _FEW_VALUES = 7
@@ -40,3 +41,8 @@ def default_values(variable: Variable, most: int = _FEW_VALUES) -> list[str | fl
         low, high = variable.span if low == high else (low, high)
         values = round_values(low, high, most, not (distinct % 1).any())
     return [variable.shown(value) for value in values.tolist()]
+
+
+def default_scenarios(fit: Fit, variable: Variable) -> list[Scenario]:
+    """A scenario for each of a predictor's default values."""
+    return side_by_side(fit, [(change_of(variable, value),) for value in default_values(variable)])

@@ -9,10 +9,12 @@ from logit_xl.fitting.record import Fit
 from logit_xl.results.caveats import scenario_note, why_no_interval
 from logit_xl.results.contrasts import pairs_of
 from logit_xl.results.defaults import main_variables
+from logit_xl.results.helper_notes import following_note
 from logit_xl.results.methods import averaging_method, error_method, model_name, rows_line
 from logit_xl.results.notes import cautions
 from logit_xl.results.pairs import Pair
 from logit_xl.results.shapes import ResultTable, from_rows
+from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Group, at_level, group_of
 from logit_xl.terms.specification import Variable
 
@@ -69,7 +71,9 @@ def _comparison(fit: Fit, variable: Variable, base: float, value: float, group: 
         f"{_certainty(fit, pair)}"
     )
     doubt = scenario_note(fit, [start, end], group)
-    return f"{sentence} This {doubt}." if doubt else sentence
+    return " ".join(
+        filter(None, [sentence, following_note(fit, [start, end], group), doubt and f"This {doubt}."])
+    )
 
 
 def _findings(fit: Fit, variable: Variable, group: Group) -> Iterator[str]:
@@ -90,8 +94,8 @@ def explanation_table(fit: Fit) -> ResultTable:
     found = f"the mean of {sample.event} is {overall}" if fit.is_linear else f"{overall}% have {sample.event}"
     summary = (
         f"Of {counted(sample.cases, 'case')}, {found}{weighted}. Each comparison below leaves the other"
-        " predictors as observed. It is an association in these data, and need not be what a real change"
-        " would bring."
+        f" predictors as observed{', unless it says otherwise' * bool(helpers_of(fit))}. It is an association"
+        " in these data, and need not be what a real change would bring."
     )
     methods = (
         f"We fitted a {model_name(fit)} regression of {sample.event} on"

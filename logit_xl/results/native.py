@@ -5,15 +5,17 @@ It gives a variable's values as the fit holds them: a text category as each leve
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
-from logit_xl.errors import NotEstimableError
+from logit_xl.arrays import Floats
+from logit_xl.derived.expressions import literal as literal
+from logit_xl.errors import NotEstimableError, SeparationError
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
-from logit_xl.results.defaults import default_values, main_variables
-from logit_xl.scenarios.averaging import average, depends_on_separation
+from logit_xl.results.defaults import default_scenarios, main_variables
+from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.helpers import helpers_of
-from logit_xl.scenarios.scenario import change_of, group_of
-from logit_xl.scenarios.ties import Source, Tie
+from logit_xl.scenarios.scenario import group_of
 from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable
 
@@ -25,11 +27,6 @@ _MEANS = {
     "log": "EXP({})",
     "identity": "{}",
 }
-
-
-def literal(number: float) -> str:
-    text = f"{number:.15G}"  # a spreadsheet reads no more digits
-    return f"({text})" if number < 0 else text
 
 
 def _piece(piece: Piece, x: str) -> str:
@@ -53,74 +50,43 @@ def piece_writer(references: Mapping[str, str]) -> Callable[[Piece], str]:
     return lambda piece: _piece(piece, references[piece.variable])
 
 
-def linear_predictor(fit: Fit, write: Callable[[Piece], str]) -> str:
-    if fit.separation:
-        raise depends_on_separation(fit)
+def _combination(fit: Fit, weights: Floats, write: Callable[[Piece], str]) -> str:
     parts = (
-        "*".join([f"{coefficient:+.15G}", *map(write, regressor.pieces)])
-        for coefficient, regressor in zip(fit.coefficients, fit.specification.regressors, strict=True)
-        if coefficient or not regressor.pieces
+        "*".join([f"{weight:+.15G}", *map(write, regressor.pieces)])
+        for weight, regressor in zip(weights, fit.specification.regressors, strict=True)
+        if weight
     )
-    return "".join(parts).removeprefix("+")
+    return "".join(parts).removeprefix("+") or "0"
 
 
-def mean_formula(fit: Fit, eta: str) -> str:
-    return _MEANS[fit.link.name].format(eta)
+def mean_formula(fit: Fit, write: Callable[[Piece], str], side: str | None = None) -> str:
+    """The fitted mean or, under separation, its limit; #N/A where it has none.
+
+    `side` gives each row's own side, the only one to which it may go. Without it, a row may go to either.
+    """
+    mean = _MEANS[fit.link.name].format(_combination(fit, fit.coefficients, write))
+    if fit.divergence is None:
+        return mean
+    changes = [_combination(fit, ray, write) for ray in fit.divergence.rays]
+    rises, falls = ("+".join(f"({change}{test})" for change in changes) for test in (">1E-8", "<-1E-8"))
+    top = "1" if 1 in fit.link.open_ends else "NA()"
+    one, zero = (f"IF({side}=1,{top},NA())", f"IF({side}=-1,0,NA())") if side else (top, "0")
+    return f"IF({falls},IF({rises},NA(),{zero}),IF({rises},{one},{mean}))"
 
 
 def settable(fit: Fit) -> list[Variable]:
-    """The predictors for which a native what-if is right: not helpers, and never refused."""
+    """The predictors for which a native what-if is right: not helpers, and refused only under separation."""
 
     def is_answerable(variable: Variable) -> bool:
-        if fit.sample.table is NO_DATA or (
-            not (fit.redundant or fit.divergence) and not helpers_of(fit).ties
-        ):
+        if fit.sample.table is NO_DATA or (not fit.redundant and not helpers_of(fit)):
             return True
+        scenarios = default_scenarios(fit, variable)
         try:
-            scenarios = [(change_of(variable, value),) for value in default_values(variable)]
-            average(fit, scenarios, group_of(fit, None))
+            for batch in [[one] for one in scenarios] if fit.divergence else [scenarios]:
+                with suppress(SeparationError):
+                    average(fit, batch, group_of(fit, None))
         except NotEstimableError:
             return False
         return True
 
     return [variable for variable in main_variables(fit) if is_answerable(variable)]
-
-
-def _source(source: Source, references: Mapping[str, str]) -> str:
-    reference = references[source.name]
-    return reference if source.level is None else f"({reference}={literal(source.level)})"
-
-
-def _bands(x: str, numbers: list[str]) -> str:
-    """Each band's value times whether x is in it. Between two bands this divides by zero."""
-    lows, highs, levels = numbers[0::3], numbers[1::3], numbers[2::3]
-    above = ["", *(f"*({x}>={low})" for low in lows[1:])]  # the outer bands are open-ended
-    below = [*(f"*({x}<={high})" for high in highs[:-1]), ""]
-    within = [first + second for first, second in zip(above, below, strict=True)]
-    total = "+".join(level + band for level, band in zip(levels, within, strict=True))
-    return f"(({total})/({'+'.join('1' + band for band in within)}))"
-
-
-def tie_formula(tie: Tie, references: Mapping[str, str]) -> str:
-    """A helper column's values, as `Tie.follow` gives them. An error where that gives none."""
-    x, *others = (_source(source, references) for source in tie.sources)
-    numbers = [literal(number) for number in tie.numbers]
-    if tie.shape == "exclusive":
-        return f"({x}*{numbers[0]}+(1-{x})*{references[tie.helper]})"
-    if tie.shape == "bands":
-        return _bands(x, numbers)
-    centred = f"({x}-{literal(tie.centre)})"
-    features = {
-        "copy": [centred],
-        "square": [centred, f"{centred}^2"],
-        "cube": [centred, f"{centred}^2", f"{centred}^3"],
-        "log": [f"LN({x})"],
-        "log1p": [f"LN({x}+1)"],
-        "sqrt": [f"SQRT({x})"],
-        "sum": [x, *others],
-        "gated": ["*".join([x, *others])],
-        "product": [centred, *others, "*".join([centred, *others])],
-    }[tie.shape]
-    constant, *weights = numbers
-    parts = [f"{weight}*{feature}" for weight, feature in zip(weights, features, strict=True)]
-    return f"({'+'.join([constant, *parts])})"

@@ -13,13 +13,12 @@ from logit_xl.fitting.record import Fit
 from logit_xl.language.conditions import Condition
 from logit_xl.products import dot
 from logit_xl.results.caveats import going_together
+from logit_xl.results.helper_notes import helper_notes
 from logit_xl.results.methods import averaging_method, error_method, event_line, model_name, rows_line
 from logit_xl.results.probabilities import impossible
 from logit_xl.results.shapes import ResultTable, from_rows
 from logit_xl.results.suspicions import outcome_suspicions, suspicions, unmatched_codes
 from logit_xl.scenarios.collinearity import nearly_fixed
-from logit_xl.scenarios.following import describe
-from logit_xl.scenarios.helpers import helpers_of
 
 _FEWEST_EVENTS_PER_TERM = 5
 _FEWEST_DEGREES_OF_FREEDOM = 10
@@ -101,19 +100,6 @@ def _left_out_note(table: Table, reason: str, rows: Integers) -> str:
     return f"{counted(len(rows), 'row')}: {reason}. {word} {listed(numbers, most=len(numbers))}."
 
 
-def _helper_notes(fit: Fit) -> Iterator[str]:
-    dummies: dict[str, set[str]] = {}
-    for tie in helpers_of(fit).ties:
-        if not tie.certain:
-            yield f"{describe(tie)}, so scenarios that change only one of them are refused."
-        elif tie.shape == "exclusive":
-            dummies.setdefault(tie.helper, {tie.helper}).add(tie.sources[0].name)
-        else:
-            yield f"{describe(tie)}, so it follows in every scenario."
-    for names in dict.fromkeys(tuple(sorted(group)) for group in dummies.values()):
-        yield f"{listed(map(quoted, names))} are one set of dummies: turning one on turns the others off."
-
-
 def _data_notes(fit: Fit) -> Iterator[tuple[str, str]]:
     sample, table = fit.sample, fit.sample.table
     yield from (("Left out", _left_out_note(table, reason, rows)) for reason, rows in sample.left_out)
@@ -121,7 +107,7 @@ def _data_notes(fit: Fit) -> Iterator[tuple[str, str]]:
     yield from (("Columns", note) for note in fit.notes)
     for name in columns_read(fit):
         yield from (("Conversion", f"Column {quoted(name)}: {note}") for note in sample.column(name).notes)
-    yield from (("Helper column", note) for note in _helper_notes(fit))
+    yield from (("Helper column", note) for note in helper_notes(fit))
 
 
 def notes_table(fit: Fit) -> ResultTable:

@@ -10,6 +10,7 @@ from logit_xl.errors import LogitError, NotEstimableError
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.results.caveats import evidence_note, scenario_note, why_no_interval
+from logit_xl.results.helper_notes import following_note
 from logit_xl.results.intervals import evidence_for_averages, probability_limits, reaches
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, limit_headers
 from logit_xl.scenarios.averaging import Averages, average, require_size
@@ -91,6 +92,7 @@ def _summaries(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> list[li
             "the average includes predictions outside 0 to 1" * bool(wrong[place].any()),
             scenario_note(fit, [scenarios[place]], group),
             evidence_note(fit, evidence),
+            following_note(fit, [scenarios[place]], group),
         ]
         rows.append([*numbers[place].tolist(), "; ".join(filter(None, notes))])
     return rows

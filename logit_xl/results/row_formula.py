@@ -8,7 +8,7 @@ from logit_xl.cells.missing import match_codes
 from logit_xl.cells.words import tidy
 from logit_xl.errors import LogitError
 from logit_xl.fitting.record import Fit
-from logit_xl.results.native import FORMULA_LENGTH, linear_predictor, literal, mean_formula, piece_writer
+from logit_xl.results.native import FORMULA_LENGTH, literal, mean_formula, piece_writer
 from logit_xl.terms.pieces import Piece
 
 _LONGEST_TEXT = 120  # a formula's text holds 255 characters, and quotes are doubled
@@ -61,7 +61,7 @@ def row_formula(fit: Fit) -> str:
             return _is_level(variables[piece.variable].column, piece.level)
         return write_number(piece)
 
-    mean = mean_formula(fit, linear_predictor(fit, write))
+    mean = mean_formula(fit, write)
     if not fit.is_linear and fit.link.name in ("log", "identity"):  # these can leave 0 to 1
         mean = f"IF(ABS({mean}-0.5)<=0.500000001,{mean},NA())"
     checks = "*".join(_checks(fit))

@@ -13,7 +13,7 @@ import numpy as np
 
 from logit_xl import limits
 from logit_xl.arrays import Floats, Mask
-from logit_xl.errors import NotEstimableError, listed, quoted
+from logit_xl.errors import NotEstimableError, SeparationError, listed, quoted
 from logit_xl.fitting.divergence import moves
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.record import Fit
@@ -64,8 +64,8 @@ def breaks_redundancy(fit: Fit, block: Floats, constants: Floats | float = 1.0) 
     )
 
 
-def depends_on_separation(fit: Fit) -> NotEstimableError:
-    return NotEstimableError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
+def depends_on_separation(fit: Fit) -> SeparationError:
+    return SeparationError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
 
 
 def depends_on_redundancy(fit: Fit) -> NotEstimableError:

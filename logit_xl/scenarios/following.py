@@ -1,97 +1,121 @@
-"""How helper columns follow a scenario, and what the user is told when they cannot."""
+"""What a scenario does to the columns that it does not name: helpers, their sources, and sibling dummies."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.errors import NotEstimableError, listed, quoted
+from logit_xl.derived.helpers import Helpers, Move, Unsettled
 from logit_xl.fitting.record import Fit
-from logit_xl.language.model import Atom, Term
+from logit_xl.language.changes import Against, Change
+from logit_xl.scenarios import refusals
 from logit_xl.scenarios.helpers import helpers_of
-from logit_xl.scenarios.ties import DEGREES, Tie
-
-_WORDS = {
-    "copy": "a rescaled copy of", "square": "a square of", "cube": "a cube of", "log": "a log of",
-    "log1p": "a log of", "sqrt": "a square root of", "product": "a product of", "sum": "the sum of",
-    "gated": "a product of", "curve": "worked out from", "bands": "a grouping of",
-    "exclusive": "in one set of dummies with",
-}  # fmt: skip
 
 
-def describe(tie: Tie) -> str:
-    is_dummy = tie.shape == "copy" and tie.sources[0].level is not None
-    words = "a dummy for a level of" if is_dummy else _WORDS[tie.shape]
-    verb = "is" if tie.certain else "looks like it may be"
-    return f"{quoted(tie.helper)} {verb} {words} {_source_names(tie)}"
+@dataclass
+class Following:
+    """The new values of every column that moves, and why those moved that the scenario does not name."""
+
+    values: dict[str, Any]
+    followed: list[str] = field(default_factory=list)  # by a rule
+    held: dict[str, tuple[str, float]] = field(default_factory=dict)  # each sibling, with its flag and level
+    moves: list[Move] = field(default_factory=list)
 
 
-def _source_names(tie: Tie) -> str:
-    return listed(quoted(source.name) for source in tie.sources)
+def _level(values: Any, column: Floats) -> float:
+    """The one value that everyone gets, freed of errors of arithmetic. NaN if there is no such value."""
+    first = float(np.real(np.ravel(values)[0]))
+    if np.ndim(values) and (values != first).any():
+        return np.nan
+    nearest = float(column[np.abs(column - first).argmin()])
+    return nearest if abs(nearest - first) <= 1e-9 * (1 + abs(first)) else first
 
 
-def _model_to_type(fit: Fit, tie: Tie) -> str:
-    if fit.estimation is None or tie.shape in ("exclusive", "bands", "sum", "curve"):
-        return 'Name them all in var, with a value or "observed" for each; or use fewer of them.'
-    function = {"log": "log", "log1p": "log", "sqrt": "sqrt"}.get(tie.shape, "")
-    made = [Atom(source.name, function, DEGREES.get(tie.shape, 1)) for source in tie.sources]
-
-    def rewritten(term: Term) -> Term:
-        return tuple(chain.from_iterable(made if atom.column == tie.helper else [atom] for atom in term))
-
-    terms = tuple(dict.fromkeys(map(rewritten, fit.specification.terms)))
-    return (
-        f'If it is, type the model as "{replace(fit.estimation.formula, terms=terms)}". If not, name them all'
-        ' in var, with a value or "observed" for each.'
-    )
-
-
-def _source_values(fit: Fit, tie: Tie, wanted: Any) -> Any:
-    """The values of the source that give a helper the values wanted of it."""
-    source = tie.sources[0]
-    if tie.reversible:
-        return tie.lead(wanted)
-    if tie.shape == "copy" and tie.certain and fit.specification.variables[source.name].two_valued:
-        on = np.isclose(wanted, tie.follow({source.name: source.level}))
-        off, _ = fit.specification.variables[source.name].span
-        return np.where(on, source.level or 0, off)[()]
-    advice = f"Set {_source_names(tie)} instead." if tie.certain else _model_to_type(fit, tie)
-    raise NotEstimableError(f"Column {describe(tie)}, so it cannot change alone. {advice}")
-
-
-def _must_follow(tie: Tie, given: Collection[str], now: Collection[str], values: Mapping[str, Any]) -> bool:
-    source = tie.sources[0]
-    if tie.shape == "exclusive":  # only a dummy that the scenario itself turns on turns the others off
-        return source.name in given and bool(np.any(source.of(values)))
-    return any(source.name in now for source in tie.sources)
-
-
-def follow(
-    fit: Fit, changed: Mapping[str, Any], observed: Mapping[str, Floats], kept: Collection[str] = ()
-) -> dict[str, Any]:
-    """The changed columns, with every helper that has to change too. Those in `kept` stay as observed."""
-    ties, now = helpers_of(fit).ties, dict(changed)
-    for tie in reversed(ties):  # a helper that was changed alone first moves its source
-        is_alone = not any(source.name in now or source.name in kept for source in tie.sources)
-        if tie.helper in now and is_alone and not tie.is_step:
-            now[tie.sources[0].name] = _source_values(fit, tie, now[tie.helper])
-    given, values = set(now), {**observed, **now}
-    for tie in ties:
-        if tie.helper in given or tie.helper in kept or not _must_follow(tie, given, now, values):
+def _lead_sources(fit: Fit, now: Following, against: dict[str, Against]) -> None:
+    """A helper that is changed alone moves its source, where only one value of the source fits."""
+    for rule in reversed(helpers_of(fit).rules):
+        if rule.helper not in now.values or rule.settable or against.keys() & rule.names:
             continue
-        if not tie.certain:
-            raise NotEstimableError(
-                f"Column {describe(tie)}, and would have to change too. {_model_to_type(fit, tie)}"
-            )
-        now[tie.helper] = values[tie.helper] = tie.follow(values)
-    for tie in ties:
-        names = [name for name in (tie.helper, tie.sources[0].name) if name in now and name not in changed]
-        if any(not np.isfinite(now[name]).all() for name in names):
-            raise NotEstimableError(
-                f"Column {describe(tie)}, and the data do not show how they go together at this value. "
-                "Name both columns in var, with a value for each."
-            )
+        values = rule.inverse(now.values[rule.helper]) if rule.certain else None
+        if values is None:
+            raise refusals.cannot_change_alone(fit, rule)
+        if not np.isfinite(values).all():
+            raise refusals.not_settled(rule)
+        source = rule.names[0]
+        now.values[source], against[source] = values, against[rule.helper]
+        now.followed.append(source)
+
+
+def _hold_siblings(
+    fit: Fit,
+    now: Following,
+    levels: Mapping[str, float],
+    against: Mapping[str, Against],
+    named: Mapping[str, Change],
+) -> None:
+    helpers = helpers_of(fit)
+    unsettled: dict[str, tuple[str, Unsettled]] = {}
+    for flag, level in levels.items():
+        for one in helpers.by_flag.get(flag, ()):
+            if one.certain and one.on == level and levels.get(one.sibling, one.off) != one.off:
+                raise refusals.never_together(fit, {flag: level, one.sibling: levels[one.sibling]})
+        for sibling, value in helpers.siblings(flag, level, against[flag]).items():
+            if sibling in against:
+                continue
+            if isinstance(value, Unsettled):
+                unsettled.setdefault(sibling, (flag, value))
+            elif now.values.setdefault(sibling, value) == value:
+                now.held.setdefault(sibling, (flag, level))
+            else:
+                raise refusals.pulled_both_ways(sibling, now.held[sibling][0], flag)
+    if left := {sibling: cause for sibling, cause in unsettled.items() if sibling not in now.held}:
+        raise refusals.unsettled_siblings(fit, named, left)
+
+
+def _move_sources(helpers: Helpers, now: Following, moves: list[Move], observed: Mapping[str, Any]) -> None:
+    for move in moves:
+        if np.isnan(move.value):
+            rule = next(one for one in helpers.bands[move.source] if one.helper in move.bands)
+            raise refusals.not_settled(rule)
+        stays = np.all([observed[name] == level for name, level in move.bands.items()], axis=0)
+        values = np.where(stays, observed[move.source], move.value)
+        now.values[move.source] = values if (values != move.value).any() else move.value
+        now.moves.append(move)
+
+
+@np.errstate(all="ignore")  # a rule divides by zero where the data do not settle it
+def follow(
+    fit: Fit, named: Mapping[str, Change], changed: Mapping[str, Any], observed: Mapping[str, Any]
+) -> Following:
+    """The columns that a scenario has `changed`, and all that must change with them.
+
+    A column that is `named` is the user's business, even if only as "observed".
+    """
+    helpers, now = helpers_of(fit), Following(dict(changed))
+    against: dict[str, Against] = {
+        name: change.against if change.kind == "set" else "observed" for name, change in named.items()
+    }
+    _lead_sources(fit, now, against)
+    levels = {
+        name: _level(values, helpers.values[name])
+        for name, values in now.values.items()
+        if name in helpers.by_flag or any(rule.helper == name and rule.settable for rule in helpers.rules)
+    }
+    _hold_siblings(fit, now, levels, against, named)
+    moves = helpers.moves(levels | {name: now.values[name] for name in now.held})
+    _move_sources(helpers, now, [move for move in moves if move.source not in against], observed)
+    for rule in helpers.rules:
+        if rule.helper in against or not now.values.keys() & rule.names:
+            continue
+        if not rule.certain:
+            raise refusals.would_have_to_change(fit, rule)
+        if rule.helper in now.held and not against.keys() & rule.names:
+            continue  # its source was moved to suit it
+        now.values[rule.helper] = rule.values({**observed, **now.values})
+        if not np.isfinite(now.values[rule.helper]).all():
+            raise refusals.not_settled(rule)
+        now.followed.append(rule.helper)
+        now.held.pop(rule.helper, None)
     return now

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from logit_xl.derived.arithmetic import Interaction, Product, SquareRoot
 from logit_xl.errors import NotEstimableError, quoted
 from logit_xl.fitting.record import Fit
+from logit_xl.language.changes import Change
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import Averages, Batch, average_batches, require_size
-from logit_xl.scenarios.following import follow
+from logit_xl.scenarios.following import Following, follow
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values, group_of
 from logit_xl.terms.pieces import Piece
@@ -21,9 +23,9 @@ from logit_xl.terms.specification import Variable
 def typical_values(fit: Fit, group: Group) -> dict[str, float]:
     """Each column's weighted mean. A helper that is a curve or product follows the means of its sources."""
     means = {name: dot(group.shares, values) for name, values in group.values.items()}
-    for tie in helpers_of(fit).ties:
-        if tie.certain and not tie.is_step and all(s.level is None for s in tie.sources):
-            means[tie.helper] = float(tie.follow(means))
+    for rule in helpers_of(fit).rules:
+        if rule.certain and not rule.jumps and all(source.level is None for source in rule.sources):
+            means[rule.helper] = float(rule.values(means))
     return means
 
 
@@ -35,16 +37,18 @@ def _profile_row(fit: Fit, scenario: Scenario, typical: Group, shares: Mapping[P
     """The design row of one profile. `shares` has each level's share of the rows."""
     changed = changed_values(fit, scenario, typical)
     profile = {**typical.values, **changed}
-    for tie in helpers_of(fit).ties:
-        if tie.certain and tie.shape in ("product", "gated") and tie.helper not in changed:
-            profile[tie.helper] = tie.follow(profile)
+    for rule in helpers_of(fit).rules:
+        if rule.certain and isinstance(rule, Interaction | Product) and rule.helper not in changed:
+            profile[rule.helper] = rule.values(profile)
     at = {name: typical.shares @ values if np.ndim(values) else values for name, values in profile.items()}
-    named = {name for name, values in changed.items() if not np.ndim(values)}
 
     def value_of(piece: Piece) -> float:
-        if piece.kind == "level" and piece.variable not in named:
+        if piece.kind != "level":
+            return piece.of(at[piece.variable])
+        if piece.variable not in changed:
             return shares[piece]
-        return piece.of(at[piece.variable])
+        is_at_level = piece.of(changed[piece.variable])
+        return typical.shares @ is_at_level if np.ndim(is_at_level) else is_at_level
 
     return [math.prod(map(value_of, regressor.pieces)) for regressor in fit.specification.regressors]
 
@@ -57,31 +61,46 @@ def at_profiles(fit: Fit, scenarios: Sequence[Scenario]) -> Averages:
     shares = {piece: share_of(piece, group) for piece in pieces if piece.kind == "level"}
     start: dict[str, Any] = {name: np.float64(mean) for name, mean in typical_values(fit, group).items()}
     # A helper built on a level of an unnamed category is averaged over the rows, to give the level its share.
-    for tie in helpers_of(fit).ties:
-        if tie.shape != "exclusive":
-            start |= {s.name: group.values[s.name] for s in tie.sources if s.level is not None}
+    for rule in helpers_of(fit).rules:
+        start |= {s.name: group.values[s.name] for s in rule.sources if s.level is not None}
     typical = replace(group, values=start)
     rows = np.array([_profile_row(fit, scenario, typical, shares) for scenario in scenarios], dtype=float)
     return average_batches(fit, [(list(range(len(rows))), Batch(rows, {}, 1))], len(rows), None)
+
+
+def _step(variable: Variable) -> float:
+    return 1e-30 * (variable.span[1] - variable.span[0] or 1)
+
+
+def following_slope(fit: Fit, variable: Variable, group: Group) -> Following:
+    """The variable moved by a tiny imaginary step, with the columns that follow it."""
+    name, rules = variable.name, helpers_of(fit).rules
+    moved = {name}
+    for rule in reversed(rules):  # a helper first moves its source
+        moved |= set(rule.names if rule.helper in moved and not rule.jumps and len(rule.names) == 1 else ())
+    for rule in rules:
+        if rule.helper != name and rule.certain and moved.intersection(rule.names):
+            if rule.jumps or any(one.name in moved and one.level is not None for one in rule.sources):
+                raise NotEstimableError(
+                    f'{quoted(rule.helper)} jumps as this changes. Use PROB_DIFF with "up 1".'
+                )
+            moved.add(rule.helper)
+    if name in helpers_of(fit).leading:
+        raise NotEstimableError(f"{quoted(name)} moves only in steps. Use PROB_DIFF with two of its values.")
+    changed = {name: group.values[name] + 1j * _step(variable)}
+    return follow(fit, {name: Change("plus")}, changed, group.values)
 
 
 def average_slope(fit: Fit, variable: Variable, group: Group) -> Averages:
     """The mean of dμ/dv. Moving v by a tiny imaginary step gives each column's exact derivative."""
     values, regressors = group.values[variable.name], fit.specification.regressors
     roots = any(p.kind == "sqrt" and p.variable == variable.name for r in regressors for p in r.pieces)
-    for tie in helpers_of(fit).ties:
-        if tie.sources[0].name == variable.name:
-            roots |= tie.shape == "sqrt"
-            if tie.shape == "bands" or tie.sources[0].level is not None:
-                raise NotEstimableError(
-                    f'{quoted(tie.helper)} jumps as this changes. Use PROB_DIFF with "up 1".'
-                )
+    roots |= any(isinstance(r, SquareRoot) and variable.name in r.names for r in helpers_of(fit).rules)
     if roots and not values.all():
         raise NotEstimableError(
             f'A square root has no slope where {quoted(variable.name)} is 0. Use PROB_DIFF with "up 1".'
         )
-    step = 1e-30 * (variable.span[1] - variable.span[0] or 1)
-    moved = {**group.values, **follow(fit, {variable.name: values + 1j * step}, group.values)}
+    step, moved = _step(variable), {**group.values, **following_slope(fit, variable, group).values}
     used = {name: moved[name] for name in fit.specification.variables}
     batch = Batch(np.ones((1, len(regressors))), used, len(values), step)
     return average_batches(fit, [([0], batch)], 1, group)

@@ -1,7 +1,8 @@
 """A scenario, the rows that it is averaged over, and the values that it gives them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,9 +11,9 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
-from logit_xl.language.changes import Change, parse_change
+from logit_xl.language.changes import Against, Change, parse_change
 from logit_xl.language.conditions import evaluate, parse_condition
-from logit_xl.scenarios.following import follow
+from logit_xl.scenarios.following import Following, follow
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.terms.specification import Variable, require_domain
 
@@ -74,9 +75,60 @@ def change_of(variable: Variable, typed: Any) -> tuple[str, Change]:
 
 
 def at_level(fit: Fit, variable: Variable, level: float) -> Scenario:
-    """For comparing levels. A dummy of a set is off at the set's reference, where all of them are off."""
-    others = [tie for tie in helpers_of(fit).others_in_set(variable.name) if tie.sources[0].level != level]
-    return (variable.name, Change("set", level)), *((t.helper, Change("set", t.numbers[0])) for t in others)
+    """One arm of a comparison of levels, in which a dummy's siblings are off whatever its own level."""
+    return ((variable.name, Change("set", level, "levels")),)
+
+
+def _is_flag(fit: Fit, name: str) -> bool:
+    """Whether it has siblings, or is a copy of a column that may have."""
+    helpers = helpers_of(fit)
+    return (name in helpers.by_flag or helpers.derived(name)) and fit.specification.variables[name].two_valued
+
+
+def _readings(fit: Fit, name: str, change: Change, others: Collection[tuple[str, Change]]) -> set[Against]:
+    """What a flag's value is compared with, among these other settings."""
+    if change.kind != "set" or not _is_flag(fit, name):
+        return set()
+    rivals: dict[Change, Against] = {
+        Change("set", x): "levels" for x in fit.specification.variables[name].span
+    }
+    rivals[Change("observed")] = "observed"
+    return {against for rival, against in rivals.items() if rival != change and (name, rival) in others}
+
+
+def side_by_side(fit: Fit, scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """Scenarios that are shown together, so that each is compared with all the rest."""
+    settings = {setting for scenario in scenarios for setting in scenario}
+
+    def read(name: str, change: Change) -> tuple[str, Change]:
+        found = _readings(fit, name, change, settings)
+        return name, replace(
+            change, against="levels" if "levels" in found else found.pop()
+        ) if found else change
+
+    return [tuple(starmap(read, scenario)) for scenario in scenarios]
+
+
+def arms(fit: Fit, start: Scenario, ends: Sequence[Scenario]) -> tuple[Scenario, list[Scenario]]:
+    """A scenario, and several that are each compared with it and not with each other.
+
+    A starting 0 that is compared both with 1 and with "observed" would need two readings, so it gets none.
+    """
+    settings = {setting for end in ends for setting in end}
+
+    def read(name: str, change: Change) -> tuple[str, Change]:
+        found = _readings(fit, name, change, settings if (name, change) in start else start)
+        return name, replace(change, against=found.pop()) if len(found) == 1 else change
+
+    return tuple(starmap(read, start)), [tuple(starmap(read, end)) for end in ends]
+
+
+def following(fit: Fit, scenario: Scenario, group: Group) -> Following:
+    """The columns that a scenario names, with all those that follow."""
+    changed = {
+        name: change.apply(group.values[name]) for name, change in scenario if change.kind != "observed"
+    }
+    return follow(fit, dict(scenario), changed, group.values) if helpers_of(fit) else Following(changed)
 
 
 def _on_levels(name: str, values: Any, levels: Floats) -> Any:
@@ -97,12 +149,7 @@ def changed_values(fit: Fit, scenario: Scenario, group: Group) -> dict[str, Any]
                 f"This model has no rows to average over. Give {listed(map(quoted, unset))} a value too, "
                 "or give LOGIT_COEFS a range of data."
             )
-    changed = {
-        name: change.apply(group.values[name]) for name, change in scenario if change.kind != "observed"
-    }
-    if helpers_of(fit).ties:
-        kept = [name for name, change in scenario if change.kind == "observed"]
-        changed = follow(fit, changed, group.values, kept)
+    changed = following(fit, scenario, group).values
     for name, values in changed.items():
         if name in variables and (levels := variables[name].levels):
             changed[name] = _on_levels(name, values, np.array(levels))

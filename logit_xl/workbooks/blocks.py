@@ -122,7 +122,7 @@ def calculator(
     label, big = ("Probability", "result") if style == "percent" else ("Prediction", style)
     result = sheet.labelled(label, WhatIf("PROB_AT", model, ((names, values),)), big)
     for limit in ("lower", "upper"):
-        call = Formula(f'PROB_AT({model},{names},{values},"{limit}")')
+        call = Formula(f'IFERROR(PROB_AT({model},{names},{values},"{limit}"),"none")')
         sheet.cells([[f"{limit.capitalize()} confidence limit", call]], ["note", style])
     sheet.put(sheet.take(1, 1), WhatIf("range check", model, ((names, values),)), "flag")
     return result

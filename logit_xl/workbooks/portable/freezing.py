@@ -10,6 +10,7 @@ import numpy as np
 from logit_xl.cells.values import Cell, CellError, Grid
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.results.probabilities import OUTSIDE
+from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.workbooks.calls import OUTSIDE_WARNING
 from logit_xl.workbooks.contents import Notice, WhatIf
 from logit_xl.workbooks.portable.fingerprint import data_checks
@@ -119,17 +120,17 @@ class _Freezer:
         if what_if.function == "PROB_TABLE":
             if any(names.columns > 1 for names, _ in what_if.settings):
                 raise NotLiveError(_TOGETHER)
-            return [cell for row in range(ref.rows) for cell in self._row(native, ref, row, lists)]
+            return self._table(native, ref, lists)
         scenarios = [list(pairs) for pairs in product(*lists)]
         if len(lists) == 1 and len({name for name, _ in lists[0]}) > 1:
             scenarios = lists  # several names make one scenario
             if what_if.function != "PROB_AT":
                 raise NotLiveError(_TOGETHER)
-        formula_of = native.profile if what_if.function == "PROB_AT" else native.average
-        return [
-            self._mean(native, ref.cell(*offset), formula_of(pairs), pairs, what_if.gaps)
-            for offset, pairs in zip(ref.offsets(), scenarios, strict=True)
-        ]
+        cells = []
+        for offset, pairs in zip(ref.offsets(), scenarios, strict=True):
+            formula = native.profile(pairs) if what_if.function == "PROB_AT" else native.average(pairs, lists)
+            cells.append(self._mean(native, ref.cell(*offset), formula, pairs, lists, what_if.gaps))
+        return cells
 
     def _result(self, cell: Ref, formula: str) -> Ref:
         """A long formula stands on the Workings sheet, where its references are shortest."""
@@ -139,34 +140,59 @@ class _Freezer:
         )
 
     def _mean(
-        self, native: NativeModel, cell: Ref, formula: str, pairs: Sequence[Pair], gaps: bool
+        self,
+        native: NativeModel,
+        cell: Ref,
+        formula: str,
+        pairs: Sequence[Pair],
+        lists: Sequence[Sequence[Pair]],
+        gaps: bool,
     ) -> Written:
         result = self._result(cell, formula)
-        shown = f"IF(AND({_any_typed(pairs)},{native.is_answer(result)}),{result},NA())"
+        read = [pair for one in lists for pair in one] if native.siblings.columns else pairs
+        shown = f"IF(AND({_any_typed(read)},{native.is_answer(result)}),{result},NA())"
         if gaps:
             blanks = ",".join(f'{typed}=""' for _, typed in pairs)
             shown = f'IF(OR({blanks}),"",{shown})'
         return written_at(cell, self.read(cell)[0][0], shown)
 
+    def _table(self, native: NativeModel, table: Ref, lists: Sequence[Sequence[Pair]]) -> list[Written]:
+        """PROB_TABLE, whose rows are each compared with the others that name their predictor."""
+        rows = [
+            row for row in range(1, table.rows) if self.read(table.cell(row, _MEAN))[0][0] not in (None, "")
+        ]
+        pairs = {
+            r: lists[0][r - 1] if lists else (table.cell(r, _VARIABLE), table.cell(r, _VALUE)) for r in rows
+        }
+        live = [pair for pair in pairs.values() if native.siblings.columns and native.inputs.takes(*pair)]
+        cells = []
+        for row in range(table.rows):
+            part = table.part(row, 0, 1)
+            if row in pairs:
+                cells += self._row(native, part, pairs[row], live, bool(lists))
+            else:
+                cells += [self._stored(part.cell(*offset), None) for offset in part.offsets()]
+        return cells
+
     def _row(
-        self, native: NativeModel, table: Ref, row: int, lists: Sequence[Sequence[Pair]]
+        self, native: NativeModel, row: Ref, pair: Pair, live: Sequence[Pair], is_linked: bool
     ) -> list[Written]:
         """In PROB_TABLE the mean follows its value, and the rest stands only while that is unchanged."""
-        cells = [table.cell(row, column) for column in range(table.columns)]
-        shown = self.read(table.part(row, 0, 1))[0]
-        if not row or shown[_MEAN] in (None, ""):
-            return [self._stored(cell, None) for cell in cells]
-        pair = lists[0][row - 1] if lists else (cells[_VARIABLE], cells[_VALUE])
-        guard = self.workings.all_of(
-            f"{table.part(row, 0, 1).area} is up to date", list(map(self._unchanged, pair))
-        )
+        cells, shown = [row.cell(*offset) for offset in row.offsets()], self.read(row)[0]
+        is_flag = shown[_VARIABLE] in helpers_of(native.fit).by_flag  # then its other rows say how it is read
+        alike = [other for other in live if is_flag and self.read(other[0]) == self.read(pair[0])]
+        watched = [self._unchanged(ref) for one in (pair, *alike) for ref in one]
+        guard = self.workings.all_of(f"{row.area} is up to date", watched)
         written = [self._stored(cell, guard) for cell in cells]
         for column, source in zip((_VARIABLE, _VALUE), pair, strict=True):
-            written[column] = written_at(cells[column], shown[column], str(source) if lists else None)
+            written[column] = written_at(cells[column], shown[column], str(source) if is_linked else None)
         with self._noting_reasons():
             if not isinstance(shown[_MEAN], str):
-                written[_MEAN] = self._mean(native, cells[_MEAN], native.average([pair]), [pair], False)
-                note = f'IF({guard},{literal(shown[_NOTE] or "")},IF({native.outside(pair)},"{OUTSIDE}",""))'
+                formula = native.average([pair], [live])
+                written[_MEAN] = self._mean(native, cells[_MEAN], formula, [pair], [live], False)
+                outside = f'IF({native.outside(pair)},"{OUTSIDE}","")'
+                changed = f'TRIM({follows}&" "&{outside})' if (follows := native.note(pair)) else outside
+                note = f"IF({guard},{literal(shown[_NOTE] or '')},{changed})"
                 written[_NOTE] = written_at(cells[_NOTE], shown[_NOTE], note)
         return written
 

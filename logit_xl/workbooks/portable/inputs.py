@@ -17,6 +17,8 @@ from logit_xl.workbooks.written import Reader
 class Setting:
     which: Ref  # the predictor's place in the list, from 1; 0 for any other name
     code: Ref  # the number, or the level's code; "" for a value that the predictor cannot take
+    place: int  # this and the next are what those cells hold now
+    value: Cell
 
 
 @dataclass
@@ -68,7 +70,15 @@ class Inputs:
         if (name, value) not in self._made:
             formula = f'IFERROR(IF(OR({which}=0,{value}=""),"",{self._code(which, value)}),"")'
             self._made[name, value] = self.workings.value(f"Value in {value.area}", code, formula, array=True)
-        return Setting(which, self._made[name, value])
+        return Setting(which, self._made[name, value], place, code)
+
+    def takes(self, name: Ref, value: Ref) -> bool:
+        """Whether a native formula can take what these cells hold."""
+        try:
+            self.setting(name, value)
+        except NotLiveError:
+            return False
+        return True
 
     def outside(self, setting: Setting) -> str:
         low, high = (f"INDEX({end},{setting.which})" for end in self._ends)

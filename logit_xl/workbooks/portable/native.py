@@ -7,13 +7,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from logit_xl.derived.expressions import literal
+from logit_xl.derived.rules import Rule
 from logit_xl.fitting.record import Fit
 from logit_xl.results import native
+from logit_xl.results.defaults import default_scenarios
+from logit_xl.results.helper_notes import following_note
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.portable.inputs import Inputs, Setting
+from logit_xl.workbooks.portable.siblings import Siblings
 from logit_xl.workbooks.portable.workings import NotLiveError, Workings
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.written import Reader
@@ -37,6 +42,27 @@ class NativeModel:
         spans = [variable.span if self.with_rows else _blurred(variable) for variable in variables]
         return Inputs(self.workings, self.read, variables, spans)
 
+    @cached_property
+    def siblings(self) -> Siblings:
+        return Siblings(self.workings, helpers_of(self.fit), self.inputs.variables)
+
+    @cached_property
+    def _notes(self) -> Ref | None:
+        group = group_of(self.fit, None)
+        notes = [
+            following_note(self.fit, default_scenarios(self.fit, one), group) for one in self.inputs.variables
+        ]
+        return self.workings.column("What follows", notes) if any(notes) else None
+
+    def note(self, pair: Pair) -> str:
+        """A formula for the sentence on what follows the predictor that a pair names, if any does."""
+        which = self.inputs.setting(*pair).which
+        return (
+            f'IF({which}>0,INDEX({self._notes},{which})&"","")'
+            if helpers_of(self.fit) and self._notes
+            else ""
+        )
+
     def is_answer(self, result: Ref) -> str:
         """Log and identity links can give a number that is not a probability."""
         if self.fit.is_linear or self.fit.link.name not in ("log", "identity"):
@@ -48,57 +74,82 @@ class NativeModel:
 
     @cached_property
     def _distinct_rows(self) -> pd.DataFrame:
-        """Rows that are alike, merged. The last column is their share of the weight."""
+        """Rows that are alike, merged. The last two columns are their side and their share of the weight."""
         group = group_of(self.fit, None)
-        rows = pd.DataFrame(dict(enumerate([*group.values.values(), group.shares])))[group.shares > 0]
+        sides = self.fit.divergence.sides if self.fit.divergence else 0
+        rows = pd.DataFrame(dict(enumerate([*group.values.values(), sides, group.shares])))[group.shares > 0]
         return rows.groupby(list(rows.columns[:-1]), as_index=False).sum()
 
     @cached_property
-    def _columns(self) -> tuple[dict[str, str], Ref]:
+    def _columns(self) -> tuple[dict[str, str], Ref | None, Ref]:
         if not self.with_rows:
             raise NotLiveError("this workbook holds no rows to average over")
         rows = self._distinct_rows
         if len(rows) > LIVE_ROWS or len(rows) * len(self.fit.coefficients) > LIVE_VALUES:
             raise NotLiveError("live formulas over this many rows would be slow")
-        names = [*helpers_of(self.fit).values, "Share of the rows"]
-        *refs, shares = (self.workings.column(name, rows[at].tolist()) for at, name in enumerate(names))
-        return dict(zip(names, map(str, refs), strict=False)), shares
+        *columns, sides, shares = (rows[at].tolist() for at in rows.columns)
+        named = zip(helpers_of(self.fit).values, columns, strict=True)
+        return (
+            {name: str(self.workings.column(name, column)) for name, column in named},
+            self.workings.column("Side under separation", sides) if self.fit.divergence else None,
+            self.workings.column("Share of the rows", shares),
+        )
 
     def _settings(self, pairs: Sequence[Pair]) -> list[Setting]:
-        if self.fit.separation or (self.fit.redundant and len(pairs) > 1):
+        if self.fit.redundant and len(pairs) > 1:
             raise NotLiveError("the data cannot answer every scenario, and a formula could not tell which")
         return [self.inputs.setting(*pair) for pair in pairs]
 
-    def _mean(self, values: dict[str, str]) -> str:
-        return native.mean_formula(self.fit, native.linear_predictor(self.fit, native.piece_writer(values)))
+    def _mean(self, values: dict[str, str], side: Ref | None) -> str:
+        """Without a `side`, a separated row has none to stay on."""
+        return native.mean_formula(self.fit, native.piece_writer(values), str(side or 0))
 
-    def average(self, pairs: Sequence[Pair]) -> str:
-        """Σ share × mean, where a predictor that a pair names takes that pair's value in every row."""
+    def _formula(self, rule: Rule, values: dict[str, str]) -> str:
+        if not rule.certain:
+            return "NA()"
+        formula = rule.formula(values)
+        if len(formula) > 2 * native.FORMULA_LENGTH:  # a chain of rules would multiply its length
+            raise NotLiveError("the model has too many terms for a spreadsheet formula")
+        is_category = self.fit.specification.variables[rule.helper].levels is not None
+        return f"ROUND({formula},9)" if is_category and not rule.jumps else formula
+
+    def average(self, pairs: Sequence[Pair], shown: Sequence[Sequence[Pair]]) -> str:
+        """Σ share × mean, where a predictor that a pair names takes that pair's value in every row.
+
+        `shown` has, for each pair, all the pairs that it is shown with, and so compared with.
+        """
         settings = self._settings(pairs)
-        observed, shares = self._columns
-        values, ties = dict(observed), helpers_of(self.fit).ties
+        observed, sides, shares = self._columns
         places = {variable.name: place for place, variable in enumerate(self.inputs.variables, 1)}
         moves = {name: [f"{one.which}={place}" for one in settings] for name, place in places.items()}
-        for tie in ties:  # switching a dummy on switches off the others of its set
-            if tie.shape == "exclusive" and (source := tie.sources[0]).name in places:
-                on = native.literal(1 if source.level is None else source.level)
-                tests = [f"AND({one.which}={places[source.name]},{one.code}={on})" for one in settings]
-                values[tie.helper] = _choice(tests, native.literal(tie.numbers[0]), values[tie.helper])
-                moves[tie.helper] = moves.get(tie.helper, []) + tests
 
         def unless_set(name: str, otherwise: str) -> str:
             for one in settings if name in places else ():
                 otherwise = _choice([f"{one.which}={places[name]}"], str(one.code), otherwise)
             return otherwise
 
-        unset, values = values, {name: unless_set(name, value) for name, value in values.items()}
-        for tie in ties:
-            tests = [test for source in tie.sources for test in moves.get(source.name, [])]
-            if tie.shape != "exclusive" and tests:
-                following = _choice(tests, native.tie_formula(tie, values), unset[tie.helper])
-                values[tie.helper] = unless_set(tie.helper, following)
-                moves[tie.helper] = moves.get(tie.helper, []) + tests
-        return _when_valid(settings, f"SUMPRODUCT({shares}*({self._mean(values)}))")
+        rows = {
+            setting: self.siblings.rows([self.inputs.setting(*pair) for pair in together])[setting]
+            for setting, together in zip(settings, shown, strict=True)
+            if self.siblings.columns
+        }
+        unset, sources = dict(observed), self.siblings.sources
+        for name in sorted(self.siblings.columns, key=sources.__contains__):  # a source after its bands
+            stays = "*".join(f"({unless_set(b, unset[b])}={observed[b]})" for b in sources.get(name, ()))
+            for row in rows.values():
+                entry = f"INDEX({self.siblings.columns[name]},{row})"
+                moves.setdefault(name, []).append(test := f"ISNUMBER({entry})")
+                unset[name] = _choice(
+                    [test], f"IF({stays},{observed[name]},{entry})" if stays else entry, unset[name]
+                )
+        values = {name: unless_set(name, value) for name, value in unset.items()}
+        for rule in helpers_of(self.fit).rules:
+            if tests := [test for name in rule.names for test in moves.get(name, [])]:
+                following = _choice(tests, self._formula(rule, values), unset[rule.helper])
+                values[rule.helper] = unless_set(rule.helper, following)
+                moves[rule.helper] = moves.get(rule.helper, []) + tests
+        checks = [self.siblings.are_settled(rows)] if rows else []
+        return _when_valid(settings, checks, f"SUMPRODUCT({shares}*({self._mean(values, sides)}))")
 
     def profile(self, pairs: Sequence[Pair]) -> str:
         """The mean for one person. A number that no pair names stands at its average."""
@@ -108,18 +159,18 @@ class NativeModel:
             self.inputs.variables[at - 1].name: str(one.code)
             for at, one in zip(places, settings, strict=True)
         }
-        curves = [
-            tie for tie in helpers_of(self.fit).ties if tie.shape != "exclusive" and tie.helper not in given
-        ]
+        helpers = helpers_of(self.fit)
+        rules = [rule for rule in helpers.rules if rule.helper not in given and not rule.settable]
         typical = typical_values(self.fit, group_of(self.fit, None))
-        unnamed = typical.keys() - given.keys() - {tie.helper for tie in curves if tie.certain}
-        if unnamed and (helpers_of(self.fit).ties or any(variables[name].levels for name in unnamed)):
+        unnamed = typical.keys() - given.keys() - {rule.helper for rule in rules if rule.certain}
+        if unnamed and (helpers or any(variables[name].levels for name in unnamed)):
             raise NotLiveError("the calculator has no value for some predictor")
-        values = {name: native.literal(typical[name]) for name in unnamed} | given
-        for tie in curves:
-            values[tie.helper] = native.tie_formula(tie, values)
+        values = {name: literal(typical[name]) for name in unnamed} | given
+        for rule in rules:
+            values[rule.helper] = self._formula(rule, values)
         same_names = [f"{one.which}={place}" for one, place in zip(settings, places, strict=True)]
-        return f'IF(AND({",".join(same_names)}),{_when_valid(settings, self._mean(values))},"")'
+        checks = self.siblings.are_apart({self.inputs.variables[one.place - 1].name: one for one in settings})
+        return f'IF(AND({",".join(same_names)}),{_when_valid(settings, checks, self._mean(values, None))},"")'
 
 
 def _choice(tests: Sequence[str], then: str, otherwise: str) -> str:
@@ -127,8 +178,8 @@ def _choice(tests: Sequence[str], then: str, otherwise: str) -> str:
     return f"IF({test},{then},{otherwise})"
 
 
-def _when_valid(settings: Sequence[Setting], formula: str) -> str:
-    tests = [f"COUNT({','.join(str(one.code) for one in settings)})={len(settings)}"]
+def _when_valid(settings: Sequence[Setting], checks: Sequence[str], formula: str) -> str:
+    tests = [f"COUNT({','.join(str(one.code) for one in settings)})={len(settings)}", *checks]
     if len(settings) == 2:
         tests.append(f"{settings[0].which}<>{settings[1].which}")
     return f'IF(AND({",".join(tests)}),{formula},"")'

@@ -38,6 +38,12 @@ class Suggestions:
             for at in places
         ]
 
+    def note(self, name: Ref) -> Formula:
+        """The first note on a predictor's values: what follows it, or why a figure is doubtful."""
+        names, values, notes = (self.table.down(column, first=1) for column in (0, 1, self.table.columns - 1))
+        place = self.study.helper("Note", f'IFERROR(MATCH(1,({names}={name})*({notes}<>""),0),0)')
+        return Formula(f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))')
+
     def ends(self, name: Ref) -> list[Formula]:
         names, values = self.table.down(0, first=1), self.table.down(1, first=1)
         ends = (self.study.helper(end, f"{end}(IF({names}={name},{values}))") for end in ("MIN", "MAX"))
@@ -71,6 +77,8 @@ def heat_map(study: Study, sheet: Sheet, suggested: Suggestions) -> bool:
     side, top = (suggested.values(cell, GRID_SIDE) for cell in name_cells)
     names = study.names(study.choices)
     grid = blocks.what_if_grid(sheet, study.cell, (down.name, side), (across.name, top), names, study.style)
+    for cell in name_cells:
+        sheet.text(suggested.note(cell), "note", len(sheet.widths))
     offered = [str(value) for one in study.choices for value in default_values(one)[:GRID_SIDE]]
     for row in range(-1, grid.rows):
         _make_room(sheet, grid.cell(row, -1 if row >= 0 else 0), offered)
@@ -91,6 +99,7 @@ def curve(study: Study, sheet: Sheet, suggested: Suggestions) -> Ref | None:
     top = sheet.row
     table = blocks.curve(sheet, study.cell, name, blocks.even_steps(low, high, _CURVE_POINTS), study.style)
     _make_room(sheet, table.cell(-1), study.names(measured))
+    sheet.text(suggested.note(name), "note", len(sheet.widths))
     beside = replace(sheet, row=top, column=table.area.right + 1)
     curve_chart(study, beside, table, table.rows - 1)
     return table

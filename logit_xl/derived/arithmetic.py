@@ -1,0 +1,154 @@
+"""Rules that work a helper out by arithmetic: powers, logs, products, sums and extremes."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, ClassVar
+
+import numpy as np
+
+from logit_xl.derived.rules import Rule
+from logit_xl.language.model import Atom
+
+_NEWTON_STEPS = 40
+
+
+@dataclass(frozen=True)
+class Curve(Rule):
+    """helper = w₀ + Σ wₖ featureₖ, which allows for any scale and shift."""
+
+    weights: tuple[float, ...] = (0.0, 1.0)
+    centre: float = 0.0  # of the first source, so that its powers keep their digits
+    span: tuple[float, float] | None = None  # of a lone source, if the curve only rises or only falls there
+
+    degree: ClassVar[int] = 1
+    function: ClassVar[str] = ""  # as a model writes it
+
+    @classmethod
+    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+        x = inputs[0] - centre
+        return [x, *(x**power for power in range(2, cls.degree + 1))]
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        parts = zip(self.weights[1:], self.features(self.inputs(columns), self.centre), strict=True)
+        return sum((weight * feature for weight, feature in parts), self.weights[0])
+
+    def inverse(self, wanted: Any) -> Any:
+        return None if self.span is None else self._solve(wanted, *self.span)
+
+    def _solve(self, wanted: Any, low: float, high: float) -> Any:
+        curve = np.polynomial.Polynomial(self.weights)
+        x = (low + high) / 2 - self.centre + 0 * wanted
+        for _ in range(1 if self.degree == 1 else _NEWTON_STEPS):
+            x = x - (curve(x) - wanted) / curve.deriv()(x)
+        size = abs(curve(high - self.centre) - curve(low - self.centre))
+        return np.where(np.abs(curve(x) - wanted) <= 1e-9 * size, x + self.centre, np.nan)[()]
+
+    def term(self) -> tuple[Atom, ...]:
+        return tuple(Atom(name, self.function, self.degree) for name in self.names)
+
+
+class Copy(Curve):
+    words = "a rescaled copy of"
+
+
+class Square(Curve):
+    words, degree = "a square of", 2
+
+
+class Cube(Curve):
+    words, degree = "a cube of", 3
+
+
+class Log(Curve):
+    words, function = "a log of", "log"
+    offset: ClassVar[float] = 0.0
+
+    @classmethod
+    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+        return [np.log(inputs[0] + cls.offset)]
+
+    def _solve(self, wanted: Any, low: float, high: float) -> Any:
+        return np.exp((wanted - self.weights[0]) / self.weights[1]) - self.offset
+
+
+class LogOfOneMore(Log):
+    offset = 1.0
+
+
+class SquareRoot(Curve):
+    words, function = "a square root of", "sqrt"
+
+    @classmethod
+    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+        return [np.sqrt(inputs[0])]
+
+    def _solve(self, wanted: Any, low: float, high: float) -> Any:
+        root = (wanted - self.weights[0]) / self.weights[1]
+        return np.where(np.real(root) >= 0, root * root, np.nan)[()]
+
+
+class Interaction(Curve):
+    """The product of two columns, either of which may have been centred first."""
+
+    words = "a product of"
+
+    @classmethod
+    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+        x, z = inputs[0] - centre, inputs[1]
+        return [x, z, x * z]
+
+
+class WeightedSum(Curve):
+    words = "added up from"
+
+    @classmethod
+    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+        return inputs
+
+    def term(self) -> tuple[Atom, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Product(Rule):
+    """helper = scale × Π sourceₖ ^ powerₖ."""
+
+    powers: tuple[int, ...] = ()
+    scale: float = 1.0
+    words = "a product of"
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        parts = zip(self.inputs(columns), self.powers, strict=True)
+        return math.prod((x if k == 1 else np.power(x, float(k)) for x, k in parts), start=self.scale)
+
+
+class Maximum(Rule):
+    words = "the largest of"
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        return reduce(np.maximum, self.inputs(columns))
+
+
+class Minimum(Rule):
+    words = "the smallest of"
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        return reduce(np.minimum, self.inputs(columns))
+
+
+class Distance(Rule):
+    words = "the distance between"
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        first, second = self.inputs(columns)
+        return np.maximum(first - second, second - first)
+
+
+class Excess(Rule):
+    words = "the difference, if above zero, between"
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        first, second = self.inputs(columns)
+        return np.maximum(first - second, 0.0)

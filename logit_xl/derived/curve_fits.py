@@ -1,0 +1,165 @@
+"""Fits one curve to one helper, and weighs the agreement against the numbers that were fitted."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from logit_xl.arrays import Floats, has_two_values
+from logit_xl.derived.arithmetic import Copy, Curve, Interaction
+from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, log_orders, patterns, rounding, spread
+from logit_xl.derived.rules import Source
+
+# How far a curve may miss, as a share of the helper's spread.
+EXACT = 1e-9
+_SINGLE_PRECISION = 1e-6
+_SIX_DIGITS = 1e-4
+_SOURCE_ROUNDED = 1e-3  # after the helper was made from it
+_NEAR = 0.02
+
+# How many rows that could have disagreed it takes to be certain.
+_SPARE_IF_EXACT = 3
+_SPARE_IF_ROUNDED = 8
+
+
+def least_squares(matrix: Floats, target: Floats) -> Floats | None:
+    """The weights of the matrix's columns, or None if the rows do not fix them."""
+    scale = np.abs(matrix).max(axis=0)
+    if not (np.isfinite(scale) & (scale > 0)).all():
+        return None
+    solved, _, rank, _ = np.linalg.lstsq(matrix / scale, target, rcond=1e-10)
+    return solved / scale if rank == len(scale) else None
+
+
+@dataclass(frozen=True, eq=False)
+class CurveFit:
+    curve: Curve
+    inputs: list[Floats]
+    matrix: Floats
+    target: Floats
+
+    @cached_property
+    def errors(self) -> Floats:
+        return np.abs(self.target - self.matrix @ self.curve.weights)
+
+    @cached_property
+    def scale(self) -> float:
+        return spread(self.target)
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.errors.max() < EXACT * self.target.std())
+
+    def errors_without_outliers(self) -> Floats:
+        """Every row's error from the curve through the nine rows in ten that lie nearest to it."""
+        errors = self.errors
+        for _ in range(2):
+            best = errors <= np.quantile(errors, 0.9)
+            if (weights := least_squares(self.matrix[best], self.target[best])) is not None:
+                errors = np.abs(self.target - self.matrix @ weights)
+        return errors
+
+    def rule(self) -> Curve | None:
+        """The curve: certain where every row agrees to within rounding, and doubtful where they nearly do."""
+        if (certain := self._certainty()) is None:
+            return None
+        low, high = float(self.inputs[0].min()), float(self.inputs[0].max())
+        span = None
+        if len(self.inputs) == 1:
+            rises = np.diff(self.curve.values({self.curve.names[0]: np.linspace(low, high, 50)}))
+            span = (low, high) if (rises > 0).all() or (rises < 0).all() else None
+        return replace(self.curve, certain=certain, span=span, miss=float(self.errors.mean() / self.scale))
+
+    def _certainty(self) -> bool | None:
+        size, is_copy = self.matrix.shape[1], isinstance(self.curve, Copy)
+        worst = self.errors.max() / self.scale
+        if has_two_values(self.target) and (worst > _SINGLE_PRECISION or self.curve.degree > 1):
+            return None
+        if not (is_copy or self._beats_a_line()):
+            return None
+        # The rows that could have disagreed, less the numbers fitted. The commonest value counts little.
+        alike = int(np.unique(self.target, return_counts=True)[1].max())
+        spare = len(self.target) - alike - size + 2 * (isinstance(self.curve, Interaction) and alike > 2)
+        points, _ = patterns(self.inputs)
+        if not is_copy and self._is_saturated(self.matrix[points]):
+            return self._certainty_when_saturated(spare) if self.is_exact else None
+        if self.is_exact:
+            return None if spare < 1 else is_copy or spare >= _SPARE_IF_EXACT
+        if len(points) >= 2 * size and spare >= _SPARE_IF_ROUNDED:
+            return self._certainty_when_rounded(spare)
+        # With so few points, only a close agreement means anything.
+        closest = _SINGLE_PRECISION if is_copy else _NEAR ** max(1, 3 / max(len(points) - size, 1))
+        if len(points) > size and spare >= 1 and (worst < closest or self._is_centred()):
+            return bool(worst < _SIX_DIGITS and spare >= _SPARE_IF_EXACT)
+        return None
+
+    def _beats_a_line(self) -> bool:
+        """Two columns that only rise together fit a square as well as they fit a line."""
+        line = np.column_stack([self.matrix[:, 0], self.inputs[0] - self.curve.centre, *self.inputs[1:]])
+        weights = least_squares(line, self.target)
+        left = 0 if weights is None else np.abs(self.target - line @ weights).mean()
+        return bool(left > max(3 * self.errors.mean(), 1e-8 * self.target.std()))
+
+    @staticmethod
+    def _is_saturated(points: Floats) -> bool:
+        """Whether some point has a weight to itself, so that the curve would pass through it anywhere."""
+        axes = np.linalg.qr(points / np.abs(points).max(axis=0))[0]
+        return bool((axes**2).sum(axis=1).max() > 1 - 1e-12)
+
+    def _misses_of_plain_curves(self) -> Floats:
+        """The worst error of each multiple of a bare power or product, taken about the usual origins."""
+        origins = [[x - at for at in (0, x.mean(), x.min(), (x.min() + x.max()) / 2)] for x in self.inputs]
+        bare = np.array([math.prod(parts) ** self.curve.degree for parts in product(*origins)])
+        targets = [self.target]
+        if has_two_values(self.target):  # "one and not both" is a product of flags that are coded -1 and 1
+            targets.append(self.target - (self.target.min() + self.target.max()) / 2)
+        misses = [bare * (bare @ y / (bare**2).sum(axis=1))[:, None] - y for y in targets]
+        return np.abs(misses).max(axis=2) / self.scale
+
+    def _certainty_when_saturated(self, spare: int) -> bool | None:
+        """The fit proves nothing, so one fitted number must have been enough."""
+        if not (self._misses_of_plain_curves() < EXACT).any():
+            return None
+        if not has_two_values(self.target):
+            return True if spare >= 1 or not isinstance(self.curve, Interaction) else None
+        evidence = log_orders(self.target) / 1.5  # there are many pairs of flags to try
+        return evidence > CERTAIN if evidence > DOUBTFUL else None
+
+    def _is_centred(self) -> bool:
+        return not isinstance(self.curve, Copy) and bool((self._misses_of_plain_curves() < _NEAR).any())
+
+    def _errors_drift(self) -> bool:
+        """Whether the errors change smoothly, as between two trends. Those of rounding jump about."""
+        _, rows = np.unique(self.inputs[0], return_index=True)
+        errors = (self.target - self.matrix @ self.curve.weights)[rows]
+        return len(np.unique(self.target)) == len(rows) and np.diff(errors).var() < 0.5 * errors.var()
+
+    def _certainty_when_rounded(self, spare: int) -> bool | None:
+        """A copy must agree more closely than a curve, since two measures of one thing often nearly agree."""
+        target, misses, is_copy = self.target, self.errors / self.scale, isinstance(self.curve, Copy)
+        allowed = rounding(target) * (1.02 + 3 / np.sqrt(len(target))) / self.scale  # the fit errs a little
+        if misses.max() < (_SINGLE_PRECISION if is_copy else _SOURCE_ROUNDED):
+            return True
+        if misses.max() <= allowed and ((allowed < 0.1 and spare >= 50) if is_copy else allowed < 0.3):
+            return is_copy or not self._errors_drift()
+        agreeing = self.errors_without_outliers() / self.scale <= min(allowed, _SOURCE_ROUNDED) + EXACT
+        typed_over = agreeing.mean() >= 0.9 and len(np.unique(target[agreeing])) >= _SPARE_IF_ROUNDED
+        return False if typed_over or (not is_copy and misses.mean() < _NEAR) else None
+
+
+def fit_curve(
+    kind: type[Curve], helper: str, sources: tuple[Source, ...], columns: Mapping[str, Floats]
+) -> CurveFit | None:
+    """The least-squares curve of this kind, or None if these rows do not fix one."""
+    target, inputs = columns[helper], [source.of(columns) for source in sources]
+    centre = float(np.median(inputs[0]))
+    matrix = np.column_stack([np.ones(len(target)), *kind.features(inputs, centre)])
+    weights = least_squares(matrix, target)
+    if weights is None or not target.std():
+        return None
+    return CurveFit(
+        kind(helper, sources, weights=tuple(weights.tolist()), centre=centre), inputs, matrix, target
+    )

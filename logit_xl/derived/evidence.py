@@ -1,0 +1,168 @@
+"""The predictors as the searches see them, and the measures of evidence that the searches share."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers, odd_stride
+from logit_xl.derived.rules import Source
+from logit_xl.terms.specification import Variable
+
+# Evidence is minus the log of the chance that unrelated columns would show so neat a pattern.
+CERTAIN, DOUBTFUL = -math.log(1e-6), -math.log(1e-3)
+
+MOST_LEVELS = 12  # of a category whose dummies may be sources of sums and products
+_MOST_FEATURES = 300
+_ROWS_SEARCHED = 3000
+
+
+def log_choose(n: float, k: float) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def log_orders(values: Floats, counts: Floats | None = None) -> float:
+    """The log of the number of ways to shuffle a column: the evidence in foretelling all of it."""
+    sizes = np.bincount(np.unique(values, return_inverse=True)[1], counts)
+    return math.lgamma(sizes.sum() + 1) - sum(map(math.lgamma, sizes + 1))
+
+
+def patterns(columns: Sequence[Floats]) -> tuple[Integers, Integers]:
+    """The first row of each distinct combination of values, and how many rows have it."""
+    codes = np.zeros(len(columns[0]), dtype=np.intp)
+    for column in columns:
+        distinct, places = np.unique(column, return_inverse=True)
+        _, first, codes, sizes = np.unique(codes * len(distinct) + places, True, True, True)
+    return first, sizes
+
+
+def telling_rows(columns: Sequence[Floats], count: int) -> Integers:
+    """About `count` evenly spaced rows, and some in which each rare dummy is on."""
+    size = len(columns[0])
+    spaced = np.arange(0, size, odd_stride(size, count))
+    if len(spaced) == size:
+        return spaced
+    rare = []
+    for column in columns:
+        seen = column[spaced]
+        usual = np.partition(seen, len(seen) // 2)[len(seen) // 2]
+        if np.count_nonzero(seen != usual) < 8:
+            unusual = np.flatnonzero(column != usual)
+            rare.append(unusual[:: max(1, len(unusual) // (count // 10))])
+    return np.unique(np.concatenate([spaced, *rare])) if rare else spaced
+
+
+def rounding(values: Floats) -> float:
+    """Half the last decimal place that the column uses. A two-valued column is not rounded at all."""
+    distinct = np.unique(values)
+    if len(distinct) <= 2:
+        return 0.0
+    coarsest = -3 if len(distinct) > 20 else 0  # a few values may all be round hundreds by design
+    for places in range(coarsest, 9):
+        scaled = distinct * 10.0**places
+        if (np.abs(scaled - np.round(scaled)) < 1e-6).all():
+            return 0.5 / 10.0**places
+    return 0.0
+
+
+def spread(values: Floats) -> float:
+    """The standard deviation, or less if a few outliers make most of it."""
+    distinct = np.unique(values)
+    return float(min(values.std(), 3 * np.median(np.abs(distinct - np.median(distinct)))))
+
+
+def is_measured(variable: Variable) -> bool:
+    """Whether it is a number with more than two values."""
+    return variable.column.levels is None and not variable.two_valued
+
+
+def sources_of(variable: Variable) -> list[Source]:
+    """What a helper may be worked out from: a number column's values, and a small category's dummies."""
+    is_number, levels = variable.column.levels is None, variable.levels or ()
+    if len(levels) > MOST_LEVELS or (is_number and len(levels) <= 2):
+        levels = ()
+    elif len(levels) == 2:  # one dummy says it all
+        levels = levels[1:]
+    dummies = [Source(variable.name, level) for level in levels]
+    return [Source(variable.name), *dummies] if is_number else dummies
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """A model's predictors, with a sample of rows that is quick to search."""
+
+    variables: Mapping[str, Variable]
+    counts: Floats  # the cases in each row
+    order: Sequence[str]  # of the columns in the sheet
+
+    @cached_property
+    def columns(self) -> dict[str, Floats]:
+        return {name: variable.column.values for name, variable in self.variables.items()}
+
+    @cached_property
+    def sample(self) -> dict[str, Floats]:
+        rows = telling_rows(list(self.columns.values()), _ROWS_SEARCHED)
+        return {name: column[rows] for name, column in self.columns.items()}
+
+    @cached_property
+    def distinct(self) -> dict[str, Floats]:
+        """Each column's values in the sample."""
+        return {name: np.unique(column) for name, column in self.sample.items()}
+
+    @cached_property
+    def features(self) -> list[Source]:
+        sources = (source for variable in self.variables.values() for source in sources_of(variable))
+        return [source for source in sources if np.ptp(source.of(self.sample))][:_MOST_FEATURES]
+
+    @cached_property
+    def logs(self) -> dict[str, Floats]:
+        """The sample with each positive number logged, in which products and ratios are sums."""
+        numbers = [name for name, one in self.variables.items() if is_measured(one) and one.levels is None]
+        positive = [name for name in numbers if self.variables[name].span[0] > 0]
+        return self.sample | {name: np.log(self.sample[name]) for name in positive}
+
+    def matrix_of(self, columns: Mapping[str, Floats]) -> Floats:
+        """A row for each feature."""
+        return np.array([source.of(columns) for source in self.features])
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self.matrix_of(self.sample)
+
+    def features_but(self, names: Iterable[str]) -> Integers:
+        """The places of the features that come from other columns than these."""
+        barred = set(names)
+        return np.flatnonzero([source.name not in barred for source in self.features])
+
+    def units(self, helper: str, sources: Iterable[str], columns: Mapping[str, Floats]) -> Integers:
+        """The rows of `columns` that count as evidence for a rule: one for each unit, if rows repeat units.
+
+        They do if one column fixes the helper, as a firm's number would, or if the sources do not vary
+        freely, and so make few more combinations than one of them has values.
+        """
+        inputs, sample = [columns[name] for name in sources], self.sample
+        first, _ = patterns(inputs)
+        is_nested = len(first) < min(1.5 * max(len(np.unique(x)) for x in inputs), len(inputs[0]) / 3)
+        options = [first if is_nested else np.arange(len(inputs[0]))]
+        for name, values in self.distinct.items():
+            is_repeated = name != helper and MOST_LEVELS < len(values) < len(sample[name]) / 3
+            if is_repeated and len(patterns([sample[name], sample[helper]])[0]) == len(values):
+                options.append(patterns([columns[name]])[0])
+        return min(options, key=len)
+
+    def could_disagree(self, helper: str, sources: Iterable[Source]) -> bool:
+        """Whether the sources have enough combinations. Of very few, any column would be a function."""
+        return len(patterns([one.of(self.sample) for one in sources])[0]) > 1.5 * len(self.distinct[helper])
+
+    def are_before(self, names: Iterable[str], helper: str) -> bool:
+        """Whether these columns stand to the helper's left, as the sources of a new column mostly do."""
+        place = self.order.index
+        return all(name not in self.variables or place(name) < place(helper) for name in names)
+
+
+def standardised(matrix: Floats) -> Floats:
+    """Each row with mean zero and length one, so that their products are correlations."""
+    centred = matrix - matrix.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)

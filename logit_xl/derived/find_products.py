@@ -1,0 +1,97 @@
+"""Finds helpers that multiply or divide several others, or that pick between them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers
+from logit_xl.derived.arithmetic import Distance, Excess, Maximum, Minimum, Product
+from logit_xl.derived.evidence import Predictors, is_measured, patterns
+from logit_xl.derived.rules import Rule, Source, Unknown
+
+_MOST_SEARCHED = 100
+_SPARE_ROWS = 10
+_FEWEST_WINS = 3  # rows in which each source alone gives the largest or smallest
+
+
+def _powers(helper: str, numbers: Mapping[str, Floats], rows: Integers) -> dict[str, int]:
+    """Whole powers of other columns whose product gives the helper: a line through the logs."""
+    logs = np.log(np.abs([column[rows] for column in numbers.values()]))
+    usable = np.isfinite(logs).all(axis=1) & (np.ptp(logs, axis=1) > 0)
+    centred = {name: x - x.mean() for name, x, ok in zip(numbers, logs, usable, strict=True) if ok}
+    target = centred.pop(helper, None)
+    if target is None or not 0 < len(centred) < len(rows) - _SPARE_ROWS:
+        return {}
+    matrix = np.column_stack(list(centred.values()))
+    gram = matrix.T @ matrix
+    powers = np.rint(np.linalg.solve(gram + 1e-10 * np.diag(gram.diagonal()), matrix.T @ target))
+    if (target - matrix @ powers).std() >= 0.03 * target.std():
+        return {}
+    found = {name: int(power) for name, power in zip(centred, powers, strict=True) if power}
+    return found if len(patterns([centred[name] for name in found])[0]) > _SPARE_ROWS else {}
+
+
+def find_products(predictors: Predictors, made: Collection[str]) -> Iterator[Rule]:
+    """Such as age × male × urban, which is followed, or weight / height², which is only suspected."""
+    variables, columns = predictors.variables.values(), predictors.columns
+    names = [one.name for one in variables if is_measured(one) and one.name not in made][:_MOST_SEARCHED]
+    numbers = {name: columns[name] for name in names}
+    for helper, values in numbers.items():
+        lit = np.flatnonzero(values != 0)
+        lit = lit[:: max(1, len(lit) // 300)]
+        powers = _powers(helper, numbers, lit) if len(lit) else {}
+        gates = [
+            Source(one.name, float(columns[one.name][lit[0]]))
+            for one in (variables if powers and not values.all() else ())
+            if (one.two_valued or one.levels)
+            and one.name not in powers
+            and not np.ptp(columns[one.name][lit])
+        ]
+        sources = (*map(Source, powers), *gates)
+        if len(sources) < 2 or not (gates or predictors.are_before(powers, helper)):
+            continue
+        rule = Product(helper, sources, powers=(1,) * len(sources))
+        bare = rule.values(columns)
+        rule = replace(rule, scale=float(values[lit[0]] / bare[lit[0]]))
+        yield rule if np.allclose(rule.scale * bare, values, 1e-9, 0) else Unknown(helper, sources)
+
+
+def _holds(rule: Rule, columns: Mapping[str, Floats]) -> bool:
+    target = columns[rule.helper]
+    return np.allclose(rule.values(columns), target, 1e-9, 1e-9 * target.std())
+
+
+def find_extremes(predictors: Predictors) -> Iterator[Rule]:
+    """The largest or smallest of some columns, and the distance or excess between two."""
+    names = [name for name, one in predictors.variables.items() if is_measured(one)][: 3 * _MOST_SEARCHED]
+    if len(names) < 3 or len(predictors.counts) < 2 * _SPARE_ROWS:
+        return
+    matrix = np.array([predictors.sample[name] for name in names])
+    glance = matrix[:, :: max(1, matrix.shape[1] // 30)]
+    candidates = [*_bounds(names, matrix, glance), *_differences(names, matrix, glance)]
+    yield from (rule for rule in candidates if _holds(rule, predictors.columns))
+
+
+def _bounds(names: list[str], matrix: Floats, glance: Floats) -> Iterator[Rule]:
+    for kind, sign in ((Maximum, 1), (Minimum, -1)):
+        for k, helper in enumerate(names):
+            under = np.flatnonzero((sign * (glance[k] - glance) >= 0).all(axis=1))
+            gaps = sign * (matrix[k] - matrix[under])
+            inside = (gaps >= 0).all(axis=1) & gaps.any(axis=1)
+            reaches = gaps[inside] == 0
+            wins = (reaches & (reaches.sum(axis=0) == 1)).sum(axis=1)
+            if np.count_nonzero(wins >= _FEWEST_WINS) > 1:
+                yield kind(helper, tuple(Source(names[j]) for j in under[inside][wins > 0]))
+
+
+def _differences(names: list[str], matrix: Floats, glance: Floats) -> Iterator[Rule]:
+    """Each pair's differences are summed up in one number, to be looked for among those of the columns."""
+    mix = np.sqrt(np.arange(2, glance.shape[1] + 2))
+    excess = np.maximum(glance[:, None] - glance, 0) @ mix
+    for kind, digests in ((Distance, np.triu(excess + excess.T)), (Excess, excess)):
+        for k, wanted in enumerate(glance @ mix):
+            for first, second in np.argwhere(np.abs(digests - wanted) < 1e-9 * wanted):
+                gaps = matrix[first] - matrix[second]
+                if k not in (first, second) and min((gaps > 0).sum(), (gaps < 0).sum()) >= _FEWEST_WINS:
+                    yield kind(names[k], (Source(names[first]), Source(names[second])))

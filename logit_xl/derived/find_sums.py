@@ -1,0 +1,125 @@
+"""Finds helpers that add others up: totals, differences, and scores with weights of their own."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers
+from logit_xl.derived.arithmetic import WeightedSum
+from logit_xl.derived.curve_fits import CurveFit, fit_curve
+from logit_xl.derived.evidence import Predictors, is_measured, patterns, rounding, standardised
+from logit_xl.derived.rules import Rule, Source, Unknown
+
+_UNEXPLAINED = 0.15  # the most variance that the other predictors may leave in a helper
+_RIDGE = 1e-11
+_SPARE_IF_EXACT = 4  # points beyond the numbers fitted
+_POINTS_FOR_EACH_WEIGHT = 8  # when the helper was rounded
+_FINE, _COARSE = 0.3, 0.7  # half a rounding step, as a share of the helper's spread
+_NEAR = 0.02
+
+
+def _left_by(gram: Floats, places: list[int], target: int) -> float:
+    """The share of the target's variance that these features leave."""
+    inner = gram[np.ix_(places, places)] + _RIDGE * np.eye(len(places))
+    return float(1 - gram[target, places] @ np.linalg.solve(inner, gram[places, target]))
+
+
+def _needed(gram: Floats, target: int, allowed: Integers, size: int) -> list[int]:
+    """The features that the target's regression needs, by forward selection and then backward."""
+    swept, chosen = gram.copy(), list[int]()
+    worth = 1 + 16 / size  # the fall in variance at a t of four
+    while len(chosen) < min(len(allowed), size - 2) and swept[target, target] > 1e-12:
+        left = swept.diagonal()[allowed]
+        gains = np.where(left > 1e-10, swept[target, allowed] ** 2 / left, 0)
+        if (swept[target, target] - gains.max()) * worth >= swept[target, target]:
+            break
+        chosen.append(best := int(allowed[gains.argmax()]))
+        swept -= np.outer(swept[best], swept[best]) / swept[best, best]
+    most = max(swept[target, target] * worth, 1e-9)
+    for place in list(chosen):
+        if _left_by(gram, rest := [other for other in chosen if other != place], target) <= most:
+            chosen = rest
+    return sorted(chosen)
+
+
+def _has_plain_direction(fitted: CurveFit, predictors: Predictors) -> bool:
+    """If a + b = c, any of the three could be the helper.
+
+    The last column is, if it adds the others up, or if it alone goes below zero, as a difference does.
+    """
+    curve = fitted.curve
+    signs = [
+        weight > 0 or one.level is not None
+        for weight, one in zip(curve.weights[1:], curve.sources, strict=True)
+    ]
+    is_difference = fitted.target.min() < 0 <= min(x.min() for x in fitted.inputs)
+    return predictors.are_before(curve.names, curve.helper) and (all(signs) or is_difference)
+
+
+def _rule(fitted: CurveFit, predictors: Predictors) -> Rule | None:
+    curve, size = fitted.curve, fitted.matrix.shape[1]
+    points, worst = len(patterns(fitted.inputs)[0]), fitted.errors.max() / fitted.scale
+    if worst < 1e-6:
+        is_whole = np.allclose(curve.weights, np.rint(curve.weights))  # then nothing was really fitted
+        if points < size + (1 if is_whole else _SPARE_IF_EXACT):
+            return None
+        return replace(curve, certain=_has_plain_direction(fitted, predictors))
+    if points < _POINTS_FOR_EACH_WEIGHT * size:
+        return None
+    own = rounding(fitted.target) / fitted.scale
+    inherited = np.abs(curve.weights[1:]) @ [rounding(x) for x in fitted.inputs] / fitted.scale
+    doubtful = replace(curve, certain=False, miss=float(fitted.errors.mean() / fitted.scale))
+    if worst <= own * (1.02 + 3 * np.sqrt(size / points)) and own < _COARSE:
+        # Rounding shows which column is the helper, unless a source's own rounding could be what is seen.
+        is_plain = inherited < own or predictors.are_before(curve.names, curve.helper)
+        return replace(doubtful, certain=bool(own < _FINE and is_plain))
+    agreeing = fitted.errors_without_outliers() / fitted.scale <= min(1.1 * own, 1e-3) + 1e-6
+    varied = all(np.ptp(x[agreeing]) for x in fitted.inputs) if agreeing.mean() >= 0.9 else False
+    typed_over = varied and len(np.unique(fitted.target[agreeing])) >= _POINTS_FOR_EACH_WEIGHT
+    return doubtful if typed_over or worst <= min(own + inherited, 5 * _NEAR) else None
+
+
+def _power_law(
+    helper: str, sources: tuple[Source, ...], logs: Mapping[str, Floats], raw: Floats
+) -> Rule | None:
+    """A doubt, where the helper is a product of any powers to within its rounding."""
+    fitted = fit_curve(WeightedSum, helper, sources, logs)
+    if fitted is None or len(patterns(fitted.inputs)[0]) < _POINTS_FOR_EACH_WEIGHT * fitted.matrix.shape[1]:
+        return None
+    allowed = np.minimum(1.3 * rounding(raw) / raw, 5 * _NEAR * fitted.scale) + 1e-3 * fitted.scale
+    return Unknown(helper, sources) if (fitted.errors <= allowed).all() else None
+
+
+def _regressions(
+    predictors: Predictors, matrix: Floats, barred: Mapping[str, set[str]]
+) -> Iterator[tuple[str, tuple[Source, ...]]]:
+    """Each number that two or more other columns nearly explain, with the features that it needs."""
+    unit, features = standardised(matrix), predictors.features
+    gram = unit @ unit.T
+    unexplained = 1 / np.abs(np.linalg.inv(gram + 1e-9 * np.eye(len(gram))).diagonal())
+    for place in np.flatnonzero(unexplained < _UNEXPLAINED).tolist():
+        name = features[place].name
+        if name in barred and features[place].level is None and is_measured(predictors.variables[name]):
+            needed = _needed(gram, place, predictors.features_but(barred[name]), matrix.shape[1])
+            if len({features[k].name for k in needed}) > 1:
+                yield name, tuple(features[k] for k in needed)
+
+
+def find_sums(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
+    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    if len(predictors.features) < 3:
+        return
+    sample, found = predictors.sample, set()
+    for helper, sources in _regressions(predictors, predictors.matrix, barred):
+        glance = fit_curve(WeightedSum, helper, sources, sample)
+        if glance and np.median(glance.errors) <= 0.1 * glance.scale + rounding(glance.target):
+            fitted = fit_curve(WeightedSum, helper, sources, predictors.columns)
+            if fitted and (rule := _rule(fitted, predictors)):
+                found |= {helper, *rule.names}
+                yield rule
+    logs = predictors.logs
+    for helper, sources in _regressions(predictors, predictors.matrix_of(logs), barred):
+        is_new = helper not in found and logs[helper] is not sample[helper]
+        if is_new and (rule := _power_law(helper, sources, logs, sample[helper])):
+            yield rule

@@ -1,0 +1,135 @@
+"""Finds flags and grades that a straight line through other predictors, or through their logs, separates.
+
+Where the line is a plain sum or ratio, the helper follows it. Otherwise it is only known to be determined.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers, Mask
+from logit_xl.derived.arithmetic import Product, WeightedSum
+from logit_xl.derived.evidence import DOUBTFUL, Predictors, log_choose, standardised
+from logit_xl.derived.find_bands import cuts_and_levels, graph
+from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.steps import Threshold
+
+MOST_GRADES = 8
+_PROMISING_AUC = 0.93
+_NEWTON_STEPS = 60
+_MOST_PRUNED = 16
+_POWERS = ((1, -1), (-1, 1), (1, 1), (1, -2), (-2, 1))
+
+
+class _Line(NamedTuple):
+    weights: Floats
+    loss: float  # minus the log likelihood; zero if every row is on its own side
+
+
+def _line(features: Floats, on: Mask) -> _Line:
+    """A logistic regression by Newton's method, which stops once it separates the rows."""
+    signed = np.vstack([np.ones(len(on)), features * math.sqrt(len(on))]) * np.where(on, 1, -1)
+    weights, margins, loss = np.zeros(len(signed)), np.zeros(len(on)), len(on) * math.log(2)
+    for _ in range(_NEWTON_STEPS):
+        wrong = 1 / (1 + np.exp(margins))
+        score = signed @ wrong
+        step = np.linalg.solve((signed * wrong * (1 - wrong)) @ signed.T + 1e-9 * np.eye(len(score)), score)
+        if step @ score < 1e-3 * max(1, loss):
+            break
+        while (lower := float(np.logaddexp(0, -margins - step @ signed).sum())) > loss + 1e-9:
+            step /= 2
+        weights, margins, loss = weights + step, margins + step @ signed, lower
+        if margins.min() > 0:
+            return _Line(weights[1:], 0.0)
+    return _Line(weights[1:], loss)
+
+
+def _auc(scores: Floats, on: Mask) -> float:
+    ranks, count = np.flatnonzero(on[np.argsort(scores)]), np.count_nonzero(on)
+    return float((ranks.sum() - count * (count - 1) / 2) / (count * (len(on) - count)))
+
+
+def _separating_features(unit: Floats, gram: Floats, allowed: Integers, on: Mask) -> dict[int, float]:
+    """Few features that separate the rows, each with its weight's sign. Least squares shows which to try."""
+    weights = np.zeros(len(unit))
+    inner = gram[np.ix_(allowed, allowed)] + 1e-6 * np.eye(len(allowed))
+    weights[allowed] = np.linalg.solve(inner, (unit @ on)[allowed])
+    if _auc(weights @ unit, on) < _PROMISING_AUC or (line := _line(unit[allowed], on)).loss:
+        return {}
+    ranked = allowed[np.argsort(-np.abs(line.weights))].tolist()
+    sizes = (size for size in (2, 4, 8, _MOST_PRUNED) if not _line(unit[ranked[:size]], on).loss)
+    chosen = ranked[: next(sizes, len(ranked))]
+    for place in chosen[::-1] if len(chosen) <= _MOST_PRUNED else ():
+        rest = [other for other in chosen if other != place]
+        chosen = chosen if _line(unit[rest], on).loss else rest
+    return dict(sorted(zip(chosen, np.sign(_line(unit[chosen], on).weights).tolist(), strict=True)))
+
+
+def _evidence(features: Floats, on: Mask, choices: int) -> float:
+    """Against a line happening to separate what the best feature alone leaves mixed.
+
+    k features can split n points in at most (e n / k)ᵏ ways.
+    """
+    k = len(features)
+    left = min(_line(feature[None], on).loss for feature in standardised(features))
+    return left - k * (1 + math.log(max(len(on) / k, 1))) - log_choose(choices, k)
+
+
+def _threshold(helper: str, signs: Mapping[Source, float], columns: Mapping[str, Floats]) -> Threshold | None:
+    """The helper as bands of a plain sum, difference, ratio or product, cut where a person would cut it."""
+    sources = tuple(signs)
+    indexes: list[Rule] = [WeightedSum(helper, sources, weights=(0.0, *signs.values()))]
+    if len(sources) == 2:
+        indexes += [Product(helper, sources, powers=powers) for powers in _POWERS]
+    for index in indexes:
+        number = index.values(columns)
+        points = graph(columns[helper], number) if np.isfinite(number).all() else None
+        if points and np.count_nonzero(np.diff(points[1])) < len(np.unique(points[1])):
+            cuts, levels = cuts_and_levels(*points)
+            is_whole = not (number % 1).any()
+            if all(cut.is_round or (is_whole and cut.above - cut.below < 1) for cut in cuts):
+                return Threshold(helper, sources, cuts=cuts, levels=levels, index=index)
+    return None
+
+
+def _lines(
+    helper: str, allowed: Integers, scales: Sequence[tuple[Floats, Floats]], predictors: Predictors
+) -> Iterator[tuple[float, dict[Source, float]]]:
+    """Each level that a line through several columns cuts off on ample evidence, with its weights' signs."""
+    levels = predictors.distinct[helper].tolist()
+    # A line cuts off only the top or the bottom grade, and text does not say which those are.
+    ends = levels if predictors.variables[helper].column.levels else [levels[0], levels[-1]]
+    for level, (unit, gram) in product(ends[1:] if len(levels) == 2 else ends, scales):
+        on = predictors.sample[helper] == level
+        found = _separating_features(unit, gram, allowed, on) if len(allowed) > 1 else {}
+        signs = {predictors.features[place]: sign for place, sign in found.items()}
+        if len(names := {source.name for source in signs}) > 1 and predictors.could_disagree(helper, signs):
+            rows = predictors.units(helper, names, predictors.sample)
+            if _evidence(unit[list(found)][:, rows], on[rows], len(allowed)) > DOUBTFUL:
+                yield level, signs
+
+
+def find_thresholds(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
+    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    helpers = [name for name in barred if 1 < len(predictors.distinct[name]) <= MOST_GRADES]
+    if not helpers or len(predictors.features) < 3:
+        return
+    raw, logs = predictors.matrix, predictors.matrix_of(predictors.logs)
+    scales = [
+        (unit, unit @ unit.T) for unit in map(standardised, [raw] if (raw == logs).all() else [raw, logs])
+    ]
+    for helper in helpers:
+        lines = []
+        for level, signs in _lines(helper, predictors.features_but(barred[helper]), scales, predictors):
+            if rule := _threshold(helper, signs, predictors.columns):
+                yield rule
+                break
+            lines.append((level, tuple(signs)))
+        else:  # grades need a line at each end, through the same columns
+            needed = min(2, len(predictors.distinct[helper]) - 1)
+            shared = [one for _, one in lines if len({at for at, other in lines if other == one}) >= needed]
+            if shared:
+                yield Unknown(helper, min(shared, key=len))

@@ -1,0 +1,109 @@
+"""Runs every search for helper columns, and chooses one rule for each helper. No header has a say."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from logit_xl.arrays import Floats, has_two_values
+from logit_xl.derived.arithmetic import Interaction
+from logit_xl.derived.dummies import Flags
+from logit_xl.derived.evidence import Predictors
+from logit_xl.derived.find_bands import find_bands, find_groupings
+from logit_xl.derived.find_criteria import find_criteria
+from logit_xl.derived.find_curves import find_curves
+from logit_xl.derived.find_products import find_extremes, find_products
+from logit_xl.derived.find_sums import find_sums
+from logit_xl.derived.find_thresholds import find_thresholds
+from logit_xl.derived.find_trees import find_trees
+from logit_xl.derived.helpers import Helpers
+from logit_xl.derived.rules import Rule, Unknown
+from logit_xl.derived.steps import Criteria
+
+
+def _ancestors(rule: Rule, chosen: Mapping[str, Rule]) -> set[str]:
+    found: set[str] = set()
+    waiting = list(rule.names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += chosen[name].names if name in chosen else ()
+    return found
+
+
+def _choose(rules: Sequence[Rule], predictors: Predictors) -> dict[str, Rule]:
+    """One rule for each helper, with no cycle. Where columns explain each other, the last is the helper."""
+    kinds = list(dict.fromkeys(map(type, rules)))  # the searches run from the simplest
+    places = {name: predictors.order.index(name) for name in predictors.variables}
+    products = [rule for rule in rules if isinstance(rule, Interaction)]
+
+    def rank(rule: Rule) -> tuple[object, ...]:
+        """The lowest is chosen first."""
+        misses = [other.miss for other in products if other.helper in (rule.helper, *rule.names)]
+        last = max(places.get(name, -1) for name in rule.names)
+        return (
+            rule.miss > 10 * min(misses, default=np.inf) + 1e-9,  # a product links them more exactly
+            not rule.certain,
+            isinstance(rule, Unknown),
+            rule.jumps,
+            isinstance(rule, Criteria) and rule.has_negation,  # "a or b" is made, more often than a or b is
+            not places.keys() >= set(rule.names),
+            last > places[rule.helper],
+            kinds.index(type(rule)),
+            last,
+        )
+
+    chosen: dict[str, Rule] = {}
+    for rule in sorted(rules, key=rank):
+        if rule.helper not in chosen and rule.helper not in _ancestors(rule, chosen):
+            chosen[rule.helper] = rule
+    return chosen
+
+
+def _with_direction(rule: Rule, predictors: Predictors, columns: Mapping[str, Floats]) -> Rule:
+    """If income = size × income per head, only the order of the columns says which was made from which."""
+    pairs = permutations(rule.inputs(columns)) if isinstance(rule, Interaction) else ()
+    is_reversible = any(
+        divisor.all() and (other.all() or not has_two_values(other)) for divisor, other in pairs
+    )
+    is_plain = not is_reversible or predictors.are_before(rule.names, rule.helper)
+    return rule if is_plain else replace(rule, certain=False)
+
+
+def _barred(names: Iterable[str], chosen: Mapping[str, Rule]) -> dict[str, set[str]]:
+    """Each of these columns that has no certain rule yet, with itself and the columns made from it."""
+    barred = {name: {name} for name in names if name not in chosen or not chosen[name].certain}
+    for rule in chosen.values():
+        for name in _ancestors(rule, chosen) & barred.keys():
+            barred[name].add(rule.helper)
+    return barred
+
+
+@np.errstate(all="ignore")  # logs and roots are tried on columns that have none
+def find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Helpers:
+    """The rules and exclusions among the predictors. `outsiders` are flags that the model does not use."""
+    columns = {**outsiders, **predictors.columns}
+    rules = [_with_direction(rule, predictors, columns) for rule in find_curves(predictors, outsiders)]
+    explained = {frozenset((rule.helper, name)) for rule in rules for name in rule.names}
+    rules += find_products(predictors, {rule.helper for rule in rules if rule.certain})
+    rules += [*find_extremes(predictors), *find_bands(predictors, explained), *find_groupings(predictors)]
+    chosen = _choose(rules, predictors)
+
+    flags = Flags(list(predictors.variables.values()), predictors.counts)
+    # The others of a complete set determine each dummy, and none of them is a helper for that.
+    free = [name for name in predictors.variables if name not in chosen]
+    complete = {name for members in flags.sets(free) if flags.is_complete(members) for name in members}
+    for search in (find_sums, find_criteria, find_thresholds, find_trees):
+        found = search(predictors, _barred((n for n in predictors.variables if n not in complete), chosen))
+        rules += [r for r in found if isinstance(r, Criteria) or not flags.is_remainder(r.helper, r.names)]
+        chosen = _choose(rules, predictors)
+
+    needed = {name for rule in chosen.values() for name in rule.names} | set(predictors.variables)
+    helpers = Helpers(
+        {name: column for name, column in columns.items() if name in needed},
+        tuple(sorted(chosen.values(), key=lambda rule: len(_ancestors(rule, chosen)))),
+        counts=predictors.counts,
+    )
+    free = [name for name in predictors.variables if not helpers.derived(name)]
+    return replace(helpers, exclusions=tuple(flags.exclusions(free)))
