@@ -14,7 +14,8 @@ from logit_xl.products import dot
 _MOST_MISSES = 0.065  # the usual 95% interval stands while it is expected to miss no more often
 _LEAST_SEEN, _MOST_UNSEEN = 0.25, 0.1  # shares of the variance
 _MOST_SKEW = 0.5  # that of a count of four events
-_FEWEST_CASES = 5  # of the outcome that keeps a risk from an end that the link can reach
+# Of the outcome that keeps a risk from an end that the link can reach. Limits on the logit scale need fewer.
+_FEWEST_CASES, _FEWEST_FOR_A_PROBABILITY = 5, 0.8
 _LOADINGS_HELD, _MOST_AT_ONCE = 4_000_000, 40
 
 
@@ -68,7 +69,7 @@ def is_ample_everywhere(fit: Fit) -> bool:
     return fit.is_linear or (fit.link.name == "logit" and largest_error < _MOST_SKEW)
 
 
-def _too_few_cases(model: WorkingModel, loadings: Floats) -> Shortfall | None:
+def _too_few_cases(model: WorkingModel, loadings: Floats, fewest: float) -> Shortfall | None:
     """Near an end that the link can reach, the SE shrinks just when chance has left out the other outcome."""
     influence = (model.weights / model.counts * model.score_factor * loadings) ** 2
     events = dot(model.counts * influence, model.fit.fitted.likelihood.outcome)
@@ -76,21 +77,21 @@ def _too_few_cases(model: WorkingModel, loadings: Floats) -> Shortfall | None:
         dot(model.counts, influence) - events,
         np.average(influence, weights=model.counts * influence),
     )
-    if others < _FEWEST_CASES * typical:
+    if others < fewest * typical:
         return Shortfall.FEW_NON_EVENTS
-    return (
-        Shortfall.FEW_EVENTS
-        if model.fit.link.name == "identity" and events < _FEWEST_CASES * typical
-        else None
-    )
+    return Shortfall.FEW_EVENTS if model.fit.link.name == "identity" and events < fewest * typical else None
 
 
-def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality) -> Evidence:
+def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, fewest: float) -> Evidence:
     fit, squares = model.fit, loadings * loadings
     usual, variance = usual_evidence(fit), dot(model.variance, squares)
     if not variance > 0:
         return usual
-    if not fit.is_linear and 1 not in fit.link.open_ends and (shortfall := _too_few_cases(model, loadings)):
+    if (
+        not fit.is_linear
+        and 1 not in fit.link.open_ends
+        and (shortfall := _too_few_cases(model, loadings, fewest))
+    ):
         return replace(usual, shortfall=shortfall)
     seen, freedom, unseen = quality
     if not seen > _LEAST_SEEN or unseen > _MOST_UNSEEN:
@@ -110,7 +111,7 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality) -
     return replace(found, skew=skew) if abs(skew) > _MOST_SKEW else found
 
 
-def evidence_for(fit: Fit, gradients: Floats) -> list[Evidence]:
+def evidence_for(fit: Fit, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
     """The evidence for each estimate, given its gradient with respect to the coefficients."""
     if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
         return [usual_evidence(fit)] * len(gradients)
@@ -121,10 +122,12 @@ def evidence_for(fit: Fit, gradients: Floats) -> list[Evidence]:
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
     directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
+    fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities else _FEWEST_CASES
     step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
     for start in range(0, len(directions), step):
         loadings = design.times(directions[start : start + step])
         found += [
-            _evidence(model, *each) for each in zip(loadings, model.sandwich_quality(loadings), strict=True)
+            _evidence(model, *each, fewest)
+            for each in zip(loadings, model.sandwich_quality(loadings), strict=True)
         ]
     return found

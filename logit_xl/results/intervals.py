@@ -84,7 +84,8 @@ def beside_separated_rows(fit: Fit, evidence: Evidence, share: float, se: float)
 
 def evidence_for_averages(fit: Fit, averages: Averages) -> list[Evidence]:
     def work_out() -> list[Evidence]:
-        found = zip(evidence_for(fit, averages.gradient), averages.at_limit, averages.se, strict=True)
+        evidence = evidence_for(fit, averages.gradient, of_probabilities=True)
+        found = zip(evidence, averages.at_limit, averages.se, strict=True)
         return [beside_separated_rows(fit, *each) for each in found]
 
     return fit.remember(("evidence", averages), work_out)

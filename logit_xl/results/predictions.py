@@ -54,7 +54,8 @@ def _reaches(fit: Fit, values: dict[str, Floats], known: Integers) -> Floats:
             np.bincount(groups, np.broadcast_to(regressor.of(values), len(known)))
             for regressor in fit.specification.regressors
         ]
-        reach = np.maximum(reach, reaches(fit, evidence_for(fit, np.transpose(totals)))[:, groups])
+        evidence = evidence_for(fit, np.transpose(totals), of_probabilities=True)
+        reach = np.maximum(reach, reaches(fit, evidence)[:, groups])
     return reach
 
 

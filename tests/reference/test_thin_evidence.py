@@ -182,10 +182,10 @@ def test_a_prediction_has_the_interval_of_the_same_profile():
         )
 
 
-def loans():
+def loans(spread=2):
     generator = np.random.default_rng(7)
     grade = generator.integers(0, 5, 3000)
-    rate = 6 + 3 * grade + generator.uniform(-1, 1, 3000)
+    rate = 6 + 3 * grade + generator.uniform(-spread, spread, 3000)
     data = pd.DataFrame(
         {"grade": np.take(list("ABCDE"), grade), "rate": rate, "age": generator.normal(40, 9, 3000)}
     )
@@ -202,6 +202,7 @@ def test_a_what_if_that_pulls_collinear_predictors_apart_says_so():
     assert "see cautions" in str(model)
     assert said not in words(lx.prob_table(model, [["grade", "rate"]], [["B", 9]]))
     assert said not in words(lx.prob_table(model, "rate", ["up 0.1"]))
+    assert said in words(lx.prob_diff(lx.logit_model(loans(spread=1), "y"), "grade", "A", "E"))  # as bands
     expected = smf.logit("y ~ grade + rate + age", loans()).fit(disp=0).predict(loans().assign(rate=9)).mean()
     assert lx.avg_prob(model, "rate", 9) == approx(expected)
 

@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 from itertools import combinations
 
 import numpy as np
+import openpyxl
 import pytest
+import statsmodels.formula.api as smf
 
 import logit_xl
 from logit_xl.workbooks.portable.freezing import REFIT
@@ -25,6 +27,11 @@ GAPS.loc[3, "age"], GAPS.loc[4, "age"], GAPS.loc[7, "region"], GAPS.loc[9, "age"
     " north ",
     "44",
 )
+SEPARATED = PEOPLE.assign(  # a few people at night have no events, and a few at weekends only events
+    shift=np.where(
+        PEOPLE.index < 12, np.where(PEOPLE.ill, "Weekend", "Night"), np.where(PEOPLE.index % 2, "Day", "Late")
+    )
+)
 PLAIN = "ill ~ age + region + smoker"
 REGION = ("region", ["West", "North", "South"])
 MODELS = {
@@ -38,6 +45,8 @@ MODELS = {
     "linear": (PEOPLE, "income ~ age + region", "family=gaussian; weights=wt", REGION),
     "poisson": (PEOPLE, PLAIN, "family=poisson", REGION),
     "untidy cells": (GAPS, PLAIN, None, REGION),
+    "separation": (SEPARATED, "ill ~ age + region + shift", None, REGION),
+    "separated reference": (SEPARATED, "ill ~ age + region + shift", "reference(shift)=Night", REGION),
     "helper columns": (BY_HAND, "ill ~ age + age2 + south + west + age_west", None, ("south", [1, 0])),
     **{link: (PEOPLE, PLAIN, f"link={link}", REGION) for link in ("probit", "cloglog", "log", "identity")},
 }
@@ -285,13 +294,38 @@ def test_with_a_redundant_column_the_table_stays_live(office, tmp_path):
     assert "Some what-ifs are stored" in text_of(sheet.rows("Summary"))
 
 
-def test_under_separation_a_changed_input_gives_no_number(office, tmp_path):
-    data = PEOPLE.assign(rare=np.where((PEOPLE.index < 20) & (PEOPLE.ill == 0), "Yes", "No"))
-    book, path = report(tmp_path, data, "ill ~ age + rare")
+def test_under_separation_a_formula_answers_where_python_does(office, tmp_path):
+    """The night shift has its own slope, so its limit is known only within its own ages."""
+    data = SEPARATED.assign(night=(SEPARATED["shift"] == "Night") * 1)
+    model, ages = "ill ~ age*night + smoker", data.query("night == 1")["age"]
+    book, path = report(tmp_path, data, model)
     sheet, (result, ((_, inputs),)) = office.open(path), what_if(book, "PROB_AT")
     assert 0 < sheet.get(at(result)) < 1
-    sheet.set(at(inputs.cell(1)), "Yes")
-    assert sheet.get(at(result)) == ""
+    sheet.set(at(inputs.cell(1)), 1)
+    assert sheet.get(at(result)) == "#N/A"
+    table, _ = what_if(book, "PROB_TABLE")
+    row = next(row for row in range(1, 8) if isinstance(sheet.get(at(table.cell(row, 3))), float))
+    for age in (int(ages.min()), int(ages.max())):
+        sheet.set(at(table.cell(row, 1)), age)
+        assert sheet.get(at(table.cell(row, 3))) == close(
+            logit_xl.avg_prob(logit_xl.logit_model(data, model), "age", age)
+        )
+    sheet.set(at(table.cell(row, 1)), int(ages.max()) + 1)
+    assert sheet.get(at(table.cell(row, 3))) == "#N/A"
+
+
+@pytest.mark.parametrize("options", [None, "reference(shift)=Night"])
+def test_logit_formula_gives_the_limits_under_separation(office, tmp_path, options):
+    rows, sheet = SEPARATED[:16], openpyxl.Workbook().active
+    formula = logit_xl.logit_formula(logit_xl.logit_model(SEPARATED, "ill ~ age + shift", options))
+    for row, (age, shift) in enumerate(rows[["age", "shift"]].to_numpy(), 1):
+        sheet.append([age, shift, formula.replace("[@age]", f"A{row}").replace("[@shift]", f"B{row}")])
+    sheet.parent.save(path := tmp_path / "formula.xlsx")
+    rest = smf.logit("ill ~ age + shift", SEPARATED[12:]).fit(disp=False, tol=1e-12)
+    opened = office.open(path)
+    opened.recalculate()
+    assert np.ravel(opened.rows("Sheet!C1:C16")) == close([*rows["ill"][:12], *rest.predict(rows[12:])])
+    opened.close()
 
 
 def test_a_grouping_follows_its_number_and_can_also_be_set_alone(office, tmp_path):

@@ -94,9 +94,9 @@ def test_the_summary_has_sentences_a_forest_plot_and_a_heat_map(editions):
     )
     margins = smf.logit(MODEL, PEOPLE).fit(disp=False, tol=1e-12).get_margeff(dummy=True).summary_frame()
     for label, term, step in (("age, per 10", "age", 10), ("smoker: 1 vs 0", "smoker", 1)):
-        assert labelled(rows)[label][:3] == pytest.approx(
-            100 * step * margins.loc[term].iloc[[0, 4, 5]], rel=1e-5
-        )
+        limits = logit_xl.avg_effect(logit_xl.logit_model(PEOPLE, MODEL), term).iloc[0, 4:6]
+        expected = 100 * step * np.array([margins.loc[term].iloc[0], *limits])
+        assert labelled(rows)[label][:3] == pytest.approx(expected, rel=1e-5)
     sheet = openpyxl.load_workbook(editions["portable"])["Summary"]
     assert [chart.series[0].errBars.errDir for chart in sheet._charts] == ["x"]
     assert "colorScale" in [rule.type for group in sheet.conditional_formatting for rule in group.rules]
@@ -208,3 +208,9 @@ def test_a_header_too_long_for_a_table_is_refused():
 def test_a_folder_that_is_missing_gets_a_message(tmp_path):
     with pytest.raises(logit_xl.LogitError, match="Cannot write"):
         write_book(describe_report(PEOPLE, "ill ~ age"), tmp_path / "absent" / "report.xlsx", "excel")
+
+
+def test_the_heat_map_and_the_curve_say_which_columns_follow(tmp_path):
+    _, path = report(tmp_path, PEOPLE.assign(age2=PEOPLE.age**2), "ill ~ age + age2 + smoker")
+    for title in ("Summary", "What if"):
+        assert 'age at 20: "age2" follows.' in text_of(stored(path)[title])

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from logit_xl.cells.values import Cell, CellError, Grid
+from logit_xl.cells.values import NOT_AVAILABLE, Cell, CellError, Grid
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.results.probabilities import OUTSIDE
 from logit_xl.scenarios.helpers import helpers_of
@@ -100,6 +100,8 @@ class _Freezer:
         value = self.read(cell)[0][0]
         if value in (None, ""):
             return written_at(cell, None)
+        if guard and isinstance(value, CellError):
+            value = NOT_AVAILABLE
         return written_at(cell, value, f"IF({guard},{_constant(value)},{otherwise})" if guard else None)
 
     def _native(self, ref: Ref) -> NativeModel:
