@@ -25,6 +25,14 @@ class Shortfall(Enum):
     ONE_UNIT = auto()
     FEW_EVENTS = auto()
     FEW_NON_EVENTS = auto()
+
+
+class Widening(Enum):
+    """The chief reason why an interval is wider than the usual one."""
+
+    FEW_UNITS = auto()
+    DISPERSION = auto()
+    SKEW = auto()
     SEPARATED_ROWS = auto()
 
 
@@ -35,6 +43,7 @@ class Evidence:
     degrees_of_freedom: float = np.inf
     scale: float = 1.0
     skew: float = 0.0  # above zero, the long side is below the estimate
+    widening: Widening | None = None
     shortfall: Shortfall | None = None
 
     def stretch(self, side: float) -> float:
@@ -51,6 +60,9 @@ class Evidence:
     def p(self, ratio: float) -> float:
         """The p-value of an estimate that lies this many SEs from zero."""
         return float(two_sided_p(np.divide(ratio, self.stretch(-np.sign(ratio))), self.degrees_of_freedom))
+
+    def without_skew(self) -> "Evidence":
+        return replace(self, skew=0.0, widening=None if self.widening is Widening.SKEW else self.widening)
 
 
 def usual_evidence(fit: Fit) -> Evidence:
@@ -73,10 +85,8 @@ def _too_few_cases(model: WorkingModel, loadings: Floats, fewest: float) -> Shor
     """Near an end that the link can reach, the SE shrinks just when chance has left out the other outcome."""
     influence = (model.weights / model.counts * model.score_factor * loadings) ** 2
     events = dot(model.counts * influence, model.fit.fitted.likelihood.outcome)
-    others, typical = (
-        dot(model.counts, influence) - events,
-        np.average(influence, weights=model.counts * influence),
-    )
+    others = dot(model.counts, influence) - events
+    typical = np.average(influence, weights=model.counts * influence)
     if others < fewest * typical:
         return Shortfall.FEW_NON_EVENTS
     return Shortfall.FEW_EVENTS if model.fit.link.name == "identity" and events < fewest * typical else None
@@ -87,38 +97,34 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
     usual, variance = usual_evidence(fit), dot(model.variance, squares)
     if not variance > 0:
         return usual
-    if (
-        not fit.is_linear
-        and 1 not in fit.link.open_ends
-        and (shortfall := _too_few_cases(model, loadings, fewest))
-    ):
+    can_reach_an_end = not fit.is_linear and 1 not in fit.link.open_ends
+    if can_reach_an_end and (shortfall := _too_few_cases(model, loadings, fewest)):
         return replace(usual, shortfall=shortfall)
     seen, freedom, unseen = quality
     if not seen > _LEAST_SEEN or unseen > _MOST_UNSEEN:
         return replace(usual, shortfall=Shortfall.ONE_UNIT)
-    inflation = 1.0
+    inflation, widening = 1.0, Widening.FEW_UNITS
     if dispersion := model.covariance.dispersion:
-        inflation = dot(model.variance * dispersion.of_rows, squares) / variance
-        seen, freedom = (
-            seen * model.covariance.overdispersion / inflation,
-            min(freedom, dispersion.degrees_of_freedom),
+        inflation, widening = (
+            dot(model.variance * dispersion.of_rows, squares) / variance,
+            Widening.DISPERSION,
         )
-    thin = Evidence(min(freedom, usual.degrees_of_freedom), max(1.0, seen**-0.5))
+        seen *= model.covariance.overdispersion / inflation
+        freedom = min(freedom, dispersion.degrees_of_freedom)
+    thin = Evidence(min(freedom, usual.degrees_of_freedom), max(1.0, seen**-0.5), widening=widening)
     found = thin if thin.p(critical_value(0.95, usual.degrees_of_freedom)) > _MOST_MISSES else usual
-    skew = (
-        0.0 if fit.is_linear else dot(model.third_moment * loadings, squares) / (variance * inflation) ** 1.5
-    )
-    return replace(found, skew=skew) if abs(skew) > _MOST_SKEW else found
+    skew = 0 if fit.is_linear else dot(model.third_moment * loadings, squares) / (variance * inflation) ** 1.5
+    if abs(skew) > _MOST_SKEW:
+        return replace(found, skew=skew, widening=found.widening or Widening.SKEW)
+    return found
 
 
 def evidence_for(fit: Fit, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
     """The evidence for each estimate, given its gradient with respect to the coefficients."""
     if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
         return [usual_evidence(fit)] * len(gradients)
-    model, design = (
-        fit.remember("working model", lambda: working_model(fit, covariance)),
-        fit.fitted.likelihood.design,
-    )
+    model = fit.remember("working model", lambda: working_model(fit, covariance))
+    design = fit.fitted.likelihood.design
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
     directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from logit_xl.errors import listed, quoted
-from logit_xl.fitting.evidence import Evidence, Shortfall, usual_evidence
+from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
 from logit_xl.fitting.record import Fit
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
 from logit_xl.scenarios.scenario import Group, Scenario
@@ -22,7 +22,6 @@ def why_no_interval(fit: Fit, shortfall: Shortfall) -> str:
         Shortfall.ONE_UNIT: f"it rests largely on a single {unit}, which cannot show how {unit}s vary",
         Shortfall.FEW_EVENTS: f"it rests on too few events {remedy}",
         Shortfall.FEW_NON_EVENTS: f"it rests on too few cases without the event {remedy}",
-        Shortfall.SEPARATED_ROWS: "it rests on rows that all had the same outcome; add method=firth",
     }[shortfall]
 
 
@@ -30,13 +29,15 @@ def evidence_note(fit: Fit, evidence: Evidence) -> str:
     """A clause on an interval that is not the usual one; empty for one that is."""
     if evidence.shortfall:
         return f"interval withheld: {why_no_interval(fit, evidence.shortfall)}"
-    if evidence == usual_evidence(fit):
+    if not evidence.widening:
         return ""
-    if evidence.scale == 1 and evidence.degrees_of_freedom == fit.degrees_of_freedom:
-        return "interval widened: it rests on very few cases of one outcome"
-    if fit.covariance and fit.covariance.dispersion:
-        return "interval widened: the rows may vary more than binomially"
-    return f"interval widened: it rests mostly on a few {_unit(fit)}s"
+    reason = {
+        Widening.FEW_UNITS: f"it rests mostly on a few {_unit(fit)}s",
+        Widening.DISPERSION: "the rows may vary more than binomially",
+        Widening.SKEW: "it rests on very few cases of one outcome",
+        Widening.SEPARATED_ROWS: "it rests on rows that all had the same outcome",
+    }[evidence.widening]
+    return f"interval widened: {reason}"
 
 
 def going_together(column: NearlyFixed) -> str:

@@ -1,7 +1,6 @@
 """The table of coefficients."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -76,7 +75,7 @@ def _tests(fit: Fit, errors: Floats) -> list[Test]:
         return [Test(ratio, Evidence()) for ratio in fit.estimates / errors]
     tests = coefficient_tests(fit, np.diag(np.isfinite(errors) * 1.0))
     if fit.options.method == "firth":  # whose profile limits need no allowance for skew
-        return [Test(ratio, replace(evidence, skew=0.0)) for ratio, evidence in tests]
+        return [Test(ratio, evidence.without_skew()) for ratio, evidence in tests]
     return tests
 
 
@@ -86,7 +85,7 @@ def _evidence_lines(fit: Fit, tests: Sequence[Test]) -> Iterator[str]:
         if note := evidence_note(fit, test.evidence):
             terms.setdefault(note, []).append(quoted(regressor.label))
     for note, labels in terms.items():
-        yield f"{listed(labels, most=5)}: {note}. The p-value follows the interval."
+        yield f"For {listed(labels, most=5)}, p-value and {note}."
 
 
 def _effect_name(fit: Fit) -> str:

@@ -12,6 +12,7 @@ from logit_xl.results.coefficients import RATIOS, coefficient_table, shown_estim
 from logit_xl.results.joint_tests import joint_wald
 from logit_xl.results.methods import model_name
 from logit_xl.results.notes import cautions
+from logit_xl.results.scoring import APPARENT
 from logit_xl.results.selection import ratio_test
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows
 from logit_xl.results.statistics import deviance, statistic, why_no_ratio_tests
@@ -160,6 +161,8 @@ def comparison_table(numbered: Mapping[int, Fit]) -> ResultTable:
         figures = {name: statistic(fit, name) for name in _SUMMARY if fit.estimation} | test
         summaries.append({name: (figure, BLANK) for name, figure in figures.items()})
     footer += _cautions(numbered)
+    if any(np.isfinite(statistic(fit, "AUC")) for fit in fits if fit.estimation):
+        footer.append(f"AUC: {APPARENT}")
     rows = [
         *_block([_estimates(fit) for fit in fits]),
         *_block(summaries, (*_SUMMARY, "Tested against", *_RATIO_TEST)),

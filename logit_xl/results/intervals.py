@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from logit_xl.arrays import Floats
-from logit_xl.fitting.evidence import Evidence, Shortfall, evidence_for
+from logit_xl.fitting.evidence import Evidence, Widening, evidence_for
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.record import Fit
 from logit_xl.scenarios.averaging import Averages
@@ -41,7 +41,7 @@ def _profile_test(fit: Fit, direction: Floats, evidence: Evidence) -> Test:
     penalised, contrast = Penalised(fit.fitted.likelihood), direction @ fit.covariance.to_raw
     drop = penalised.drop_when_zero(fit.fitted.solution, contrast[None]) / fit.covariance.overdispersion
     ratio = float(np.sign(direction @ fit.estimates) * np.sqrt(drop))
-    return Test(ratio, replace(evidence, skew=0.0) if evidence.skew * ratio > 0 else evidence)
+    return Test(ratio, evidence.without_skew() if evidence.skew * ratio > 0 else evidence)
 
 
 def coefficient_tests(fit: Fit, directions: Floats) -> list[Test]:
@@ -72,20 +72,23 @@ def infer(fit: Fit, estimate: float, se: float, test: Test) -> Inference:
     return Inference(float(estimate), float(se), float(lower), float(upper), test.p)
 
 
-def beside_separated_rows(fit: Fit, evidence: Evidence, share: float, se: float) -> Evidence:
-    """The evidence, or a shortfall if this share of separated rows matters: the SE takes them as certain."""
-    if fit.divergence is None:
+def beside_separated_rows(fit: Fit, evidence: Evidence, share: float, mean: float, se: float) -> Evidence:
+    """The evidence, widened if this share of separated rows matters: the SE takes them as certain."""
+    if fit.divergence is None or not se > 0:
         return evidence
     cases = fit.sample.counts[fit.divergence.separated].sum()
-    variance = min(0.25, len(fit.divergence.span) / cases)  # about one event in each separated group
-    matters = abs(share) * np.sqrt(variance / cases) > _MOST_FROM_SEPARATED * se
-    return replace(evidence, shortfall=Shortfall.SEPARATED_ROWS) if matters else evidence
+    # Each could have varied as the other rows do, but a large group by no more than about one event.
+    variance = min(mean * (1 - mean), len(fit.divergence.span) / cases)
+    unseen = abs(share) * np.sqrt(max(variance, 0) / cases) / se
+    if unseen <= _MOST_FROM_SEPARATED:
+        return evidence
+    return replace(evidence, scale=float(np.hypot(evidence.scale, unseen)), widening=Widening.SEPARATED_ROWS)
 
 
 def evidence_for_averages(fit: Fit, averages: Averages) -> list[Evidence]:
     def work_out() -> list[Evidence]:
         evidence = evidence_for(fit, averages.gradient, of_probabilities=True)
-        found = zip(evidence, averages.at_limit, averages.se, strict=True)
+        found = zip(evidence, averages.at_limit, averages.mean, averages.se, strict=True)
         return [beside_separated_rows(fit, *each) for each in found]
 
     return fit.remember(("evidence", averages), work_out)

@@ -80,7 +80,9 @@ class Pair:
         fit, averages, (centre, slopes) = self.fit, self.averages, self._centre
         (evidence,) = evidence_for(fit, (slopes * [-1, 1]) @ averages.gradient[None, [0, self.place]])
         freed = averages.at_limit[self.place] - averages.at_limit[0]
-        evidence = beside_separated_rows(fit, evidence, freed, averages.se_from_first[self.place])
+        evidence = beside_separated_rows(
+            fit, evidence, freed, self.means.mean(), averages.se_from_first[self.place]
+        )
         return Test((centre[1] - centre[0]) / np.sqrt(self._moments(slopes)[2]), evidence)
 
     @cached_property

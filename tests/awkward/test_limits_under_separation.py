@@ -93,7 +93,8 @@ def test_taking_people_out_of_a_separated_level_claims_nothing_from_them():
     table = lx.prob_diff(lx.logit_model(data, "y ~ treated + new"), "new", "observed", 0)
     gap = labelled(table).loc["Risk difference"]
     assert gap["Estimate"] == approx(0.2 / 2001)
-    assert gap[["Lower 95%", "p"]].isna().all()
+    assert gap["Lower 95%"] < 0 < gap["Upper 95%"] < 0.001
+    assert gap["p"] > 0.3  # Fisher's test gives 1 for one row
     assert "all had the same outcome" in words(table)
 
 

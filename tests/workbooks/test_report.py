@@ -210,6 +210,15 @@ def test_a_folder_that_is_missing_gets_a_message(tmp_path):
         write_book(describe_report(PEOPLE, "ill ~ age"), tmp_path / "absent" / "report.xlsx", "excel")
 
 
+def test_the_forest_plot_stays_within_100_points(tmp_path):
+    steep = PEOPLE.assign(dose=(PEOPLE.ill * 0.15 + PEOPLE.wt / 10).where(PEOPLE.index > 0, 40))
+    _, path = report(tmp_path, steep.assign(ill=steep.ill.where(steep.index > 0, 1)), "ill ~ dose + smoker")
+    (row,) = (
+        cells for label, cells in labelled(stored(path)["Summary"]).items() if "dose, per" in str(label)
+    )
+    assert 0 < row[1] < row[0] < row[2] < 100
+
+
 def test_the_heat_map_and_the_curve_say_which_columns_follow(tmp_path):
     _, path = report(tmp_path, PEOPLE.assign(age2=PEOPLE.age**2), "ill ~ age + age2 + smoker")
     for title in ("Summary", "What if"):

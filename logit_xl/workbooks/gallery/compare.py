@@ -91,7 +91,7 @@ def _calibration(sheet: Sheet, scratch: Sheet) -> None:
 
 
 def _roc(sheet: Sheet, scratch: Sheet) -> None:
-    parts.top(sheet, "ROC curve")
+    parts.top(sheet, "ROC curve, on the fitted rows")
     sheet.text("The AUC is the chance that a case with the event gets a higher probability than one without.")
     place = sheet.take(19)
     sheet.skip()

@@ -61,7 +61,7 @@ def _measures(sheet: Sheet) -> None:
     ):
         sheet.heading(heading)
         fit = sheet.merge(sheet.take(1, name=name), parts.fitted(f"{text},{options}"), "note")
-        sheet.table(f"PROB_DIFF({fit},{exposure},{before},{after})", 9, blocks.STYLES["PROB_DIFF"])
+        sheet.table(f"PROB_DIFF({fit},{exposure},{before},{after})", 14, blocks.STYLES["PROB_DIFF"])
 
 
 def _links(sheet: Sheet, scratch: Sheet) -> None:

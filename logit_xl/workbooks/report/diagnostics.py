@@ -1,5 +1,6 @@
 """How well the model fits: statistics, tests, calibration and the ROC curve."""
 
+from logit_xl.results.scoring import APPARENT
 from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import Axis, Chart, Series
 from logit_xl.workbooks.description import Sheet
@@ -20,7 +21,7 @@ def diagnostics(study: Study, sheet: Sheet, with_rows: bool) -> None:
     """Leaves the sheet empty when the model predicts no risks to check."""
     if not study.answers("LOGIT_CALIBRATION"):
         return
-    sheet.title("Predicted risk against what happened")
+    sheet.title("Predicted risk against what happened", APPARENT)
     place = sheet.take(_CHART_ROWS)
     sheet.heading("Calibration, by group of predicted risk")
     groups = study.table(sheet, "LOGIT_CALIBRATION", spare=blocks.RISK_GROUPS).part(1, 0, blocks.RISK_GROUPS)

@@ -112,7 +112,10 @@ def _model_cells(sheet: Sheet, model: str | None, options: str) -> Ref:
 
 def _averages(study: Study, effects: Sheet, probabilities: Sheet) -> Ref:
     title, spare = title_of(study.model), what_ifs.spare_scenarios(study)
-    probabilities.title(title, "Each row sets one predictor for everyone, and leaves all else as observed.")
+    probabilities.title(
+        title,
+        "Each row sets one predictor for everyone, and leaves all else as observed unless its note says so.",
+    )
     blocks.live_note(probabilities)
     study.table(probabilities, "PROB_TABLE", spare, rows=study.scenario_count + 1)
     unit = "" if study.model.fit.is_linear else " An effect of 0.01 is one percentage point."

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from logit_xl.functions.models import Model
 from logit_xl.functions.sheet import call
 from logit_xl.results.contrasts import Effect, effects_of
@@ -87,7 +89,8 @@ def is_measured(variable: Variable) -> bool:
 def step_of(variable: Variable) -> tuple[float, str]:
     """A round change of about one SD, with its wording: an effect per dollar would read as zero."""
     values = variable.column.values
-    most = 1.5 * (float(values.std()) or 1)
+    middle = float(np.ptp(variable.quantiles(0.05, 0.95))) / 2  # a few outliers can make most of an SD
+    most = 1.5 * (min(float(values.std()), middle or math.inf) or 1)
     step = 10.0 ** math.floor(math.log10(most))
     step *= 5 if 5 * step <= most else 1
     step = step if (values % 1).any() else max(step, 1)

@@ -58,7 +58,11 @@ def forest_plot(study: Study, sheet: Sheet, effects: Ref) -> None:
         )
         wording = f'IF({place}>1,", "&INDEX({known.down(2)},{place}),": "&{change})'
         scale = f"INDEX({known.down(1)},{place})" + "*100" * (not linear)
-        numbers = [Formula(f'IF(ISNUMBER({cell}),{cell}*{scale},"")') for cell in (estimate, lower, upper)]
+        shown_as = "{}" if linear else "MAX(-100,MIN(100,{}))"  # a steep slope cannot last a whole step
+        numbers = [
+            Formula(f'IF(ISNUMBER({cell}),{shown_as.format(f"{cell}*{scale}")},"")')
+            for cell in (estimate, lower, upper)
+        ]
         doubt = f'IF(ISNUMBER({estimate}),""," (not estimable)")'
         rows.append([Formula(f'IF({name}="","",{name}&{wording}&{doubt})'), *numbers])
     labels = [

@@ -38,11 +38,12 @@ class Suggestions:
             for at in places
         ]
 
-    def note(self, name: Ref) -> Formula:
-        """The first note on a predictor's values: what follows it, or why a figure is doubtful."""
+    def note(self, name: Ref, on_columns: bool = False) -> str:
+        """A formula for the first note on a predictor's values, or the first that quotes some column."""
         names, values, notes = (self.table.down(column, first=1) for column in (0, 1, self.table.columns - 1))
-        place = self.study.helper("Note", f'IFERROR(MATCH(1,({names}={name})*({notes}<>""),0),0)')
-        return Formula(f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))')
+        wanted = f'ISNUMBER(FIND("""",{notes}))' if on_columns else f'({notes}<>"")'
+        place = self.study.helper("Note", f"IFERROR(MATCH(1,({names}={name})*{wanted},0),0)")
+        return f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))'
 
     def ends(self, name: Ref) -> list[Formula]:
         names, values = self.table.down(0, first=1), self.table.down(1, first=1)
@@ -72,13 +73,13 @@ def heat_map(study: Study, sheet: Sheet, suggested: Suggestions) -> bool:
         return False
     sheet.heading(f"What if everyone had these values? {study.measure} for each pair", len(sheet.widths))
     blocks.live_note(sheet)
-    # The grid puts its two drop-downs first, each beside its label.
-    name_cells = [Ref(sheet.name, sheet.row + offset, sheet.column + 1) for offset in (0, 1)]
+    # Under this line the grid puts its two drop-downs, each beside its label.
+    name_cells = [Ref(sheet.name, sheet.row + offset, sheet.column + 1) for offset in (1, 2)]
+    notes = '&" "&'.join(suggested.note(cell, on_columns=True) for cell in name_cells)
+    sheet.text(Formula(f"TRIM({notes})"), "note", len(sheet.widths))
     side, top = (suggested.values(cell, GRID_SIDE) for cell in name_cells)
     names = study.names(study.choices)
     grid = blocks.what_if_grid(sheet, study.cell, (down.name, side), (across.name, top), names, study.style)
-    for cell in name_cells:
-        sheet.text(suggested.note(cell), "note", len(sheet.widths))
     offered = [str(value) for one in study.choices for value in default_values(one)[:GRID_SIDE]]
     for row in range(-1, grid.rows):
         _make_room(sheet, grid.cell(row, -1 if row >= 0 else 0), offered)
@@ -99,7 +100,7 @@ def curve(study: Study, sheet: Sheet, suggested: Suggestions) -> Ref | None:
     top = sheet.row
     table = blocks.curve(sheet, study.cell, name, blocks.even_steps(low, high, _CURVE_POINTS), study.style)
     _make_room(sheet, table.cell(-1), study.names(measured))
-    sheet.text(suggested.note(name), "note", len(sheet.widths))
+    sheet.text(Formula(suggested.note(name)), "note", len(sheet.widths))
     beside = replace(sheet, row=top, column=table.area.right + 1)
     curve_chart(study, beside, table, table.rows - 1)
     return table
