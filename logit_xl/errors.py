@@ -17,8 +17,8 @@ class NotEstimableError(LogitError):
     """The data say nothing about this one scenario, though the model can answer others."""
 
 
-class SeparationError(NotEstimableError):
-    """A scenario has no limit under separation, or has one only from the separated rows' own outcomes."""
+class UnsettledError(NotEstimableError):
+    """Separation or a helper's rule leaves the answer open here, as a native formula can also tell."""
 
 
 def quoted(text: object, most: int = 60) -> str:

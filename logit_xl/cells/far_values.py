@@ -130,9 +130,10 @@ def _of_any_digits(end: _End) -> Evidence:
         return Evidence.STRONG if np.ptp(end.codes) < _MOST_CODES else Evidence.WEAK
     if abs(end.values[0]) < 2 * np.abs(end.rest).max():  # such as years
         return Evidence.NONE
-    if end.spans > 10:
-        return Evidence.STRONG
-    return Evidence.WEAK if (np.abs(np.diff(end.rest)) == 1).all() else Evidence.NONE
+    is_scale = bool((np.abs(np.diff(end.rest)) == 1).all())
+    if end.spans > 10:  # beside a few doses or loan terms, it may well be the largest of them
+        return Evidence.STRONG if is_scale or end.values[0] < 0 else Evidence.WEAK
+    return Evidence.WEAK if is_scale else Evidence.NONE
 
 
 def _evidence(end: _End) -> Evidence:

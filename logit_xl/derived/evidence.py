@@ -146,6 +146,8 @@ class Predictors:
         first, _ = patterns(inputs)
         is_nested = len(first) < min(1.5 * max(len(np.unique(x)) for x in inputs), len(inputs[0]) / 3)
         options = [first if is_nested else np.arange(len(inputs[0]))]
+        if self.counts.max() > 1:  # a group's events and non-events are two rows
+            options.append(patterns(list(columns.values()))[0])
         for name, values in self.distinct.items():
             is_repeated = name != helper and MOST_LEVELS < len(values) < len(sample[name]) / 3
             if is_repeated and len(patterns([sample[name], sample[helper]])[0]) == len(values):

@@ -47,7 +47,8 @@ def cuts_and_levels(x: Floats, h: Floats) -> tuple[tuple[Cut, ...], tuple[float,
     return cuts, tuple(h[[*steps, -1]].tolist())
 
 
-def _turns(h: Floats) -> int:
+def turns(h: Floats) -> int:
+    """How often a graph changes between rising and falling."""
     moves = np.sign(np.diff(h))
     return int(np.count_nonzero(np.diff(moves[moves != 0])))
 
@@ -56,9 +57,7 @@ def _is_smooth(x: Floats, h: Floats) -> bool:
     """Whether most points lie on the line between their neighbours. Two series that both rise do not."""
     rises = h[2:] - h[:-2]
     off_line = np.abs(h[:-2] + rises * (x[1:-1] - x[:-2]) / (x[2:] - x[:-2]) - h[1:-1])
-    return (
-        bool(np.mean(off_line <= 0.05 * np.abs(rises) + 2 * rounding(h)) > 0.6) and _turns(h) <= _MOST_TURNS
-    )
+    return bool(np.mean(off_line <= 0.05 * np.abs(rises) + 2 * rounding(h)) > 0.6) and turns(h) <= _MOST_TURNS
 
 
 def _evidence_of_runs(values: Floats, counts: Floats, groups: int, runs: int) -> float:
@@ -110,7 +109,7 @@ def find_bands(predictors: Predictors, explained: Container[frozenset[str]]) -> 
         is_orderly = np.count_nonzero(moves[:, 1:] * moves[:, :-1] < 0, axis=1) <= _MOST_BANDS // 4
         for k in np.flatnonzero(is_orderly & ~moves[:, np.diff(seen[rough]) == 0].any(axis=1)).tolist():
             helper, runs = variables[k], np.count_nonzero(moves[k])
-            plausible = runs < len(np.unique(glance[k])) + 1 or _turns(glance[k, rough]) <= _MOST_TURNS
+            plausible = runs < len(np.unique(glance[k])) + 1 or turns(glance[k, rough]) <= _MOST_TURNS
             if (
                 helper is source
                 or frozenset((helper.name, source.name)) in explained

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, Mask
-from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, Predictors, log_choose, spread
+from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, Predictors, log_choose, patterns, spread
 from logit_xl.derived.rules import Rule, Source, Unknown
 from logit_xl.derived.steps import Among, Beyond, Criteria, Cut
 
@@ -98,7 +98,10 @@ def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors)
     names = list(dict.fromkeys(step.name for step in steps))
     counted = np.zeros(len(on))
     counted[predictors.units(helper, names, predictors.columns)] = 1
-    cases = predictors.counts if counted.all() else counted
+    # The cases behind grouped rows count only in a cross-table. Elsewhere each row may be a unit of its own.
+    cells = len(patterns([predictors.columns[name] for name in names])[0])
+    is_table = len(names) > 1 and cells == math.prod(len(predictors.distinct[name]) for name in names)
+    cases = predictors.counts if is_table else counted
     deciding = [_deciding_rows(steps, place) for place in range(len(steps))]
     costs = [
         math.log(2 * len(predictors.variables))
@@ -120,6 +123,17 @@ def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors)
     return Criteria(helper, tuple(sources), conditions=answers, levels=predictors.variables[helper].span)
 
 
+def _categories(names: Sequence[str], predictors: Predictors) -> set[str]:
+    variables = predictors.variables
+    return {name for name in names if variables[name].column.levels and not variables[name].two_valued}
+
+
+def deciding_columns(names: Sequence[str], on: Mask, predictors: Predictors) -> list[str]:
+    """Those of these columns whose conditions say which rows of the sample are on; none if they cannot."""
+    columns = {name: predictors.sample[name] for name in names}
+    return [step.name for step in _decision_list(columns, _categories(names, predictors), on)]
+
+
 def _glance(on: Mask) -> Integers:
     sides = np.flatnonzero(on), np.flatnonzero(~on)
     return np.concatenate([rows[:: max(1, len(rows) // _GLANCE)] for rows in sides])
@@ -128,7 +142,7 @@ def _glance(on: Mask) -> Integers:
 def _find(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
     """Tries a few rows, then the sample, then every row."""
     variables, sample = predictors.variables, predictors.sample
-    categories = {name for name in names if variables[name].column.levels and not variables[name].two_valued}
+    categories = _categories(names, predictors)
     seen, on = (columns[helper] == variables[helper].span[1] for columns in (sample, predictors.columns))
     for rows in (_glance(seen), slice(None)):
         if not (

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import WeightedSum
 from logit_xl.derived.curve_fits import CurveFit, fit_curve
-from logit_xl.derived.evidence import Predictors, is_measured, patterns, rounding, standardised
+from logit_xl.derived.evidence import Predictors, is_measured, patterns, rounding, spread, standardised
 from logit_xl.derived.rules import Rule, Source, Unknown
 
 _UNEXPLAINED = 0.15  # the most variance that the other predictors may leave in a helper
@@ -17,6 +18,8 @@ _SPARE_IF_EXACT = 4  # points beyond the numbers fitted
 _POINTS_FOR_EACH_WEIGHT = 8  # when the helper was rounded
 _FINE, _COARSE = 0.3, 0.7  # half a rounding step, as a share of the helper's spread
 _NEAR = 0.02
+_SMOOTH = 0.003  # what a cubic may miss of another smooth formula, as a share of the spread
+_MOST_FOR_A_CUBIC, _MOST_FOR_A_SURFACE = 4, 8  # sources
 
 
 def _left_by(gram: Floats, places: list[int], target: int) -> float:
@@ -91,6 +94,24 @@ def _power_law(
     return Unknown(helper, sources) if (fitted.errors <= allowed).all() else None
 
 
+def _smooth_law(
+    helper: str, sources: tuple[Source, ...], columns: Mapping[str, Floats], steps: Floats
+) -> Rule | None:
+    """A doubt, where a cubic surface gives the helper to within `steps`, its rounding, or all but exactly."""
+    target, inputs = columns[helper], standardised(np.array([source.of(columns) for source in sources]))
+    degree = 3 if len(inputs) <= _MOST_FOR_A_CUBIC else 2
+    terms = [
+        np.prod(factors, axis=0)
+        for factors in combinations_with_replacement([target * 0 + 1, *inputs], degree)
+    ]
+    if len(patterns(list(inputs))[0]) < _POINTS_FOR_EACH_WEIGHT * len(terms):
+        return None
+    matrix, scale = standardised(np.array(terms[1:])).T, spread(target)
+    errors = target - target.mean() - matrix @ np.linalg.lstsq(matrix, target, rcond=1e-9)[0]
+    allowed = np.minimum(steps, _NEAR * scale) + _SMOOTH * scale
+    return Unknown(helper, sources) if np.mean(np.abs(errors) <= allowed) > 0.95 else None
+
+
 def _regressions(
     predictors: Predictors, matrix: Floats, barred: Mapping[str, set[str]]
 ) -> Iterator[tuple[str, tuple[Source, ...]]]:
@@ -119,7 +140,16 @@ def find_sums(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterato
                 found |= {helper, *rule.names}
                 yield rule
     logs = predictors.logs
-    for helper, sources in _regressions(predictors, predictors.matrix_of(logs), barred):
-        is_new = helper not in found and logs[helper] is not sample[helper]
-        if is_new and (rule := _power_law(helper, sources, logs, sample[helper])):
-            yield rule
+    for columns, matrix in ((logs, predictors.matrix_of(logs)), (sample, predictors.matrix)):
+        for helper, sources in _regressions(predictors, matrix, barred):
+            if helper in found:
+                continue
+            is_logged, raw = columns[helper] is not sample[helper], sample[helper]
+            rule = _power_law(helper, sources, logs, raw) if is_logged else None
+            if rule is None and len(sources) <= _MOST_FOR_A_SURFACE:
+                rule = _smooth_law(
+                    helper, sources, columns, rounding(raw) / (raw if is_logged else raw * 0 + 1)
+                )
+            if rule:
+                found.add(helper)
+                yield rule

@@ -52,7 +52,11 @@ class Rule:
 
     def formula(self, references: Mapping[str, str]) -> str:
         """The same values as a spreadsheet formula. Each reference must stand alone."""
-        return operand(self.values({name: Expression(references[name]) for name in self.names}))
+        return operand(self.values({name: Expression(text) for name, text in references.items()}))
+
+    def keeps_source(self, old: Any, new: Any) -> Any:
+        """For a helper that moves its source: the rows that keep theirs when its level changes so."""
+        return (old == new) * 1.0
 
     def inverse(self, wanted: Any) -> Any:
         """The source's values that give these values of the helper, or None if they do not fix it."""

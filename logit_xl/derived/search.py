@@ -13,6 +13,7 @@ from logit_xl.derived.evidence import Predictors
 from logit_xl.derived.find_bands import find_bands, find_groupings
 from logit_xl.derived.find_criteria import find_criteria
 from logit_xl.derived.find_curves import find_curves
+from logit_xl.derived.find_gates import find_gated_curves, find_gates
 from logit_xl.derived.find_products import find_extremes, find_products
 from logit_xl.derived.find_sums import find_sums
 from logit_xl.derived.find_thresholds import find_thresholds
@@ -89,6 +90,10 @@ def find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Hel
     rules += find_products(predictors, {rule.helper for rule in rules if rule.certain})
     rules += [*find_extremes(predictors), *find_bands(predictors, explained), *find_groupings(predictors)]
     chosen = _choose(rules, predictors)
+    gated = {rule.helper: rule for rule in find_gated_curves(predictors, chosen)}
+    # A flag seems to be a band of a column that it switches off, which has the link backwards.
+    rules = [*(rule for rule in rules if not (rule.settable and rule.names[0] in gated)), *gated.values()]
+    chosen = _choose(rules, predictors)
 
     flags = Flags(list(predictors.variables.values()), predictors.counts)
     # The others of a complete set determine each dummy, and none of them is a helper for that.
@@ -100,9 +105,14 @@ def find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Hel
         chosen = _choose(rules, predictors)
 
     needed = {name for rule in chosen.values() for name in rule.names} | set(predictors.variables)
+    gates = [
+        replace(gate, is_shared=len(found) > 1) for found in find_gates(predictors, chosen) for gate in found
+    ]
+    chosen |= {gate.helper: gate for gate in gates}
+    kept = [*gates, *(rule for rule in chosen.values() if rule not in gates)]
     helpers = Helpers(
         {name: column for name, column in columns.items() if name in needed},
-        tuple(sorted(chosen.values(), key=lambda rule: len(_ancestors(rule, chosen)))),
+        tuple(sorted(kept, key=lambda rule: len(_ancestors(rule, chosen)))),
         counts=predictors.counts,
     )
     free = [name for name in predictors.variables if not helpers.derived(name)]

@@ -66,6 +66,34 @@ class Threshold(Bands):
 
 
 @dataclass(frozen=True)
+class Gate(Rule):
+    """A flag or category whose `closed` levels hold an amount at zero. The amount need not fix its level."""
+
+    closed: tuple[float, ...] = ()
+    opened: tuple[float, ...] = ()
+    zero_is_usual: bool = False  # at the open levels too
+    is_shared: bool = False  # with another amount, which a change of level would have to move as well
+    words, jumps, settable = "tied to the zeros of", True, True
+
+    def values(self, columns: Mapping[str, Any]) -> Any:
+        """Each row's own level where that suits its amount, or else the only level that does."""
+        own, zero = columns[self.helper], (np.real(self.sources[0].of(columns)) == 0) * 1.0
+        suits = zero * _among(own, self.closed) + _among(own, self.opened) * (
+            1.0 if self.zero_is_usual else 1 - zero
+        )
+        sides = [] if self.is_shared else [(self.closed, zero), (self.opened, 1 - zero)]
+        moves = {levels[0]: (1 - suits) * rows for levels, rows in sides if len(levels) == 1}
+        return _level_of((own, *moves), [suits, *moves.values()])
+
+    def keeps_source(self, old: Any, new: Any) -> Any:
+        return _among(old, self.opened) * _among(new, self.opened)
+
+
+def _among(values: Any, levels: tuple[float, ...]) -> Any:
+    return sum((values == level) * 1.0 for level in levels)
+
+
+@dataclass(frozen=True)
 class Grouping(Rule):
     """One value for each level of a category. Each source is one of those levels."""
 
@@ -110,8 +138,7 @@ class Among:
 
     def bounds(self, columns: Mapping[str, Any]) -> tuple[Any, Any]:
         x = np.real(columns[self.name])
-        inside, outside = (sum((x == level) * 1.0 for level in side) for side in (self.inside, self.outside))
-        return inside, 1 - outside
+        return _among(x, self.inside), 1 - _among(x, self.outside)
 
 
 @dataclass(frozen=True)

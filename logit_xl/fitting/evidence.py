@@ -97,7 +97,7 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
     usual, variance = usual_evidence(fit), dot(model.variance, squares)
     if not variance > 0:
         return usual
-    can_reach_an_end = not fit.is_linear and 1 not in fit.link.open_ends
+    can_reach_an_end = 1 not in fit.link.open_ends and (not fit.is_linear or model.is_binary)
     if can_reach_an_end and (shortfall := _too_few_cases(model, loadings, fewest)):
         return replace(usual, shortfall=shortfall)
     seen, freedom, unseen = quality
@@ -128,7 +128,7 @@ def evidence_for(fit: Fit, gradients: Floats, of_probabilities: bool = False) ->
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
     directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
-    fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities else _FEWEST_CASES
+    fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities and not fit.is_linear else _FEWEST_CASES
     step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
     for start in range(0, len(directions), step):
         loadings = design.times(directions[start : start + step])

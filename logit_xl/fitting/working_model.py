@@ -44,6 +44,10 @@ class WorkingModel:
     score_factor: Floats  # ℓ' / (y - μ)
 
     @cached_property
+    def is_binary(self) -> bool:
+        return bool(np.isin(self.fit.sample.outcome, (0, 1)).all())
+
+    @cached_property
     def variance(self) -> Floats:
         """The variance of wᵢ ℓᵢ'."""
         return self.weights**2 / self.counts * self.case_information

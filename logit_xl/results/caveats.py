@@ -17,7 +17,7 @@ def _unit(fit: Fit) -> str:
 
 def why_no_interval(fit: Fit, shortfall: Shortfall) -> str:
     """A clause that follows "withheld:"."""
-    unit, remedy = _unit(fit), "for this link; use the logit link"
+    unit, remedy = _unit(fit), "for this model; use logistic regression"
     return {
         Shortfall.ONE_UNIT: f"it rests largely on a single {unit}, which cannot show how {unit}s vary",
         Shortfall.FEW_EVENTS: f"it rests on too few events {remedy}",

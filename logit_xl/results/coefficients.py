@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import listed, quoted
-from logit_xl.fitting.evidence import Evidence
+from logit_xl.fitting.evidence import Evidence, usual_evidence
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
@@ -83,9 +83,10 @@ def _evidence_lines(fit: Fit, tests: Sequence[Test]) -> Iterator[str]:
     terms: dict[str, list[str]] = {}
     for regressor, test in zip(fit.specification.regressors, tests, strict=True):
         if note := evidence_note(fit, test.evidence):
-            terms.setdefault(note, []).append(quoted(regressor.label))
+            is_same = test.p == usual_evidence(fit).p(test.ratio)
+            terms.setdefault(note if is_same else f"p-value and {note}", []).append(quoted(regressor.label))
     for note, labels in terms.items():
-        yield f"For {listed(labels, most=5)}, p-value and {note}."
+        yield f"For {listed(labels, most=5)}, {note}."
 
 
 def _effect_name(fit: Fit) -> str:

@@ -27,7 +27,7 @@ def _amount(fit: Fit, number: float) -> str:
         places = max(0, 2 - int(np.floor(np.log10(fit.sample.outcome.std()))))  # three figures of its SD
         return f"{number:.{places}f}"
     percent = 100 * number
-    return f"{percent:.2g}" if 0 < abs(percent) < 0.095 else f"{percent:.1f}"
+    return f"{percent:.2g}" if 1e-9 < abs(percent) < 0.095 else f"{percent:.1f}"
 
 
 def _typical_pair(variable: Variable) -> list[float]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from logit_xl.derived.helpers import Move
+from logit_xl.derived.steps import Gate
 from logit_xl.errors import NotEstimableError, listed, quoted
 from logit_xl.fitting.record import Fit
 from logit_xl.scenarios.following import Following
@@ -35,7 +36,9 @@ def _moved(fit: Fit, move: Move) -> str:
     value = label(fit, move.source, move.value)
     if move.is_fixed:
         return f"{quoted(move.source)} becomes {value} where {bands}"
-    return f"{quoted(move.source)} becomes {value}, the median where {bands}, for those who join that group"
+    is_gated = any(isinstance(rule, Gate) for rule in helpers_of(fit).bands[move.source])
+    who = "those from a group that has none" if is_gated else "those who join that group"
+    return f"{quoted(move.source)} becomes {value}, the median where {bands}, for {who}"
 
 
 def _sentence(fit: Fit, arms: Sequence[Following]) -> str:
@@ -83,8 +86,8 @@ def _set_notes(fit: Fit, certain: bool) -> Iterator[str]:
     for group in _sets(links):
         members = listed((f"{quoted(name)} = {label(fit, name, level)}" for name, level in group), most=30)
         yield f"No row has {'both' if len(group) == 2 else 'two of'} {members}" + (
-            ", so they are one set of dummies: turning one on turns the others off, and a comparison of its"
-            " two values has the others off in both."
+            ", so they act as one set of dummies: setting one of these values rules out the rest, and a"
+            " comparison of one column's two values rules them out in both."
             if certain
             else ". They may be one set of dummies, so a scenario that sets one must name the others."
         )
@@ -96,6 +99,10 @@ def helper_notes(fit: Fit) -> Iterator[str]:
     for rule in helpers.rules:
         if not rule.certain:
             yield f"{describe(rule)}, so scenarios that change only one of them are refused."
+        elif isinstance(rule, Gate):
+            levels = listed((label(fit, rule.helper, level) for level in rule.closed), last="or")
+            where = f"{quoted(rule.helper)} is {levels}"
+            yield f"{names(rule.names)} is 0 wherever {where}, and scenarios keep it so."
         elif rule.helper in helpers.leading:
             yield (
                 f"{describe(rule)}, and each follows the other. Those whom a scenario moves to another group"

@@ -13,6 +13,7 @@ from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.record import Fit
 from logit_xl.scenarios.averaging import Averages
 
+_NEXT_TO_ZERO = 0.01  # SEs; nearer, the two SEs agree, but their ratio would be that of two rounding errors
 _MOST_FROM_SEPARATED = 0.4  # of the SE; beside it, a 95% interval still holds 93%
 
 
@@ -64,7 +65,7 @@ def infer(fit: Fit, estimate: float, se: float, test: Test) -> Inference:
     the one that the test implies.
     """
     reach, errors = test.evidence.reach(fit.options.level), [se, se]
-    if estimate * test.ratio > 0 and se > 0:
+    if estimate * test.ratio > 0 and se > 0 and abs(test.ratio) > _NEXT_TO_ZERO:
         side = int(estimate < 0)
         part = min(reach[side] / abs(test.ratio), 1)
         errors[side] = 1 / ((1 - part) / se + part * test.ratio / estimate)

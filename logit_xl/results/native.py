@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.expressions import literal as literal
-from logit_xl.errors import NotEstimableError, SeparationError
+from logit_xl.errors import NotEstimableError, UnsettledError
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.results.defaults import default_scenarios, main_variables
@@ -75,16 +75,15 @@ def mean_formula(fit: Fit, write: Callable[[Piece], str], side: str | None = Non
 
 
 def settable(fit: Fit) -> list[Variable]:
-    """The predictors for which a native what-if is right: not helpers, and refused only under separation."""
+    """The predictors for which a native what-if is right: not helpers, and refused only where it is too."""
 
     def is_answerable(variable: Variable) -> bool:
         if fit.sample.table is NO_DATA or (not fit.redundant and not helpers_of(fit)):
             return True
-        scenarios = default_scenarios(fit, variable)
         try:
-            for batch in [[one] for one in scenarios] if fit.divergence else [scenarios]:
-                with suppress(SeparationError):
-                    average(fit, batch, group_of(fit, None))
+            for scenario in default_scenarios(fit, variable):
+                with suppress(UnsettledError):
+                    average(fit, [scenario], group_of(fit, None))
         except NotEstimableError:
             return False
         return True

@@ -56,6 +56,7 @@ def _test_row(fit: Fit, label: str, subset: Subset) -> tuple[list[Any], str]:
     if fit.options.method == "firth" and places:
         ratio = penalised_ratio(fit, places)
         ratio_p = chdtrc(len(places), ratio)
+        test, note = test._replace(p=ratio_p), "Under method=firth, p is that of the likelihood-ratio test."
     elif not why_no_ratio_tests(fit):
         ratio, freedom, ratio_p = ratio_test(
             (deviance(fit), fit.rank), models.deviance_and_rank(models.everything - subset)

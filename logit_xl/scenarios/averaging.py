@@ -13,7 +13,7 @@ import numpy as np
 
 from logit_xl import limits
 from logit_xl.arrays import Floats, Mask
-from logit_xl.errors import NotEstimableError, SeparationError, listed, quoted
+from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.divergence import moves
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.record import Fit
@@ -64,14 +64,14 @@ def breaks_redundancy(fit: Fit, block: Floats, constants: Floats | float = 1.0) 
     )
 
 
-def depends_on_separation(fit: Fit) -> SeparationError:
-    return SeparationError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
+def depends_on_separation(fit: Fit) -> UnsettledError:
+    return UnsettledError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
 
 
 def depends_on_redundancy(fit: Fit) -> NotEstimableError:
     labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=3)
     return NotEstimableError(
-        f"The data cannot answer this: {labels} is fixed by the other terms in every row, and this scenario "
+        f"The data cannot answer this: the other terms fix {labels} in every row, and this scenario "
         "breaks that tie. Leave one of the tied columns out, or name them together in var."
     )
 

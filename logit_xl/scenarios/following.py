@@ -76,10 +76,12 @@ def _hold_siblings(
 
 def _move_sources(helpers: Helpers, now: Following, moves: list[Move], observed: Mapping[str, Any]) -> None:
     for move in moves:
+        rules = [rule for rule in helpers.bands[move.source] if rule.helper in move.bands]
         if np.isnan(move.value):
-            rule = next(one for one in helpers.bands[move.source] if one.helper in move.bands)
-            raise refusals.not_settled(rule)
-        stays = np.all([observed[name] == level for name, level in move.bands.items()], axis=0)
+            raise refusals.not_settled(rules[0])
+        stays = np.all(
+            [rule.keeps_source(observed[rule.helper], move.bands[rule.helper]) for rule in rules], axis=0
+        )
         values = np.where(stays, observed[move.source], move.value)
         now.values[move.source] = values if (values != move.value).any() else move.value
         now.moves.append(move)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from logit_xl.derived.helpers import Unsettled
 from logit_xl.derived.rules import Rule
-from logit_xl.errors import NotEstimableError, listed, quoted
+from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.record import Fit
 from logit_xl.language.changes import Change
 from logit_xl.language.model import Term
@@ -55,8 +55,8 @@ def would_have_to_change(fit: Fit, rule: Rule) -> NotEstimableError:
     )
 
 
-def not_settled(rule: Rule) -> NotEstimableError:
-    return NotEstimableError(
+def not_settled(rule: Rule) -> UnsettledError:
+    return UnsettledError(
         f"Column {describe(rule)}, and the data do not show how they go together at this value. "
         f"To go on, {_NAME_ALL}."
     )

@@ -81,7 +81,7 @@ def _finding(doubt: Doubt) -> str:
     column = doubt.column
     rows = counted(np.isin(column.values, list(doubt.codes)).sum(), "row")
     if column.far:
-        low, high = map(column.label, column.far.rest)
+        low, high = (column.label(end if column.is_date else float(f"{end:.6g}")) for end in column.far.rest)
         what = f"{listed(doubt.labels)} in {rows}, far from its other values ({low} to {high})"
     else:
         what = f"{listed(map(quoted, doubt.labels))} in {rows}, which the outcome would count as answers"

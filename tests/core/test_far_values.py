@@ -121,3 +121,9 @@ def test_skewed_counts_and_amounts_are_never_refused(rows):
         for values in random.negative_binomial(0.5, 0.3, rows), random.lognormal(2, 1.5, rows).round():
             found = far_values(values.astype(float))
             assert not found or found.evidence is Evidence.WEAK
+
+
+@pytest.mark.parametrize("values", [(0, 1, 2, 5, 100), (12, 24, 36, 360), (500, 1000, 2000, 50_000)])
+def test_the_largest_of_a_few_doses_or_terms_is_not_refused(values):
+    data = pd.DataFrame({"x": np.repeat(values, 50), "y": np.arange(50 * len(values)) % 3 // 2})
+    assert lx.logit_stats(lx.logit_model(data, "y ~ x"))["Value"][0] == len(data)

@@ -50,3 +50,16 @@ def smokers(rows=3000, seed=2):
 def arms(table):
     """PROB_DIFF's two probabilities."""
     return labelled(table).loc[["Probability (from)", "Probability (to)"], "Estimate"].tolist()
+
+
+def habits(rows=3000):
+    """Smokers, with amounts that are zero for the rest. One smoker has `reported` none."""
+    data, rng = smokers(rows), np.random.default_rng(3)
+    status = np.where(data.smoker, "Current", rng.choice(["Former", "Never"], rows))
+    years = rng.integers(1, 30, rows)
+    return data.assign(
+        status=status,
+        years=years * data.smoker,
+        ever=years * (status != "Never"),
+        reported=data.cigs.where(data.index != data.cigs.idxmax(), 0),
+    )

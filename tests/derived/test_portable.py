@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from tests.derived.made import people, smokers, three_groups, with_outcome
+from tests.derived.made import habits, people, smokers, three_groups, with_outcome
 from tests.workbooks.conftest import office as office
 from tests.workbooks.studies import assert_same_cells, at, report, stored, what_if
 
@@ -22,6 +22,10 @@ def everything():
         pregnant=(1 - data.male) * (rng.random(600) < 0.3),
         cigs=smokers(600).cigs,
         smoker=smokers(600).smoker,
+        status=habits(600).status,
+        ever=habits(600).ever,
+        reported=habits(600).reported,
+        years=habits(600).years,
         quit=(1 - smokers(600).smoker) * (rng.random(600) < 0.4),
         old_man=np.where((data.age > 60) & (data.male == 1), "Yes", "No"),
         age_east=data.age * (data.region == "East"),
@@ -42,6 +46,16 @@ MODELS = {
         "age + cigs + smoker + quit",
         {"age": [30, 70], "cigs": [0, 9], "smoker": [0, 1], "quit": [0, 1]},
     ),
+    "a level that is not the only one with none": (
+        "age + cigs + status",
+        {"age": [30, 70], "status": ["Never", "Current"]},
+    ),
+    "one smoker reports none": (
+        "age + reported + smoker",
+        {"reported": [0, 9], "age": [30, 70], "smoker": [0, 1]},
+    ),
+    "a level with none": ("age + ever + status", {"age": [30, 70], "status": ["Never", "Former"]}),
+    "two amounts": ("age + cigs + years + smoker", {"age": [30, 70], "smoker": [0, 1]}),
     "sums": ("left + right + larger + high", {"left": [3, 30], "right": [10, 14.5]}),
 }
 

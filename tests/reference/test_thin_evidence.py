@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import logit_xl as lx
 from benchmarks.thin_studies import stratified, treated_clusters, two_groups, varying_rows, wild_weights
@@ -166,8 +167,23 @@ def test_every_route_gives_one_verdict(seed, size, options):
             assert (lower > null or upper < null) == is_clear
         assert not (table.iloc[2][limits(level)].abs() > 1).any()
         assert ("may be chance" in sentence or "withheld" in sentence) != is_clear
-        if "firth" not in options:
-            assert labelled(lx.logit_test(model)).loc[name, "p"] == approx(p, nan_ok=True)
+        assert labelled(lx.logit_test(model)).loc[name, "p"] == approx(p, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "cells", [(120, 200, 30, 50), (150, 500, 150, 500), (21, 70, 90, 300), (40, 100, 280, 700)]
+)
+@pytest.mark.parametrize("options", ["", "link=probit", "se=robust"])
+def test_equal_risks_have_nearly_newcombes_interval(cells, options):
+    model = lx.logit_model(two_by_two(*cells), MODEL, options)
+    gap = lx.prob_diff(model, "treated", 0, 1).iloc[2]
+    assert numbers(gap[limits()]) == approx(confint_proportions_2indep(*cells, method="newcomb"), rel=0.04)
+    assert "e-1" not in labelled(lx.logit_explain(model)).loc["treated", "Text"]
+
+
+def test_a_linear_model_of_a_yes_or_no_outcome_claims_nothing_from_one_event():
+    model = lx.logit_model(two_by_two(1, 12, 60, 200), MODEL, "family=gaussian; se=robust")
+    assert np.isnan(lx.logit_fit(model)["p"][1])
 
 
 def test_a_difference_stays_within_100_points():

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from logit_xl.derived.expressions import literal
+from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
+from logit_xl.derived.steps import Gate
 from logit_xl.fitting.record import Fit
 from logit_xl.results import native
 from logit_xl.results.defaults import default_scenarios
@@ -135,7 +136,13 @@ class NativeModel:
         }
         unset, sources = dict(observed), self.siblings.sources
         for name in sorted(self.siblings.columns, key=sources.__contains__):  # a source after its bands
-            stays = "*".join(f"({unless_set(b, unset[b])}={observed[b]})" for b in sources.get(name, ()))
+            stays = "*".join(
+                operand(
+                    rule.keeps_source(Expression(observed[band]), Expression(unless_set(band, unset[band])))
+                )
+                for rule in (helpers_of(self.fit).bands[name] if name in sources else ())
+                for band in [rule.helper]
+            )
             for row in rows.values():
                 entry = f"INDEX({self.siblings.columns[name]},{row})"
                 moves.setdefault(name, []).append(test := f"ISNUMBER({entry})")
@@ -144,8 +151,13 @@ class NativeModel:
                 )
         values = {name: unless_set(name, value) for name, value in unset.items()}
         for rule in helpers_of(self.fit).rules:
-            if tests := [test for name in rule.names for test in moves.get(name, [])]:
-                following = _choice(tests, self._formula(rule, values), unset[rule.helper])
+            inputs, tests = values, [test for name in rule.names for test in moves.get(name, [])]
+            if isinstance(rule, Gate):  # only its own helper moves its source, so it follows only a setting
+                (name,) = rule.names
+                inputs = {name: unless_set(name, observed[name]), rule.helper: unset[rule.helper]}
+                tests = [f"{one.which}={places[name]}" for one in settings if name in places]
+            if tests:
+                following = _choice(tests, self._formula(rule, inputs), unset[rule.helper])
                 values[rule.helper] = unless_set(rule.helper, following)
                 moves[rule.helper] = moves.get(rule.helper, []) + tests
         checks = [self.siblings.are_settled(rows)] if rows else []
