@@ -34,6 +34,13 @@ def separation_remedy(options: Options) -> str:
     return f"{firth}, merge levels, or leave the column out."
 
 
+def _all_but_separated(options: Options) -> LogitError:
+    return LogitError(
+        "The outcome is all but separated: only an extreme value keeps some estimate finite, so it has "
+        f"no usable SE. Look for that value first. {separation_remedy(options)}"
+    )
+
+
 def likelihood_of(basis: Basis, sample: Sample, options: Options, rows: slice | Integers) -> Likelihood:
     outcome = sample.outcome[rows]
     # A linear regression's η is in the outcome's units, so its steps are judged against their spread.
@@ -115,6 +122,8 @@ def fit_specification(
         if separated.any():
             rows = np.flatnonzero(~separated)
             basis = full_rank_basis(regressors, whole.design.take(rows).values, len(rows), whole.dropped)
+            if not len(basis.blind):  # beside a vast value, the other rows only seemed not to move
+                raise _all_but_separated(options)
             likelihood = likelihood_of(basis, sample, options, rows)
             solution = likelihood.maximum()
             unknown = np.flatnonzero(basis.blind.any(axis=0)).tolist()
@@ -137,10 +146,7 @@ def fit_specification(
     if on_boundary or not errors:
         return fit
     if not firth and _is_nearly_separated(likelihood, at, state.information):
-        raise LogitError(
-            "The outcome is all but separated: only an extreme value keeps some estimate finite, so it has "
-            f"no usable SE. Look for that value first. {separation_remedy(options)}"
-        )
+        raise _all_but_separated(options)
     covariance = estimate_covariance(likelihood, at, state.information, rows, sample, options)
     return replace(fit, covariance=covariance)
 

@@ -170,3 +170,11 @@ def test_a_group_that_only_a_wild_value_keeps_from_separating_is_flagged(link):
     except lx.LogitError as refusal:
         said = str(refusal)
     assert "firth" in said
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_values_that_span_90_powers_of_ten_are_refused_plainly(seed):
+    generator = np.random.default_rng(seed)
+    x = 10.0 ** generator.uniform(-40, 50, 60)
+    data = pd.DataFrame({"x": x, "y": np.where(x > 1e25, 1, generator.integers(0, 2, 60))})
+    assert_refused("extreme value", by=lambda: lx.prob_table(lx.logit_model(data, "y ~ x")))
