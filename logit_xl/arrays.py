@@ -1,5 +1,6 @@
 """The kinds of array that the statistics pass around, and a few helpers for them."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -29,6 +30,15 @@ def has_two_values(values: Floats) -> bool:
         if ((part > low) & (part < high)).any():
             return False
     return bool(low < high)
+
+
+def patterns(columns: Iterable[Floats], size: int) -> tuple[Integers, Integers]:
+    """The first row of each distinct combination of these columns' values, and each row's combination."""
+    first, codes = np.zeros(1, dtype=np.intp), np.zeros(size, dtype=np.intp)
+    for column in columns:
+        distinct, places = np.unique(column, return_inverse=True)
+        _, first, codes = np.unique(codes.astype(np.int64) * len(distinct) + places, True, True)
+    return first, codes
 
 
 def odd_stride(size: int, count: int) -> int:

@@ -19,7 +19,7 @@ _THIN_TAIL = 0.05  # of the rows
 _SAMPLES = (200, 20_000)  # rows; a long tail needs the larger
 
 
-class Evidence(IntEnum):
+class Strength(IntEnum):
     NONE = 0
     WEAK = 1
     STRONG = 2  # so plainly a code that a fit must not go ahead
@@ -29,7 +29,7 @@ class Evidence(IntEnum):
 class FarValues:
     values: tuple[float, ...]
     rest: tuple[float, float]  # the span of the other values
-    evidence: Evidence
+    evidence: Strength
 
 
 @dataclass(frozen=True)
@@ -94,53 +94,53 @@ def _far_ends(values: Floats, rows: Integers) -> Iterator[list[_End]]:
             yield ends
 
 
-def _of_negatives(end: _End) -> Evidence:
+def _of_negatives(end: _End) -> Strength:
     """Below a column that is otherwise never negative."""
     step = np.median(np.diff(end.rest[:10]))
     runs_on = np.abs(np.diff([end.rest[0], *end.values])).max() <= 2 * min(step, 1)
     if not runs_on:
-        return Evidence.STRONG
+        return Strength.STRONG
     # -1 beside 0 and 1 may be a real value. It stands out if it is commoner than they are.
     stands_out = end.rows.max() >= _PILE * end.rest_rows[:2].max()
-    return Evidence.WEAK if stands_out and len(end.rest) >= _MANY_VALUES else Evidence.NONE
+    return Strength.WEAK if stands_out and len(end.rest) >= _MANY_VALUES else Strength.NONE
 
 
-def _of_one_digit(end: _End) -> Evidence:
+def _of_one_digit(end: _End) -> Strength:
     """7, 8 or 9 above a short scale. A count thins out towards its end, and a scale does not."""
     is_scale = end.rest[-1] >= 0 and end.rest[0] <= 5 and end.gap >= 3 and not (end.rest % 1).any()
     thins_out = end.rest_rows[0] < max(_PILE, _THIN_TAIL * end.rest_rows.sum())
     if not is_scale or end.values[-1] > 9 or (thins_out and end.rows.max() < _PILE * end.rest_rows[0]):
-        return Evidence.NONE
-    return Evidence.STRONG if end.spans > 2 else Evidence.WEAK
+        return Strength.NONE
+    return Strength.STRONG if end.spans > 2 else Strength.WEAK
 
 
-def _of_usual_digits(end: _End) -> Evidence:
+def _of_usual_digits(end: _End) -> Strength:
     if end.spans > 2 or (end.spans > 0.5 and end.rows.max() >= _PILE):
-        return Evidence.STRONG
+        return Strength.STRONG
     is_pile = end.rows.max() >= _PILE * end.rest_rows[:3].max()
-    return Evidence.WEAK if is_pile else Evidence.NONE
+    return Strength.WEAK if is_pile else Strength.NONE
 
 
-def _of_any_digits(end: _End) -> Evidence:
+def _of_any_digits(end: _End) -> Strength:
     """Doses often rise tenfold, so beside a few other values a pile must lie further out still."""
     has_many = len(end.rest) >= _MANY_VALUES
     if 0 in end.values:
-        return Evidence.WEAK if has_many and end.rows.max() >= _PILE else Evidence.NONE
+        return Strength.WEAK if has_many and end.rows.max() >= _PILE else Strength.NONE
     if has_many:
-        return Evidence.STRONG if np.ptp(end.codes) < _MOST_CODES else Evidence.WEAK
+        return Strength.STRONG if np.ptp(end.codes) < _MOST_CODES else Strength.WEAK
     if abs(end.values[0]) < 2 * np.abs(end.rest).max():  # such as years
-        return Evidence.NONE
+        return Strength.NONE
     is_scale = bool((np.abs(np.diff(end.rest)) == 1).all())
     if end.spans > 10:  # beside a few doses or loan terms, it may well be the largest of them
-        return Evidence.STRONG if is_scale or end.values[0] < 0 else Evidence.WEAK
-    return Evidence.WEAK if is_scale else Evidence.NONE
+        return Strength.STRONG if is_scale or end.values[0] < 0 else Strength.WEAK
+    return Strength.WEAK if is_scale else Strength.NONE
 
 
-def _evidence(end: _End) -> Evidence:
+def _evidence(end: _End) -> Strength:
     codes, pile = end.codes, end.rows.max()
     unusual = [code for code in codes if not _is_usual(code)]
     if not codes or pile < _PILE * (len(end.values) - len(codes)) or len(unusual) > 2:
-        return Evidence.NONE  # a long tail, or a second cluster of real values
+        return Strength.NONE  # a long tail, or a second cluster of real values
     if end.only_negatives:
         found = _of_negatives(end)
     elif 0 < end.values[0] < 10 and _is_usual(end.values[0]):
@@ -148,9 +148,9 @@ def _evidence(end: _End) -> Evidence:
     elif not unusual:
         found = _of_usual_digits(end)
     else:
-        found = _of_any_digits(end) if end.spans > 2 else Evidence.NONE
+        found = _of_any_digits(end) if end.spans > 2 else Strength.NONE
     is_ample = pile >= _PILE and end.rest_rows.sum() >= _FEWEST_OTHERS
-    return found if is_ample else min(found, Evidence.WEAK)
+    return found if is_ample else min(found, Strength.WEAK)
 
 
 def _distinct(values: Floats) -> tuple[Floats, Integers]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, has_two_values
 from logit_xl.derived.arithmetic import Copy, Curve, Interaction
-from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, log_orders, patterns, rounding, spread
+from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, distinct_rows, log_orders, rounding, spread
 from logit_xl.derived.rules import Source
 
 # How far a curve may miss, as a share of the helper's spread.
@@ -83,7 +83,7 @@ class CurveFit:
         # The rows that could have disagreed, less the numbers fitted. The commonest value counts little.
         alike = int(np.unique(self.target, return_counts=True)[1].max())
         spare = len(self.target) - alike - size + 2 * (isinstance(self.curve, Interaction) and alike > 2)
-        points, _ = patterns(self.inputs)
+        points = distinct_rows(self.inputs)
         if not is_copy and self._is_saturated(self.matrix[points]):
             return self._certainty_when_saturated(spare) if self.is_exact else None
         if self.is_exact:

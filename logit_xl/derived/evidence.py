@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Integers, odd_stride
+from logit_xl.arrays import Floats, Integers, odd_stride, patterns
 from logit_xl.derived.rules import Source
 from logit_xl.terms.specification import Variable
 
@@ -29,13 +29,9 @@ def log_orders(values: Floats, counts: Floats | None = None) -> float:
     return math.lgamma(sizes.sum() + 1) - sum(map(math.lgamma, sizes + 1))
 
 
-def patterns(columns: Sequence[Floats]) -> tuple[Integers, Integers]:
-    """The first row of each distinct combination of values, and how many rows have it."""
-    codes = np.zeros(len(columns[0]), dtype=np.intp)
-    for column in columns:
-        distinct, places = np.unique(column, return_inverse=True)
-        _, first, codes, sizes = np.unique(codes * len(distinct) + places, True, True, True)
-    return first, sizes
+def distinct_rows(columns: Sequence[Floats]) -> Integers:
+    """The first row of each distinct combination of values."""
+    return patterns(columns, len(columns[0]))[0]
 
 
 def telling_rows(columns: Sequence[Floats], count: int) -> Integers:
@@ -143,20 +139,20 @@ class Predictors:
         freely, and so make few more combinations than one of them has values.
         """
         inputs, sample = [columns[name] for name in sources], self.sample
-        first, _ = patterns(inputs)
+        first = distinct_rows(inputs)
         is_nested = len(first) < min(1.5 * max(len(np.unique(x)) for x in inputs), len(inputs[0]) / 3)
         options = [first if is_nested else np.arange(len(inputs[0]))]
         if self.counts.max() > 1:  # a group's events and non-events are two rows
-            options.append(patterns(list(columns.values()))[0])
+            options.append(distinct_rows(list(columns.values())))
         for name, values in self.distinct.items():
             is_repeated = name != helper and MOST_LEVELS < len(values) < len(sample[name]) / 3
-            if is_repeated and len(patterns([sample[name], sample[helper]])[0]) == len(values):
-                options.append(patterns([columns[name]])[0])
+            if is_repeated and len(distinct_rows([sample[name], sample[helper]])) == len(values):
+                options.append(distinct_rows([columns[name]]))
         return min(options, key=len)
 
     def could_disagree(self, helper: str, sources: Iterable[Source]) -> bool:
         """Whether the sources have enough combinations. Of very few, any column would be a function."""
-        return len(patterns([one.of(self.sample) for one in sources])[0]) > 1.5 * len(self.distinct[helper])
+        return len(distinct_rows([one.of(self.sample) for one in sources])) > 1.5 * len(self.distinct[helper])
 
     def are_before(self, names: Iterable[str], helper: str) -> bool:
         """Whether these columns stand to the helper's left, as the sources of a new column mostly do."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, Mask
-from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, Predictors, log_choose, patterns, spread
+from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, Predictors, distinct_rows, log_choose, spread
 from logit_xl.derived.rules import Rule, Source, Unknown
 from logit_xl.derived.steps import Among, Beyond, Criteria, Cut
 
@@ -99,7 +99,7 @@ def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors)
     counted = np.zeros(len(on))
     counted[predictors.units(helper, names, predictors.columns)] = 1
     # The cases behind grouped rows count only in a cross-table. Elsewhere each row may be a unit of its own.
-    cells = len(patterns([predictors.columns[name] for name in names])[0])
+    cells = len(distinct_rows([predictors.columns[name] for name in names]))
     is_table = len(names) > 1 and cells == math.prod(len(predictors.distinct[name]) for name in names)
     cases = predictors.counts if is_table else counted
     deciding = [_deciding_rows(steps, place) for place in range(len(steps))]

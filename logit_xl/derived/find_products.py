@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import Distance, Excess, Maximum, Minimum, Product
-from logit_xl.derived.evidence import Predictors, is_measured, patterns
+from logit_xl.derived.evidence import Predictors, distinct_rows, is_measured
 from logit_xl.derived.rules import Rule, Source, Unknown
 
 _MOST_SEARCHED = 100
@@ -29,7 +29,7 @@ def _powers(helper: str, numbers: Mapping[str, Floats], rows: Integers) -> dict[
     if (target - matrix @ powers).std() >= 0.03 * target.std():
         return {}
     found = {name: int(power) for name, power in zip(centred, powers, strict=True) if power}
-    return found if len(patterns([centred[name] for name in found])[0]) > _SPARE_ROWS else {}
+    return found if len(distinct_rows([centred[name] for name in found])) > _SPARE_ROWS else {}
 
 
 def find_products(predictors: Predictors, made: Collection[str]) -> Iterator[Rule]:

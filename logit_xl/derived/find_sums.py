@@ -9,7 +9,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import WeightedSum
 from logit_xl.derived.curve_fits import CurveFit, fit_curve
-from logit_xl.derived.evidence import Predictors, is_measured, patterns, rounding, spread, standardised
+from logit_xl.derived.evidence import Predictors, distinct_rows, is_measured, rounding, spread, standardised
 from logit_xl.derived.rules import Rule, Source, Unknown
 
 _UNEXPLAINED = 0.15  # the most variance that the other predictors may leave in a helper
@@ -62,7 +62,7 @@ def _has_plain_direction(fitted: CurveFit, predictors: Predictors) -> bool:
 
 def _rule(fitted: CurveFit, predictors: Predictors) -> Rule | None:
     curve, size = fitted.curve, fitted.matrix.shape[1]
-    points, worst = len(patterns(fitted.inputs)[0]), fitted.errors.max() / fitted.scale
+    points, worst = len(distinct_rows(fitted.inputs)), fitted.errors.max() / fitted.scale
     if worst < 1e-6:
         is_whole = np.allclose(curve.weights, np.rint(curve.weights))  # then nothing was really fitted
         if points < size + (1 if is_whole else _SPARE_IF_EXACT):
@@ -88,7 +88,7 @@ def _power_law(
 ) -> Rule | None:
     """A doubt, where the helper is a product of any powers to within its rounding."""
     fitted = fit_curve(WeightedSum, helper, sources, logs)
-    if fitted is None or len(patterns(fitted.inputs)[0]) < _POINTS_FOR_EACH_WEIGHT * fitted.matrix.shape[1]:
+    if fitted is None or len(distinct_rows(fitted.inputs)) < _POINTS_FOR_EACH_WEIGHT * fitted.matrix.shape[1]:
         return None
     allowed = np.minimum(1.3 * rounding(raw) / raw, 5 * _NEAR * fitted.scale) + 1e-3 * fitted.scale
     return Unknown(helper, sources) if (fitted.errors <= allowed).all() else None
@@ -104,7 +104,7 @@ def _smooth_law(
         np.prod(factors, axis=0)
         for factors in combinations_with_replacement([target * 0 + 1, *inputs], degree)
     ]
-    if len(patterns(list(inputs))[0]) < _POINTS_FOR_EACH_WEIGHT * len(terms):
+    if len(distinct_rows(list(inputs))) < _POINTS_FOR_EACH_WEIGHT * len(terms):
         return None
     matrix, scale = standardised(np.array(terms[1:])).T, spread(target)
     errors = target - target.mean() - matrix @ np.linalg.lstsq(matrix, target, rcond=1e-9)[0]

@@ -10,13 +10,13 @@ from logit_xl.fitting.cones import cone_edges
 from logit_xl.terms.design import Design
 from logit_xl.terms.specification import Specification
 
-RELATIVE_ROUNDING, ABSOLUTE_ROUNDING = 1e-7, 1e-10
+_RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-7, 1e-10
 
 
 def moves(directions: Floats, block: Floats) -> Floats:
     """The sign of each design row's change along each direction, with rounding error counted as none."""
     change = directions @ block
-    is_real = np.abs(change) > RELATIVE_ROUNDING * (np.abs(directions) @ np.abs(block)) + ABSOLUTE_ROUNDING
+    is_real = np.abs(change) > _RELATIVE_ROUNDING * (np.abs(directions) @ np.abs(block)) + _ABSOLUTE_ROUNDING
     return np.sign(change) * is_real
 
 

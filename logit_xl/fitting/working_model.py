@@ -58,6 +58,10 @@ class WorkingModel:
         return self.variance * self.weights / self.counts * self.score_factor * asymmetry
 
     @cached_property
+    def _information(self) -> Floats:
+        return self.weights * self.case_information
+
+    @cached_property
     def _spread(self) -> Floats:
         return self.weights * np.sqrt(self.case_information)
 
@@ -112,7 +116,7 @@ class WorkingModel:
         """How many terms' worth of information lies between the units, and not within them."""
         if self.covariance.units is None or self.covariance.units.of_row is None:
             return self.fit.rank
-        information, units = self.weights * self.case_information, np.unique(self._unit_of_row)
+        information, units = self._information, np.unique(self._unit_of_row)
         (totals,) = self._totals(units, information[None])
         shares = (totals * (self.covariance.inverse_information @ totals)).sum(axis=0)
         return float((shares / (np.bincount(self._unit_of_row, information)[units] + 1e-300)).sum())
@@ -143,7 +147,7 @@ class WorkingModel:
         shifts, design = self._replicate_shifts * loadings, self.fit.fitted.likelihood.design
         pulls, covariances = np.zeros((2, design.rank, len(shifts)))
         for rows, block in design.blocks():
-            pulls += product(block * (self.weights[rows] * self.case_information[rows]), shifts[:, rows].T)
+            pulls += product(block * self._information[rows], shifts[:, rows].T)
             covariances += product(block * self.variance[rows], shifts[:, rows].T)
         deviations = weighted_squares(shifts, self.variance) + self._shrinkage(pulls, covariances)
         mean = np.trace(deviations)
@@ -160,7 +164,7 @@ class WorkingModel:
         """For each row of loadings, allowing for how the fit shrinks the residuals of these units."""
         count = len(loadings)
         amounts = [
-            self.weights * self.case_information * loadings,
+            self._information * loadings,
             self.variance * loadings,
             self._spread[None],
         ]

@@ -98,10 +98,7 @@ def _effect_name(fit: Fit) -> str:
 def _table(fit: Fit) -> ResultTable:
     regressors, errors, freedom = fit.specification.regressors, standard_errors(fit), fit.degrees_of_freedom
     tests, ratios = _tests(fit, errors), fit.estimates / errors
-    p, reach = (
-        [test.p for test in tests],
-        reaches(fit, [test.evidence for test in tests]),
-    )
+    p, reach = [test.p for test in tests], reaches(fit, [test.evidence for test in tests])
     if fit.options.method == "firth":
         lower, upper = _profile_limits(fit, reach)
     else:

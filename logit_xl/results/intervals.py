@@ -36,12 +36,18 @@ class Test(NamedTuple):
         return self.evidence.p(self.ratio)
 
 
+def penalised_ratio(fit: Fit, directions: Floats) -> float:
+    """Firth's likelihood-ratio statistic for k·β being zero in every row k."""
+    assert fit.covariance is not None
+    drop = Penalised(fit.fitted.likelihood).drop_when_zero(
+        fit.fitted.solution, directions @ fit.covariance.to_raw
+    )
+    return drop / fit.covariance.overdispersion
+
+
 def _profile_test(fit: Fit, direction: Floats, evidence: Evidence) -> Test:
     """By the signed root of Firth's likelihood-ratio statistic, which itself allows for skew towards zero."""
-    assert fit.covariance is not None
-    penalised, contrast = Penalised(fit.fitted.likelihood), direction @ fit.covariance.to_raw
-    drop = penalised.drop_when_zero(fit.fitted.solution, contrast[None]) / fit.covariance.overdispersion
-    ratio = float(np.sign(direction @ fit.estimates) * np.sqrt(drop))
+    ratio = float(np.sign(direction @ fit.estimates) * np.sqrt(penalised_ratio(fit, direction[None])))
     return Test(ratio, evidence.without_skew() if evidence.skew * ratio > 0 else evidence)
 
 

@@ -5,17 +5,16 @@ It gives a variable's values as the fit holds them: a text category as each leve
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.expressions import literal as literal
+from logit_xl.derived.expressions import literal
 from logit_xl.errors import NotEstimableError, UnsettledError
 from logit_xl.fitting.published import NO_DATA
 from logit_xl.fitting.record import Fit
 from logit_xl.results.defaults import default_scenarios, main_variables
 from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.helpers import helpers_of
-from logit_xl.scenarios.scenario import group_of
+from logit_xl.scenarios.scenario import Scenario, group_of
 from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable
 
@@ -77,15 +76,15 @@ def mean_formula(fit: Fit, write: Callable[[Piece], str], side: str | None = Non
 def settable(fit: Fit) -> list[Variable]:
     """The predictors for which a native what-if is right: not helpers, and refused only where it is too."""
 
-    def is_answerable(variable: Variable) -> bool:
-        if fit.sample.table is NO_DATA or (not fit.redundant and not helpers_of(fit)):
-            return True
+    def is_answerable(scenarios: list[Scenario]) -> bool:
         try:
-            for scenario in default_scenarios(fit, variable):
-                with suppress(UnsettledError):
-                    average(fit, [scenario], group_of(fit, None))
+            average(fit, scenarios, group_of(fit, None))
+        except UnsettledError:  # which may hide another refusal among the rest
+            return len(scenarios) == 1 or all(is_answerable([scenario]) for scenario in scenarios)
         except NotEstimableError:
             return False
         return True
 
-    return [variable for variable in main_variables(fit) if is_answerable(variable)]
+    if fit.sample.table is NO_DATA or (not fit.redundant and not helpers_of(fit)):
+        return main_variables(fit)
+    return [variable for variable in main_variables(fit) if is_answerable(default_scenarios(fit, variable))]

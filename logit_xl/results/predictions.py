@@ -1,10 +1,10 @@
 """A prediction for each row of a range, to be shown beside it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Integers
+from logit_xl.arrays import Floats, Integers, patterns
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_evidence
@@ -18,18 +18,9 @@ from logit_xl.scenarios.prediction import linear_predictions, new_values
 _MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
 
 
-def _groups(columns: Iterable[Floats], size: int) -> Integers:
-    """A number for each distinct combination of these columns' values."""
-    groups = np.zeros(size, dtype=np.int64)
-    for column in columns:
-        distinct, codes = np.unique(column, return_inverse=True)
-        groups = np.unique(groups * len(distinct) + codes, return_inverse=True)[1].astype(np.int64)
-    return groups.astype(np.intp)
-
-
 def _groupings(fit: Fit, values: dict[str, Floats], size: int) -> Iterator[Integers]:
     """Rows to judge together: identical ones or, in a long list, those at the same levels of each term."""
-    profiles = _groups(values.values(), size)
+    _, profiles = patterns(values.values(), size)
     if profiles.max() < min(_MOST_PROFILES, _MOST_WORK / len(fit.sample)):
         yield profiles
         return
@@ -40,7 +31,7 @@ def _groupings(fit: Fit, values: dict[str, Floats], size: int) -> Iterator[Integ
     }
     terms = ({piece.variable for piece in regressor.pieces} for regressor in fit.specification.regressors)
     for names in {frozenset(names & levels.keys()) for names in terms}:
-        yield _groups((levels[name] for name in names), size)
+        yield patterns((levels[name] for name in names), size)[1]
 
 
 def _reaches(fit: Fit, values: dict[str, Floats], known: Integers) -> Floats:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from logit_xl.cells.columns import Column
 from logit_xl.cells.missing import match_codes
 from logit_xl.cells.words import tidy
+from logit_xl.derived.expressions import literal
 from logit_xl.errors import LogitError
 from logit_xl.fitting.record import Fit
-from logit_xl.results.native import FORMULA_LENGTH, literal, mean_formula, piece_writer
+from logit_xl.results.native import FORMULA_LENGTH, mean_formula, piece_writer
 from logit_xl.terms.pieces import Piece
 
 _LONGEST_TEXT = 120  # a formula's text holds 255 characters, and quotes are doubled

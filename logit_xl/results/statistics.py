@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 from logit_xl.fitting.estimate import likelihood_of
-from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.record import Fit
 from logit_xl.results.caveats import RAISED, why_no_interval
+from logit_xl.results.intervals import penalised_ratio
 from logit_xl.results.joint_tests import joint_wald
 from logit_xl.results.scoring import APPARENT, area_under_curve, scored_rows
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows, padded
@@ -65,12 +65,6 @@ def _score_statistic(fit: Fit) -> float:
     return float(np.sum((state.score @ inverse_root(state.information)) ** 2))
 
 
-def penalised_ratio(fit: Fit, places: list[int]) -> float:
-    assert fit.covariance is not None
-    drop = Penalised(fit.fitted.likelihood).drop_when_zero(fit.fitted.solution, fit.covariance.to_raw[places])
-    return drop / fit.covariance.overdispersion
-
-
 def _row(name: str, *numbers: Any, note: str = "", withheld: str = "") -> list[Any]:
     """`numbers` are the value, the intercept-only value, df and p, as far as they go."""
     if withheld:
@@ -85,7 +79,9 @@ def _chi_square_row(name: str, chi_square: float, count: int, note: str = "") ->
 def _ratio_row(fit: Fit, slopes: list[int]) -> list[Any]:
     name = "Likelihood-ratio test"
     if fit.options.method == "firth":
-        return _chi_square_row(name, penalised_ratio(fit, slopes), len(slopes), "Penalised.")
+        return _chi_square_row(
+            name, penalised_ratio(fit, np.eye(len(fit.estimates))[slopes]), len(slopes), "Penalised."
+        )
     if objection := why_no_ratio_tests(fit):
         return _row(name, withheld=objection)
     return _chi_square_row(name, _null_deviance(fit) - deviance(fit), len(slopes))

@@ -12,10 +12,11 @@ from logit_xl.fitting.record import Fit
 from logit_xl.language.model import Term, read_terms, term_text
 from logit_xl.language.scanner import Scanner
 from logit_xl.results.caveats import RAISED, why_no_interval
+from logit_xl.results.intervals import penalised_ratio
 from logit_xl.results.joint_tests import joint_wald
 from logit_xl.results.selection import ratio_test
 from logit_xl.results.shapes import BLANK, ResultTable, from_rows
-from logit_xl.results.statistics import deviance, penalised_ratio, why_no_ratio_tests
+from logit_xl.results.statistics import deviance, why_no_ratio_tests
 from logit_xl.results.submodels import Subset, submodels_of
 
 
@@ -54,7 +55,7 @@ def _test_row(fit: Fit, label: str, subset: Subset) -> tuple[list[Any], str]:
     )
     ratio = ratio_p = BLANK
     if fit.options.method == "firth" and places:
-        ratio = penalised_ratio(fit, places)
+        ratio = penalised_ratio(fit, np.eye(len(fit.estimates))[places])
         ratio_p = chdtrc(len(places), ratio)
         test, note = test._replace(p=ratio_p), "Under method=firth, p is that of the likelihood-ratio test."
     elif not why_no_ratio_tests(fit):

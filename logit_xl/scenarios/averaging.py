@@ -108,6 +108,11 @@ class _Spread:
         return np.sqrt(variance * np.divide(cases, cases - 1))
 
 
+def _require_estimable(fit: Fit, constants: Floats, block: Floats, shares: Floats) -> None:
+    if fit.redundant and breaks_redundancy(fit, block, constants)[:, shares > 0].any():
+        raise depends_on_redundancy(fit)
+
+
 def _rows_at_limit(fit: Fit, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
     """The separated rows that each scenario leaves on their sides. Any other infinite η is refused."""
     assert fit.divergence is not None
@@ -137,21 +142,19 @@ def _sum_up(
     each = np.empty((count, batch.size)) if keep else None
     for rows, whole in _blocks(fit, batch):
         block, share = np.ascontiguousarray(whole.real), shares[rows]
-        derivatives = whole.imag / batch.step if batch.step else block
-        if fit.redundant and any(
-            breaks_redundancy(fit, part, constants)[:, share > 0].any() for part in (block, derivatives)
-        ):
-            raise depends_on_redundancy(fit)
+        _require_estimable(fit, constants, block, share)
         eta = product(weights, block)
         value = link.mean(eta)
         slope = link.slope(eta, value)
         if sides is not None:
             held = _rows_at_limit(fit, constants, block, sides[rows], share > 0)
-            if batch.step:  # a row that is not held at a limit needs a finite slope too
-                _rows_at_limit(fit, constants, derivatives, 0 * share, (share > 0) & ~held)
             value, slope = np.where(held, sides[rows] > 0, value), np.where(held, 0, slope)
             at_limit += held @ share
         if batch.step:  # d μ(xβ)/dv = μ'·(x'β), whose gradient is μ''·(x'β) x + μ' x'
+            derivatives = whole.imag / batch.step
+            _require_estimable(fit, constants, derivatives, share)
+            if sides is not None:  # a row that is not held at a limit needs a finite slope too
+                _rows_at_limit(fit, constants, derivatives, 0 * share, (share > 0) & ~held)
             gradient += slope @ (derivatives * share).T
             rate = slope * (weights @ derivatives)
             value, slope = rate, rate * link.bend(eta, value)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_xl.cells.columns import Column
-from logit_xl.cells.far_values import Evidence
+from logit_xl.cells.far_values import Strength
 from logit_xl.cells.labels import coded_non_answers, non_answers
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text
@@ -44,7 +44,7 @@ def doubt_in(column: Column, meant: Collection[float] = ()) -> Doubt | None:
     """The numbers far from the rest, or the levels that are no answer, other than those in `meant`."""
     if column.far:
         codes = {value: _exactly(column, value) for value in column.far.values if value not in meant}
-        return Doubt(column, codes, column.far.evidence is Evidence.STRONG) if codes else None
+        return Doubt(column, codes, column.far.evidence is Strength.STRONG) if codes else None
     if column.all_real or not column.levels:
         return None
     coded = coded_non_answers(column.levels)

@@ -61,13 +61,13 @@ def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()
     }
-    at_limit = np.isinf(linear_predictions(fit, values, len(table))[0]).tolist()
+    at_limit = np.isinf(linear_predictions(fit, values, len(table))[0]).tolist() if fit.divergence else []
     for row, (has_none, *no_limits) in enumerate(missing.tolist()):
         if names := [name for name, rows in lacking.items() if rows[row]]:
             yield f"Missing: {listed(names)}"
         elif has_none:
             yield "The model cannot predict this row"
-        elif at_limit[row]:
+        elif at_limit and at_limit[row]:
             yield "Not a certainty: the fitted rows like this one all had the same outcome"
         elif names := [name for name, rows in beyond.items() if rows[row]]:
             yield f"{OUTSIDE.capitalize()}: {listed(names)}"

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 import logit_xl as lx
-from logit_xl.cells.far_values import Evidence, far_values
+from logit_xl.cells.far_values import Strength, far_values
 from tests.awkward.sheets import notes, ways_on
 
 
@@ -90,7 +90,7 @@ COUNTS = np.repeat(np.arange(6), [200, 150, 80, 30, 8, 2])
 )
 def test_codes_are_found_at_both_ends_behind_an_outlier_and_among_many_rows(values, codes):
     found = far_values(values)
-    assert (found.values, found.evidence) == (codes, Evidence.STRONG)
+    assert (found.values, found.evidence) == (codes, Strength.STRONG)
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_real_values_are_not_raised(values):
 
 
 def test_far_zeros_are_never_refused():
-    assert far_values(column(AGES + 1900, (0, 50))).evidence is Evidence.WEAK
+    assert far_values(column(AGES + 1900, (0, 50))).evidence is Strength.WEAK
 
 
 @pytest.mark.parametrize("rows", [30, 300, 3000])
@@ -120,7 +120,7 @@ def test_skewed_counts_and_amounts_are_never_refused(rows):
     for _ in range(200):
         for values in random.negative_binomial(0.5, 0.3, rows), random.lognormal(2, 1.5, rows).round():
             found = far_values(values.astype(float))
-            assert not found or found.evidence is Evidence.WEAK
+            assert not found or found.evidence is Strength.WEAK
 
 
 @pytest.mark.parametrize("values", [(0, 1, 2, 5, 100), (12, 24, 36, 360), (500, 1000, 2000, 50_000)])
