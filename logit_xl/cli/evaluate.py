@@ -33,7 +33,7 @@ def evaluate(arguments: tuple[str, ...], source: Source) -> None:
         from logit_xl.files.output import write_csv
         from logit_xl.formulas.alone import evaluate_alone
         from logit_xl.functions.models import forget_all, remembered_fits
-        from logit_xl.results.file_notes import remarks
+        from logit_xl.tables.file_notes import remarks
 
         saved = NOTHING_SAVED
         forget_all()

@@ -52,7 +52,7 @@ def fill(
         from logit_xl.files.output import replacing
         from logit_xl.fill.refill import fill as fill_workbook
         from logit_xl.functions.models import forget_all, remembered_fits
-        from logit_xl.results.file_notes import remarks
+        from logit_xl.tables.file_notes import remarks
 
         forget_all()
         with replacing(output, force) as draft, source.reading(path) as rows:

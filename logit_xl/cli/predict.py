@@ -48,9 +48,9 @@ def predict(
         import logit_xl
         from logit_xl.cells.saved import Saved, saved_with
         from logit_xl.files.output import replacing, write_csv
-        from logit_xl.results.file_notes import file_notes
-        from logit_xl.results.methods import event_line, rows_line
-        from logit_xl.results.notes import cautions
+        from logit_xl.tables.file_notes import file_notes
+        from logit_xl.tables.methods import event_line, rows_line
+        from logit_xl.tables.notes import cautions
         from logit_xl.workbooks.scores import describe_scores
         from logit_xl.workbooks.write import write_book
 
@@ -81,7 +81,7 @@ def predict(
         notes.append(f"A csv file cannot hide columns, so it shows {listed(map(quoted, unhidden))}.")
     if list_source is not source:
         notes += [f"In the data: {note}" for note in fit.sample.table.notes]
-    about = [origin, f"The model is {fit.fitted.formula}.", event_line(fit), f"To fit it: {rows_line(fit)}"]
+    about = [origin, f"The model is {fit.formula}.", event_line(fit), f"To fit it: {rows_line(fit)}"]
     for line in filter(None, [*about, *notes, book.data_note, *cautions(fit)]):
         say(printable(line))
     noted = sum(row[-1] is not None for row in scored[1:])

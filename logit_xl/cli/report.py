@@ -48,8 +48,8 @@ def report(
         step("Reading the data")
         import logit_xl
         from logit_xl.files.output import replacing
-        from logit_xl.results.sharing.model import shared_model
-        from logit_xl.results.sharing.tables import withheld_sentence
+        from logit_xl.tables.sharing.model import shared_model
+        from logit_xl.tables.sharing.tables import withheld_sentence
         from logit_xl.workbooks.report.rows import source_of
         from logit_xl.workbooks.report.sheets import report_on
         from logit_xl.workbooks.write import write_book
@@ -58,7 +58,7 @@ def report(
             step("Fitting")
             study = source_of(rows, model, options)
             fitted = study.fitted
-            shared = shared_model(fitted.fit) if no_data else None
+            shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)
             table, notes = logit_xl.prob_table(fitted), logit_xl.logit_fit(fitted).attrs["notes"]
             step("Writing the workbook")

@@ -11,15 +11,15 @@ from lxml import etree
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.defaults import default_values
 from logit_xl.files.areas import Address, Area, parse_area
 from logit_xl.files.package import Element
 from logit_xl.fill.contents import Contents
 from logit_xl.fill.settings import cell_named
 from logit_xl.fill.worksheet import Worksheet
-from logit_xl.fitting.record import Fit
-from logit_xl.functions.models import Model, model_of
-from logit_xl.results.defaults import default_values
-from logit_xl.results.methods import event_line
+from logit_xl.fitting.models import Fit
+from logit_xl.functions.models import NamedModel, model_of
+from logit_xl.tables.methods import event_line
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.references import Ref, addresses_in, parse_ref
 from logit_xl.workbooks.report.sheets import TITLE_STARTS, title_of
@@ -61,7 +61,7 @@ def renew_levels(contents: Contents, read: Read) -> list[str]:
         stale |= {cell for cell in contents.values if cell.sheet == LISTS_SHEET}
     for cell in stale.difference(*(rule.source.addresses() for rule in rules if not rule.predictors)):
         _put(contents, cell, None)
-    renewed = (_renew(contents, rule, model.fit, read) for rule in rules if rule.predictors)
+    renewed = (_renew(contents, rule, model.fit.fitted, read) for rule in rules if rule.predictors)
     return [*cautions, *chain.from_iterable(renewed)]
 
 
@@ -72,7 +72,7 @@ def _put(contents: Contents, cell: Address, value: Cell) -> None:
     contents.template.sheets[cell.sheet].write(cell, value)
 
 
-def _retitle(contents: Contents, model: Model, look_ups: str) -> Iterator[str]:
+def _retitle(contents: Contents, model: NamedModel, look_ups: str) -> Iterator[str]:
     """The title names the event. Yields a caution if that has changed."""
     template, new = contents.template, title_of(model)
     for part in template.package.related("", "core-properties"):
@@ -116,7 +116,7 @@ def _renew(contents: Contents, rule: _Rule, fit: Fit, read: Read) -> Iterator[st
     """Give each of the rule's cells a list of its own. Yields a caution for each cell that is reset."""
     template = contents.template
     old = [row[0] for row in template.sheets[LISTS_SHEET].rows(rule.source)]
-    variables = {name_key(name): variable for name, variable in fit.specification.variables.items()}
+    variables = {name_key(name): variable for name, variable in fit.variables.items()}
     for cell, name in rule.predictors.items():
         variable = variables.get(name_key(name))
         new = default_values(variable) if variable else _still_there(contents, name, old, read)

@@ -14,7 +14,7 @@ from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.separation import separable
 from logit_xl.terms.design import full_rank_basis
 from logit_xl.terms.sample import Sample
-from logit_xl.terms.specification import Specification, Variable
+from logit_xl.terms.specification import ModelFrame, Variable
 
 _MOST_NAMED = 3
 _MOST_SETS_TRIED = 200  # of each size above one
@@ -56,15 +56,14 @@ def _pruned(
     return _pruned(_pruned(names, optional[half:], suffice), optional[:half], suffice) if half else names
 
 
-def _fewest_columns(
-    specification: Specification, sample: Sample, separated: Mask, names: list[str]
-) -> list[str]:
+def _fewest_columns(frame: ModelFrame, separated: Mask, names: list[str]) -> list[str]:
     """The smallest set of these columns that separates the same rows; of very many, one with none spare."""
+    specification, sample = frame.specification, frame.sample
 
     @cache
     def suffice(kept: frozenset[str]) -> bool:
         regressors = [r for r in specification.regressors if all(p.variable in kept for p in r.pieces)]
-        basis = full_rank_basis(regressors, {name: specification.values[name] for name in kept}, len(sample))
+        basis = full_rank_basis(regressors, {name: frame.values[name] for name in kept}, len(sample))
         logistic = family_of("binomial", "logit")
         likelihood = Likelihood(basis.design, basis.reach, logistic, sample.outcome, sample.counts)
         return bool((separable(likelihood, separated) == separated).all())
@@ -82,15 +81,14 @@ def _fewest_columns(
     return [name for name in names if name in best]
 
 
-def describe_separation(
-    specification: Specification, sample: Sample, separated: Mask, places: Sequence[int]
-) -> str:
+def describe_separation(frame: ModelFrame, separated: Mask, places: Sequence[int]) -> str:
     """A sentence that names the cause. `places` are the regressors that have no finite estimate."""
+    specification, sample = frame.specification, frame.sample
     suspects = dict.fromkeys(piece.variable for j in places for piece in specification.regressors[j].pieces)
-    names = _fewest_columns(specification, sample, separated, list(suspects))
+    names = _fewest_columns(frame, separated, list(suspects))
     groups, covered = [], np.zeros(len(sample), dtype=bool)
     for name in names:
-        for text, rows in _pure_groups(specification.variables[name], sample, separated):
+        for text, rows in _pure_groups(frame.variables[name], sample, separated):
             groups.append(text)
             covered |= rows
     if (covered == separated).all():

@@ -8,7 +8,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Mask
 from logit_xl.fitting.cones import cone_edges
 from logit_xl.terms.design import Design
-from logit_xl.terms.specification import Specification
+from logit_xl.terms.specification import ModelFrame
 
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-7, 1e-10
 
@@ -20,10 +20,10 @@ def moves(directions: Floats, block: Floats) -> Floats:
     return np.sign(change) * is_real
 
 
-def scaled(directions: Floats, specification: Specification) -> Floats:
+def scaled(directions: Floats, frame: ModelFrame) -> Floats:
     """The directions, each at the length that moves no row of the data by more than one."""
-    values = specification.values
-    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in specification.regressors])
+    values, regressors = frame.values, frame.specification.regressors
+    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in regressors])
     directions = directions / (np.abs(directions) @ sizes)[:, None]
     return np.where(np.abs(directions) * sizes > 1e-12, directions, 0)
 
@@ -35,7 +35,7 @@ def mixture(directions: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Divergence:
-    specification: Specification
+    frame: ModelFrame
     sides: Floats  # for each sample row: 1 or -1 where its η runs to that infinity, else 0
     span: Floats  # a basis of the directions that leave every other row's η unchanged
 
@@ -46,12 +46,12 @@ class Divergence:
     @cached_property
     def rays(self) -> Floats:
         """The directions whose positive mixtures are all the ways in which the likelihood nears its top."""
-        regressors, span = self.specification.regressors, scaled(self.span, self.specification)
-        design = Design(regressors, self.specification.values, len(self.sides), np.zeros(len(regressors)))
+        regressors, span = self.frame.specification.regressors, scaled(self.span, self.frame)
+        design = Design(regressors, self.frame.values, len(self.sides), np.zeros(len(regressors)))
         rows = np.flatnonzero(self.sides)
         edges = cone_edges((design.take(rows).times(span) * self.sides[rows]).T)
         # Both ways along the whole span leaves every prediction that moves undecided.
-        return np.vstack([span, -span]) if edges is None else scaled(edges @ span, self.specification)
+        return np.vstack([span, -span]) if edges is None else scaled(edges @ span, self.frame)
 
     @cached_property
     def drift(self) -> Floats:

@@ -13,15 +13,15 @@ from logit_xl.fitting.divergence import Divergence, mixture, scaled
 from logit_xl.fitting.families import family_of
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
 from logit_xl.fitting.likelihood import Likelihood
+from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import Solution, inverse_root
-from logit_xl.fitting.record import Estimation, Fit
 from logit_xl.fitting.separation import separated_rows
 from logit_xl.language.model import Formula
 from logit_xl.language.options import Options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.design import Basis, full_rank_basis
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
-from logit_xl.terms.specification import Specification, expected_kinds, learn
+from logit_xl.terms.specification import ModelFrame, expected_kinds, learn
 
 _VAST_ERROR = 1e3  # in units of η, where real effects are a few units
 _CLEAR_OF_EDGE = 1e-6
@@ -105,11 +105,9 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
     return solution, False
 
 
-def fit_specification(
-    formula: Formula, specification: Specification, sample: Sample, options: Options, errors: bool = True
-) -> Fit:
-    regressors, firth = specification.regressors, options.method == "firth"
-    basis = whole = full_rank_basis(regressors, specification.values, len(sample))
+def fit_frame(formula: Formula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
+    regressors, sample, firth = frame.specification.regressors, frame.sample, options.method == "firth"
+    basis = whole = full_rank_basis(regressors, frame.values, len(sample))
     rows: slice | Integers = slice(None)
     likelihood = likelihood_of(basis, sample, options, rows)
     solution = Penalised(likelihood).maximum() if firth else likelihood.maximum()
@@ -117,7 +115,7 @@ def fit_specification(
     if not firth and _may_be_separated(likelihood, solution):
         separated = separated_rows(likelihood, solution)
         if separated.all():
-            cause = describe_separation(specification, sample, separated, range(len(regressors)))
+            cause = describe_separation(frame, separated, range(len(regressors)))
             raise LogitError(f"{cause} No term can be estimated. {separation_remedy(options)}")
         if separated.any():
             rows = np.flatnonzero(~separated)
@@ -127,20 +125,21 @@ def fit_specification(
             likelihood = likelihood_of(basis, sample, options, rows)
             solution = likelihood.maximum()
             unknown = np.flatnonzero(basis.blind.any(axis=0)).tolist()
-            divergence = Divergence(specification, separated * (2 * sample.outcome - 1), basis.blind)
+            divergence = Divergence(frame, separated * (2 * sample.outcome - 1), basis.blind)
     solution, on_boundary = _finish(likelihood, solution)
 
     at, to_raw = solution.coefficients, basis.design.to_raw
     # Under the logit link the loop's own information is already the expected one.
     state = solution.state if options.link == "logit" and not firth else likelihood(at, expected=True)
     fit = Fit(
-        options, sample, specification,
+        options=options, frame=frame, formula=formula,
         estimates=to_raw @ at,
         coefficients=to_raw @ (with_refitted_intercept(likelihood, at) if firth else at),
-        estimation=Estimation(formula, likelihood, solution, rows, state.value, on_boundary),
+        likelihood=likelihood, solution=solution, rows=rows,
+        log_likelihood=state.value, on_boundary=on_boundary,
         redundant=whole.dropped,
         not_estimable=tuple(unknown),
-        null_direction=mixture(scaled(whole.blind, specification)) if whole.dropped else None,
+        null_direction=mixture(scaled(whole.blind, frame)) if whole.dropped else None,
         divergence=divergence,
     )  # fmt: skip
     if on_boundary or not errors:
@@ -155,5 +154,5 @@ def fit_table(table: Table, model: str | None, options: Options) -> Fit:
     formula, notes = choose_formula(model, table, options)
     sample = draw_sample(table, formula, options, expected_kinds(formula, options))
     require_variation(sample)
-    fit = fit_specification(formula, learn(formula, sample, options), sample, options)
+    fit = fit_frame(formula, learn(formula, sample, options), options)
     return replace(fit, notes=tuple(notes))

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.covariance import critical_value, two_sided_p
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
 from logit_xl.products import dot
 
@@ -65,18 +65,18 @@ class Evidence:
         return replace(self, skew=0.0, widening=None if self.widening is Widening.SKEW else self.widening)
 
 
-def usual_evidence(fit: Fit) -> Evidence:
+def usual_evidence(fit: Model) -> Evidence:
     return Evidence(fit.degrees_of_freedom)
 
 
-def is_ample_everywhere(fit: Fit) -> bool:
+def is_ample_everywhere(fit: Model) -> bool:
     """A quick proof for the commonest fits: no logit estimate's skew passes the largest SE of a row's η."""
     covariance = fit.covariance
-    if covariance is None:
+    if covariance is None or not isinstance(fit, Fit):
         return True
     if fit.options.se == "robust" or covariance.dispersion:
         return False
-    reach = fit.fitted.likelihood.reach
+    reach = fit.likelihood.reach
     largest_error = float(reach @ np.abs(covariance.inverse_information) @ reach) ** 0.5
     return fit.is_linear or (fit.link.name == "logit" and largest_error < _MOST_SKEW)
 
@@ -84,7 +84,7 @@ def is_ample_everywhere(fit: Fit) -> bool:
 def _too_few_cases(model: WorkingModel, loadings: Floats, fewest: float) -> Shortfall | None:
     """Near an end that the link can reach, the SE shrinks just when chance has left out the other outcome."""
     influence = (model.weights / model.counts * model.score_factor * loadings) ** 2
-    events = dot(model.counts * influence, model.fit.fitted.likelihood.outcome)
+    events = dot(model.counts * influence, model.fit.likelihood.outcome)
     others = dot(model.counts, influence) - events
     typical = np.average(influence, weights=model.counts * influence)
     if others < fewest * typical:
@@ -119,15 +119,16 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
     return found
 
 
-def evidence_for(fit: Fit, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
+def evidence_for(fit: Model, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
     """The evidence for each estimate, given its gradient with respect to the coefficients."""
     if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
         return [usual_evidence(fit)] * len(gradients)
-    model = fit.remember("working model", lambda: working_model(fit, covariance))
-    design = fit.fitted.likelihood.design
+    fit = fit.fitted
+    model = working_model(fit, covariance)
+    design = fit.likelihood.design
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
-    directions /= np.abs(directions * fit.fitted.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
+    directions /= np.abs(directions * fit.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
     fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities and not fit.is_linear else _FEWEST_CASES
     step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
     for start in range(0, len(directions), step):

@@ -13,15 +13,14 @@ from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table, read_table
 from logit_xl.cells.words import level_key, name_key
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import PublishedModel
 from logit_xl.language.model import Atom, read_atom
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner
 from logit_xl.terms.pieces import Piece, Regressor
 from logit_xl.terms.sample import Sample, column_reader, select_rows
-from logit_xl.terms.specification import Specification, Variable, level_piece, number_piece, require_domain
+from logit_xl.terms.specification import Variable, framed, level_piece, number_piece, require_domain
 
-NO_DATA = read_table([["no data"], [0]])
 OPTIONS = (
     "link",
     "family",
@@ -118,10 +117,13 @@ def _refuse_repeats(regressors: Sequence[Regressor]) -> None:
             raise LogitError(f"The term {quoted(regressor.label)} is given twice. Keep one.")
 
 
-def published_fit(rows: Sequence[tuple[str, float, float]], table: Table, options: Options) -> Fit:
+def published_model(
+    rows: Sequence[tuple[str, float, float]], table: Table | None, options: Options
+) -> PublishedModel:
     """Each row is a term, its estimate and its SE."""
     limits.require(len(rows), limits.TERMS, "terms", "Leave some out.")
-    has_data = table is not NO_DATA
+    has_data = table is not None
+    table = replace(read_table([["unknown"], [0]]), names=(), columns=()) if table is None else table
     parsed = _read_terms([term for term, _, _ in rows], table.names if has_data else None)
     levels = _levels_by_column(parsed)
     expected: dict[str, Expected] = {name: "either" if found else "unknown" for name, found in levels.items()}
@@ -140,5 +142,7 @@ def published_fit(rows: Sequence[tuple[str, float, float]], table: Table, option
     )
     _refuse_repeats(regressors)
     estimates, errors = np.array([rows[j][1:] for j in intercept_first]).T
-    specification = Specification((), variables, regressors)
-    return Fit(options, sample, specification, estimates, estimates, published_errors=errors)
+    frame = framed((), regressors, variables, sample)
+    return PublishedModel(
+        options=options, frame=frame, estimates=estimates, coefficients=estimates, errors=errors
+    )

@@ -15,7 +15,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.covariance import Covariance
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.fitting.sandwich import Units
 from logit_xl.products import dot, product, weighted_squares
@@ -69,7 +69,7 @@ class WorkingModel:
     def _unit_of_row(self) -> Integers:
         assert self.covariance.units is not None
         of_row = self.covariance.units.of_row
-        return (np.arange(len(self.fit.sample)) if of_row is None else of_row)[self.fit.fitted.rows]
+        return (np.arange(len(self.fit.sample)) if of_row is None else of_row)[self.fit.rows]
 
     @cached_property
     def _by_unit(self) -> Integers:
@@ -80,7 +80,7 @@ class WorkingModel:
         """The mean product of two standardised residuals in one cluster or PSU."""
         if self.covariance.units is None or self.covariance.units.of_row is None:
             return 0.0
-        residuals = (self.fit.fitted.likelihood.outcome - self.mean) * self.score_factor
+        residuals = (self.fit.likelihood.outcome - self.mean) * self.score_factor
         residuals /= np.sqrt(self.case_information) + 1e-300
         sizes, totals = (np.bincount(self._unit_of_row, self.counts * part) for part in (1, residuals))
         squares, pairs = dot(self.counts, residuals**2), sizes @ (sizes - 1)
@@ -91,7 +91,7 @@ class WorkingModel:
     def _totals(self, units: Integers, amounts: Floats) -> Floats:
         """Σ amountᵢ zᵢ within each of these units, given in rising order, for each row of `amounts`."""
         rows = self._by_unit[np.isin(self._unit_of_row, units)[self._by_unit]]
-        design, places = self.fit.fitted.likelihood.design, np.searchsorted(units, self._unit_of_row[rows])
+        design, places = self.fit.likelihood.design, np.searchsorted(units, self._unit_of_row[rows])
         totals, amounts = np.zeros((len(units), len(amounts), design.rank)), amounts[:, rows]
         for part, block in design.take(rows).blocks():
             starts = np.flatnonzero(np.diff(places[part], prepend=-1))
@@ -102,7 +102,7 @@ class WorkingModel:
     @cached_property
     def _true_covariance(self) -> Floats:
         """The covariance of the design's own coefficients."""
-        blocks, inverse = self.fit.fitted.likelihood.design.blocks(), self.covariance.inverse_information
+        blocks, inverse = self.fit.likelihood.design.blocks(), self.covariance.inverse_information
         meat = (1 - self._correlation) * sum(
             weighted_squares(block, self.variance[rows]) for rows, block in blocks
         )
@@ -138,13 +138,11 @@ class WorkingModel:
         """For each replicate, the share of each row's influence that goes into its deviation."""
         plan = self.covariance.replicates
         assert plan is not None
-        weights = np.array(
-            [replicate_weights(self.fit.sample, name)[self.fit.fitted.rows] for name in plan.names]
-        )
+        weights = np.array([replicate_weights(self.fit.sample, name)[self.fit.rows] for name in plan.names])
         return (weights / self.weights - 1) * np.sqrt(plan.factors)[:, None]
 
     def _of_replicates(self, loadings: Floats) -> SandwichQuality:
-        shifts, design = self._replicate_shifts * loadings, self.fit.fitted.likelihood.design
+        shifts, design = self._replicate_shifts * loadings, self.fit.likelihood.design
         pulls, covariances = np.zeros((2, design.rank, len(shifts)))
         for rows, block in design.blocks():
             pulls += product(block * self._information[rows], shifts[:, rows].T)
@@ -205,11 +203,12 @@ class WorkingModel:
         return [SandwichQuality()] * len(loadings)
 
 
+@once_per_model
 def working_model(fit: Fit, covariance: Covariance) -> WorkingModel:
-    likelihood, link = fit.fitted.likelihood, fit.link
-    eta = np.clip(likelihood.design.times(fit.fitted.solution.coefficients), *link.limits)
+    likelihood, link = fit.likelihood, fit.link
+    eta = np.clip(likelihood.design.times(fit.solution.coefficients), *link.limits)
     at_zero, at_one = (likelihood.family.terms(eta, np.full(len(eta), y)) for y in (0.0, 1.0))
-    counts = fit.sample.counts[fit.fitted.rows]
+    counts = fit.sample.counts[fit.rows]
     return WorkingModel(
         fit,
         covariance,

@@ -5,9 +5,9 @@ from typing import Any
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import fit_of, optional_table
-from logit_xl.results.diagnostics import calibration_table, classification_table, roc_table
-from logit_xl.results.influence import influence_table
-from logit_xl.results.shapes import ResultTable
+from logit_xl.tables.diagnostics import calibration_table, classification_table, roc_table
+from logit_xl.tables.influence import influence_table
+from logit_xl.tables.schema import ResultTable
 
 
 @worksheet_function(
@@ -20,14 +20,14 @@ from logit_xl.results.shapes import ResultTable
 def logit_classify(data: Any, cutoff: Any = None, rows: Any = None) -> ResultTable:
     """Right and wrong predictions at a cutoff, with sensitivity, specificity and accuracy."""
     return classification_table(
-        fit_of(data), arguments.number(cutoff, "cutoff", 0.5, 0, 1), optional_table(rows, "rows")
+        fit_of(data).fitted, arguments.number(cutoff, "cutoff", 0.5, 0, 1), optional_table(rows, "rows")
     )
 
 
 @worksheet_function("table", "LOGIT_ROC(Data)", data=helps.DATA, rows=helps.HOLD_OUT)
 def logit_roc(data: Any, rows: Any = None) -> ResultTable:
     """The area under the ROC curve with its interval, and up to 101 points of the curve."""
-    return roc_table(fit_of(data), optional_table(rows, "rows"))
+    return roc_table(fit_of(data).fitted, optional_table(rows, "rows"))
 
 
 @worksheet_function(
@@ -40,10 +40,10 @@ def logit_roc(data: Any, rows: Any = None) -> ResultTable:
 def logit_calibration(data: Any, groups: Any = None, rows: Any = None) -> ResultTable:
     """Observed against predicted events by risk group, with lift, Hosmer-Lemeshow and the Brier score."""
     count = int(arguments.number(groups, "groups", 10, 2, 1000, whole=True))
-    return calibration_table(fit_of(data), count, optional_table(rows, "rows"))
+    return calibration_table(fit_of(data).fitted, count, optional_table(rows, "rows"))
 
 
 @worksheet_function("table", "LOGIT_INFLUENCE(Data)", data=helps.DATA)
 def logit_influence(data: Any) -> ResultTable:
     """Residuals, leverage and Cook's distance for each row used, by its row number."""
-    return influence_table(fit_of(data))
+    return influence_table(fit_of(data).fitted)

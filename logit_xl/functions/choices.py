@@ -7,11 +7,11 @@ from logit_xl.cells.raw import cell_text
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import fit_of
-from logit_xl.results.comparison import comparison_table
-from logit_xl.results.links import links_table
-from logit_xl.results.selection import steps_table, subsets_table
-from logit_xl.results.shapes import ResultTable
-from logit_xl.results.term_tests import tests_table
+from logit_xl.tables.comparison import comparison_table
+from logit_xl.tables.links import links_table
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.selection import steps_table, subsets_table
+from logit_xl.tables.term_tests import tests_table
 
 
 @worksheet_function(
@@ -43,7 +43,7 @@ def logit_compare(
 )
 def logit_test(data: Any, terms: Any = None) -> ResultTable:
     """Wald and likelihood-ratio tests that terms have no effect. A category's levels are tested together."""
-    return tests_table(fit_of(data), [cell_text(cell) for cell in arguments.filled(terms, "terms")])
+    return tests_table(fit_of(data).fitted, [cell_text(cell) for cell in arguments.filled(terms, "terms")])
 
 
 @worksheet_function(
@@ -55,7 +55,7 @@ def logit_subsets(data: Any, best: Any = None) -> ResultTable:
     AIC and BIC come from exact refits on the full model's rows. An interaction or square keeps the terms
     that it is built on.
     """
-    return subsets_table(fit_of(data), int(arguments.number(best, "best", 20, 1, 1000, whole=True)))
+    return subsets_table(fit_of(data).fitted, int(arguments.number(best, "best", 20, 1, 1000, whole=True)))
 
 
 @worksheet_function(
@@ -72,12 +72,12 @@ def logit_step(data: Any, direction: Any = None, criterion: Any = None) -> Resul
     """
     way = arguments.choice(direction, "direction", ("stepwise", "forward", "backward"), {"both": "stepwise"})
     if looks_like_number(arguments.text(criterion, "criterion") or ""):
-        return steps_table(fit_of(data), way, arguments.number(criterion, "criterion", 0.05, 0, 1))
+        return steps_table(fit_of(data).fitted, way, arguments.number(criterion, "criterion", 0.05, 0, 1))
     rule = arguments.choice(criterion, "criterion", ("aic", "bic", "p"), {"sc": "bic"})
-    return steps_table(fit_of(data), way, 0.05 if rule == "p" else rule.upper())
+    return steps_table(fit_of(data).fitted, way, 0.05 if rule == "p" else rule.upper())
 
 
 @worksheet_function("table", "LOGIT_LINKS(Data)", data=helps.DATA)
 def logit_links(data: Any) -> ResultTable:
     """The same model under seven links and families, with observed against fitted risk in ten groups."""
-    return links_table(fit_of(data))
+    return links_table(fit_of(data).fitted)

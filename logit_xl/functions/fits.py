@@ -7,19 +7,19 @@ import numpy as np
 from logit_xl.cells.raw import cell_text, is_blank
 from logit_xl.cells.table import Table, read_table
 from logit_xl.cells.words import name_key
+from logit_xl.equations.row_formula import row_formula
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.fitting.published import NO_DATA, OPTIONS, published_fit
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model
+from logit_xl.fitting.published import OPTIONS, published_model
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
-from logit_xl.functions.models import Model, fit_of, model_of, optional_table, remembered
+from logit_xl.functions.models import NamedModel, fit_of, model_of, optional_table, remembered
 from logit_xl.language.options import read_options
-from logit_xl.results.coefficients import coefficient_table
-from logit_xl.results.explanation import explanation_table
-from logit_xl.results.notes import notes_table
-from logit_xl.results.row_formula import row_formula
-from logit_xl.results.shapes import ResultTable
-from logit_xl.results.statistics import statistics_table
+from logit_xl.tables.coefficients import coefficient_table
+from logit_xl.tables.explanation import explanation_table
+from logit_xl.tables.notes import notes_table
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.statistics import statistics_table
 
 
 @worksheet_function(
@@ -29,7 +29,7 @@ from logit_xl.results.statistics import statistics_table
     model=helps.MODEL,
     options=helps.OPTIONS,
 )
-def logit_model(data: Any, model: Any = None, options: Any = None) -> Model:
+def logit_model(data: Any, model: Any = None, options: Any = None) -> NamedModel:
     """Fits a model, and gives one cell that the other functions take as their data.
 
     Formulas that point at this cell do not read the range again, so they are much quicker.
@@ -49,7 +49,7 @@ def logit_fit(data: Any, model: Any = None, options: Any = None) -> ResultTable:
 @worksheet_function("table", "LOGIT_STATS(Data)", data=helps.DATA)
 def logit_stats(data: Any) -> ResultTable:
     """Statistics of the whole fit: N, -2 log L, AIC, SC, overall tests, four kinds of R² and the AUC."""
-    return statistics_table(fit_of(data))
+    return statistics_table(fit_of(data).fitted)
 
 
 @worksheet_function("table", "LOGIT_NOTES(Data)", data=helps.DATA)
@@ -61,7 +61,7 @@ def logit_notes(data: Any) -> ResultTable:
 @worksheet_function("table", "LOGIT_EXPLAIN(Data)", data=helps.DATA)
 def logit_explain(data: Any) -> ResultTable:
     """The findings in plain sentences, and a methods paragraph."""
-    return explanation_table(fit_of(data))
+    return explanation_table(fit_of(data).fitted)
 
 
 @worksheet_function("text", "LOGIT_WHY(B2)", sheets_only=True, cell="The cell whose formula gives an error.")
@@ -127,7 +127,7 @@ def _published_rows(terms: Any, estimates: Any) -> list[tuple[str, float, float]
     range="Rows to average over, with a header row. Without it, a scenario must give every variable a value.",
     options='Such as "link=probit", "reference(race)=White" or "average weights=wt".',
 )
-def logit_coefs(terms: Any, estimates: Any, range: Any = None, options: Any = None) -> Model:
+def logit_coefs(terms: Any, estimates: Any, range: Any = None, options: Any = None) -> NamedModel:
     """A model from a published table of coefficients, for use as the data of the other functions.
 
     It gives probabilities but no intervals for them, since those need the coefficients' covariance.
@@ -139,15 +139,14 @@ def logit_coefs(terms: Any, estimates: Any, range: Any = None, options: Any = No
                 f"LOGIT_COEFS cannot use the option {quoted(name)}. It takes {listed(OPTIONS, most=12)}."
             )
 
-    def make(table: Table) -> Fit:
+    def make(table: Table | None) -> Model:
         # With no data, the options are read against a table of just the columns that they name.
         named = [
             name.partition("(")[2].removesuffix(")")
             for name, _ in pairs
             if name_key(name).startswith("reference(")
         ]
-        columns = read_table([named, [0] * len(named)]) if table is NO_DATA and named else table
-        return published_fit(rows, table, read_options(pairs, columns))
+        columns = read_table([["no data", *named], [0] * (len(named) + 1)]) if table is None else table
+        return published_model(rows, table, read_options(pairs, columns))
 
-    table = optional_table(range, "range")
-    return remembered(NO_DATA if table is None else table, [rows, pairs, "published"], make)
+    return remembered(optional_table(range, "range"), [rows, pairs, "published"], make)

@@ -5,18 +5,17 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from logit_xl import limits
 from logit_xl.cells.table import Table, read_table
 from logit_xl.cells.values import CellError
 from logit_xl.errors import LogitError, ModelGoneError, counted
 from logit_xl.fitting.estimate import fit_table
-from logit_xl.fitting.published import NO_DATA
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Fit, Model
 from logit_xl.functions import arguments
 from logit_xl.language.options import read_options
-from logit_xl.results.notes import cautions
+from logit_xl.tables.notes import cautions
 
 MODEL_MARK = "Model: "
 REFUSAL_MARK = "⚠ "
@@ -26,17 +25,17 @@ _SHOWN_LENGTH = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class NamedModel:
     """What `logit_model` returns. Its text is what a model cell shows."""
 
     label: str
-    fit: Fit
+    fit: Model
 
     def __repr__(self) -> str:
         return self.label
 
 
-_models: dict[str, Model] = {}  # the least recently used first
+_models: dict[str, NamedModel] = {}  # the least recently used first
 
 
 def _memory_used() -> int:
@@ -50,7 +49,7 @@ def _make_room() -> None:
         del _models[next(iter(_models))]
 
 
-def _recall(digest: str) -> Model | None:
+def _recall(digest: str) -> NamedModel | None:
     if model := _models.pop(digest, None):
         _models[digest] = model
     return model
@@ -60,13 +59,13 @@ def forget_all() -> None:
     _models.clear()
 
 
-def remembered_fits() -> list[Fit]:
+def remembered_fits() -> list[Model]:
     return [model.fit for model in _models.values()]
 
 
-def _label(fit: Fit, digest: str) -> str:
-    formula = str(fit.estimation.formula) if fit.estimation else "published coefficients"
-    facts = [] if fit.sample.table is NO_DATA else [counted(fit.sample.cases, "case")]
+def _label(fit: Model, digest: str) -> str:
+    formula = str(fit.formula) if isinstance(fit, Fit) else "published coefficients"
+    facts = [] if not fit.has_rows else [counted(fit.sample.cases, "case")]
     facts.append(fit.options.link)
     if cautions(fit):
         facts.append("see cautions")
@@ -77,16 +76,19 @@ def _label(fit: Fit, digest: str) -> str:
 def _shared(table: Table) -> Table:
     """The same table as an earlier model holds it, so that many models of one range cost little memory."""
     held = (model.fit.sample.table for model in _models.values())
-    return next((other for other in held if other.digest == table.digest and other is not NO_DATA), table)
+    return next((other for other in held if other.digest == table.digest), table)
 
 
-def remembered(table: Table, recipe: object, make: Callable[[Table], Fit]) -> Model:
-    table = table if table is NO_DATA else table.without_given()
-    digest = hashlib.sha256(json.dumps([table.digest, recipe]).encode()).hexdigest()[:_DIGEST_LENGTH]
+Rows = TypeVar("Rows", Table, Table | None)
+
+
+def remembered(table: Rows, recipe: object, make: Callable[[Rows], Model]) -> NamedModel:
+    named = [None if table is None else table.digest, recipe]
+    digest = hashlib.sha256(json.dumps(named).encode()).hexdigest()[:_DIGEST_LENGTH]
     if model := _recall(digest):
         return model
-    fit = make(_shared(table))
-    model = _models[digest] = Model(_label(fit, digest), fit)
+    fit = make(table if table is None else _shared(table.without_given()))
+    model = _models[digest] = NamedModel(_label(fit, digest), fit)
     fit.answers.on_growth = _make_room
     _make_room()
     return model
@@ -98,7 +100,7 @@ def table_of(data: Any, name: str) -> Table:
         raise LogitError(cell.removeprefix(REFUSAL_MARK))
     if isinstance(cell, CellError):
         raise LogitError(f"The argument {name} holds the error {cell}. Mend that cell first.")
-    if cell is None or isinstance(cell, str | int | float | Model):
+    if cell is None or isinstance(cell, str | int | float | NamedModel):
         alternative = ", or a cell that holds LOGIT_MODEL" if name == "data" else ""
         raise LogitError(f"The argument {name} must be a range with a header row{alternative}.")
     return read_table(data)
@@ -108,12 +110,12 @@ def optional_table(data: Any, name: str) -> Table | None:
     return None if arguments.is_skipped(data) else table_of(data, name)
 
 
-def model_of(data: Any, model: Any = None, options: Any = None) -> Model:
+def model_of(data: Any, model: Any = None, options: Any = None) -> NamedModel:
     """From a range, a model, or a model cell's text."""
     text, pairs = arguments.text(model, "model"), arguments.option_pairs(options)
     cell = arguments.single_cell(data)
     named = isinstance(cell, str) and re.fullmatch(rf"{MODEL_MARK}.*#([0-9a-f]{{{_DIGEST_LENGTH}}})", cell)
-    if not named and not isinstance(cell, Model):
+    if not named and not isinstance(cell, NamedModel):
         return remembered(
             table_of(data, "data"),
             [text, pairs],
@@ -129,5 +131,5 @@ def model_of(data: Any, model: Any = None, options: Any = None) -> Model:
     return found
 
 
-def fit_of(data: Any) -> Fit:
+def fit_of(data: Any) -> Model:
     return model_of(data).fit

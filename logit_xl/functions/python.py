@@ -10,7 +10,7 @@ import pandas as pd
 
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.declaration import Function
-from logit_xl.results.shapes import ResultTable, RowValues
+from logit_xl.tables.schema import ResultTable, RowValues
 
 
 def _finite(column: Any) -> Any:

@@ -7,14 +7,14 @@ import numpy as np
 
 from logit_xl.cells.raw import cell_text, is_blank, plain_cell
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.fitting.record import Fit
+from logit_xl.estimands.defaults import default_values, main_variables
+from logit_xl.fitting.models import Model
 from logit_xl.functions import arguments
-from logit_xl.results.defaults import default_values, main_variables
 from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, side_by_side, variable_of
 from logit_xl.terms.specification import Variable
 
 
-def column_names(fit: Fit, var: Any, name: str, required: bool = True) -> list[str]:
+def column_names(fit: Model, var: Any, name: str, required: bool = True) -> list[str]:
     names = [cell_text(cell) for cell in arguments.filled(var, name)]
     if len(names) == 1 and not fit.sample.table.has(names[0].strip("[]")):
         names = names[0].split(",")
@@ -23,7 +23,7 @@ def column_names(fit: Fit, var: Any, name: str, required: bool = True) -> list[s
     return names
 
 
-def named_variables(fit: Fit, var: Any, name: str = "var", required: bool = True) -> list[Variable]:
+def named_variables(fit: Model, var: Any, name: str = "var", required: bool = True) -> list[Variable]:
     return [variable_of(fit, typed) for typed in column_names(fit, var, name, required)]
 
 
@@ -51,7 +51,7 @@ def _value_rows(
     return grid, (len(grid),)
 
 
-def shaped_scenarios(fit: Fit, var: Any, value: Any, name: str) -> tuple[list[Scenario], tuple[int, ...]]:
+def shaped_scenarios(fit: Model, var: Any, value: Any, name: str) -> tuple[list[Scenario], tuple[int, ...]]:
     """Where names and values are matching ranges, a spare pair of cells with no name is skipped."""
     names, grid = arguments.cells(var, "var"), arguments.cells(value, name)
     spare = np.array([is_blank(cell) for cell in names.flat])
@@ -67,11 +67,11 @@ def scenarios_of(variables: Sequence[Variable], value: Any, name: str) -> list[S
     return [tuple(map(change_of, variables, row)) for row in rows]
 
 
-def rows_where(fit: Fit, where: Any) -> Group:
+def rows_where(fit: Model, where: Any) -> Group:
     return group_of(fit, arguments.text(where, "where"))
 
 
-def _table_rows(fit: Fit, var: Any, values: Any) -> list[tuple[list[Variable], Sequence[Any]]]:
+def _table_rows(fit: Model, var: Any, values: Any) -> list[tuple[list[Variable], Sequence[Any]]]:
     variables = named_variables(fit, var, required=bool(arguments.filled(values, "values")))
     if not arguments.filled(values, "values"):  # then each variable in turn, at its usual values
         return [([v], [value]) for v in variables or main_variables(fit) for value in default_values(v)]
@@ -91,7 +91,7 @@ def _shown_values(variables: Sequence[Variable], scenario: Scenario, typed: Sequ
     return parts[0] if len(parts) == 1 else ", ".join(map(cell_text, parts))
 
 
-def table_scenarios(fit: Fit, var: Any, values: Any) -> tuple[list[Scenario], list[Any]]:
+def table_scenarios(fit: Model, var: Any, values: Any) -> tuple[list[Scenario], list[Any]]:
     """PROB_TABLE's scenarios, and what its Value column shows for each."""
     scenarios, shown = [], []
     for variables, typed in _table_rows(fit, var, values):

@@ -13,7 +13,7 @@ from logit_xl.errors import LogitError, ModelGoneError
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.models import MODEL_MARK as MODEL_MARK
 from logit_xl.functions.models import REFUSAL_MARK as REFUSAL_MARK
-from logit_xl.results.shapes import ResultTable, RowValues
+from logit_xl.tables.schema import ResultTable, RowValues
 
 
 @dataclass(frozen=True)

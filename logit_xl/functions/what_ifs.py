@@ -4,6 +4,7 @@ from typing import Any
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
+from logit_xl.estimands.defaults import main_variables
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import fit_of, optional_table
@@ -17,15 +18,14 @@ from logit_xl.functions.scenario_arguments import (
     shaped_scenarios,
     table_scenarios,
 )
-from logit_xl.results.contrasts import difference_table, differences_table, effect_table
-from logit_xl.results.defaults import main_variables
-from logit_xl.results.groups import group_table
-from logit_xl.results.predictions import row_predictions
-from logit_xl.results.probabilities import SHOWN, probability_table, shown_numbers
-from logit_xl.results.shapes import ResultTable, RowValues
 from logit_xl.scenarios.averaging import average, require_size
 from logit_xl.scenarios.profiles import at_profiles
 from logit_xl.scenarios.scenario import arms, side_by_side
+from logit_xl.tables.contrasts import difference_table, differences_table, effect_table
+from logit_xl.tables.groups import group_table
+from logit_xl.tables.predictions import row_predictions
+from logit_xl.tables.probabilities import SHOWN, probability_table, shown_numbers
+from logit_xl.tables.schema import ResultTable, RowValues
 
 
 @worksheet_function(
@@ -110,7 +110,7 @@ def prob_by(data: Any, var: Any, breaks: Any = None) -> ResultTable:
     names = column_names(fit, var, "var")
     if len(names) > 2:
         raise LogitError(f"PROB_BY groups by one or two columns, not {len(names)}.")
-    return group_table(fit, names, arguments.filled(breaks, "breaks"))
+    return group_table(fit.fitted, names, arguments.filled(breaks, "breaks"))
 
 
 @worksheet_function(

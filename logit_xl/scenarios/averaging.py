@@ -16,7 +16,7 @@ from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.divergence import moves
 from logit_xl.fitting.estimate import separation_remedy
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.products import product
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
@@ -49,13 +49,13 @@ class Averages:
     gradient: Floats  # a row for each scenario
 
 
-def _blocks(fit: Fit, batch: Batch) -> Iterator[tuple[slice, Any]]:
+def _blocks(fit: Model, batch: Batch) -> Iterator[tuple[slice, Any]]:
     regressors = fit.specification.regressors
     step = max(1024, _BLOCK_CELLS // max(len(batch.constants), len(regressors), 6))
     return design_blocks(regressors, batch.values, batch.size, step, np.zeros(len(regressors)))
 
 
-def breaks_redundancy(fit: Fit, block: Floats, constants: Floats | float = 1.0) -> Mask:
+def breaks_redundancy(fit: Model, block: Floats, constants: Floats | float = 1.0) -> Mask:
     """Which predictions depend on how redundant terms share their effect, which the data cannot show."""
     return (
         np.zeros(block.shape[1], dtype=bool)
@@ -64,11 +64,11 @@ def breaks_redundancy(fit: Fit, block: Floats, constants: Floats | float = 1.0) 
     )
 
 
-def depends_on_separation(fit: Fit) -> UnsettledError:
+def depends_on_separation(fit: Model) -> UnsettledError:
     return UnsettledError(f"{fit.separation} This answer depends on it. {separation_remedy(fit.options)}")
 
 
-def depends_on_redundancy(fit: Fit) -> NotEstimableError:
+def depends_on_redundancy(fit: Model) -> NotEstimableError:
     labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=3)
     return NotEstimableError(
         f"The data cannot answer this: the other terms fix {labels} in every row, and this scenario "
@@ -108,12 +108,12 @@ class _Spread:
         return np.sqrt(variance * np.divide(cases, cases - 1))
 
 
-def _require_estimable(fit: Fit, constants: Floats, block: Floats, shares: Floats) -> None:
+def _require_estimable(fit: Model, constants: Floats, block: Floats, shares: Floats) -> None:
     if fit.redundant and breaks_redundancy(fit, block, constants)[:, shares > 0].any():
         raise depends_on_redundancy(fit)
 
 
-def _rows_at_limit(fit: Fit, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
+def _rows_at_limit(fit: Model, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
     """The separated rows that each scenario leaves on their sides. Any other infinite η is refused."""
     assert fit.divergence is not None
     at_limit = (moves(constants * fit.divergence.drift, block) != 0) & counted
@@ -127,7 +127,7 @@ def _rows_at_limit(fit: Fit, constants: Floats, block: Floats, sides: Floats, co
 
 
 def _sum_up(
-    fit: Fit,
+    fit: Model,
     batch: Batch,
     coefficients: Floats,
     shares: Floats,
@@ -169,14 +169,14 @@ def _sum_up(
     return _Sums(mean, gradient * constants, at_limit, each)
 
 
-def _sides(fit: Fit, group: Group | None) -> Floats | None:
+def _sides(fit: Model, group: Group | None) -> Floats | None:
     """A profile is nobody's own row, so it has no side to stay on."""
     if fit.divergence is None:
         return None
     return np.zeros(1) if group is None else fit.divergence.sides[group.rows]
 
 
-def _error_roots(fit: Fit, batch: Batch, group: Group | None, sums: _Sums) -> Floats:
+def _error_roots(fit: Model, batch: Batch, group: Group | None, sums: _Sums) -> Floats:
     """A row for each scenario, whose length is its SE, and whose differences give the SEs of differences."""
     covariance = fit.covariance
     if covariance is None:
@@ -203,7 +203,7 @@ def _lengths(rows: Floats) -> Floats:
 
 
 def average_batches(
-    fit: Fit,
+    fit: Model,
     batches: Iterable[tuple[list[int], Batch]],
     count: int,
     group: Group | None,
@@ -228,18 +228,18 @@ def average_batches(
     return Averages(mean, se, from_first, lowest, highest, sd, at_limit, gradient)
 
 
-def _batch(fit: Fit, settings: Sequence[Mapping[str, Any]], group: Group) -> Batch:
+def _batch(fit: Model, settings: Sequence[Mapping[str, Any]], group: Group) -> Batch:
     """Several scenarios that set the same variables, each to one value; or one scenario of any kind."""
     regressors, first = fit.specification.regressors, settings[0]
     fixed = {name: np.array([each[name] for each in settings]) for name in first if not np.ndim(first[name])}
     constants = np.empty((len(settings), len(regressors)))
     for j, regressor in enumerate(regressors):
         constants[:, j] = regressor.of(fixed)
-    rest = [name for name in fit.specification.variables if name not in fixed]
+    rest = [name for name in fit.variables if name not in fixed]
     return Batch(constants, {name: first.get(name, group.values[name]) for name in rest}, len(group.shares))
 
 
-def _batches(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> Iterator[tuple[list[int], Batch]]:
+def _batches(fit: Model, scenarios: Sequence[Scenario], group: Group) -> Iterator[tuple[list[int], Batch]]:
     most = _MOST_AT_ONCE
     if fit.options.covariates == "sampled":  # then every row's value is kept for each scenario
         most = min(most, max(1, _HELD_CELLS // len(fit.sample)))
@@ -261,9 +261,12 @@ def require_size(count: int, rows: int) -> None:
     limits.require(count * rows, limits.SCENARIO_WORK, "rows × scenarios", "Use fewer values.")
 
 
-def average(fit: Fit, scenarios: Sequence[Scenario], group: Group, spread: bool = False) -> Averages:
+def average(fit: Model, scenarios: Sequence[Scenario], group: Group, spread: bool = False) -> Averages:
     require_size(len(scenarios), len(group.shares))
-    return fit.remember(
-        (tuple(scenarios), group.where, spread),
-        lambda: average_batches(fit, _batches(fit, scenarios, group), len(scenarios), group, spread),
-    )
+    return _averages(fit, tuple(scenarios), group, spread)
+
+
+@once_per_model
+def _averages(fit: Model, scenarios: tuple[Scenario, ...], group: Group, spread: bool) -> Averages:
+    """Kept, so that a grid's estimates, SEs and limits, asked for by four cells, are computed once."""
+    return average_batches(fit, _batches(fit, scenarios, group), len(scenarios), group, spread)

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from logit_xl.arrays import Floats, odd_stride
-from logit_xl.fitting.published import NO_DATA
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.products import product
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
@@ -52,15 +51,16 @@ def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: F
     return NearlyFixed((own, *partners), dict(zip(pieces, weights.tolist(), strict=True)), low, high)
 
 
-def _find(fit: Fit) -> list[NearlyFixed]:
+@once_per_model
+def nearly_fixed(fit: Model) -> list[NearlyFixed]:
     specification = fit.specification
-    if fit.sample.table is NO_DATA or len(specification.variables) < 2:
+    if not fit.has_rows or len(fit.variables) < 2:
         return []
     pieces = list(
         dict.fromkeys(piece for regressor in specification.regressors for piece in regressor.pieces)
     )
     stride = odd_stride(len(fit.sample), max(_ROWS, _ROWS_PER_PIECE * len(pieces)))
-    values = {name: column[::stride] for name, column in specification.values.items()}
+    values = {name: column[::stride] for name, column in fit.frame.values.items()}
     columns = np.array([piece.of(values[piece.variable]) for piece in pieces])
     size, spare = columns.shape[1], columns.shape[1] - len(pieces) - 1
     if spare < _FEWEST_SPARE_ROWS:
@@ -91,11 +91,7 @@ def _find(fit: Fit) -> list[NearlyFixed]:
     return found
 
 
-def nearly_fixed(fit: Fit) -> list[NearlyFixed]:
-    return fit.remember("nearly fixed", lambda: _find(fit))
-
-
-def pulled_apart(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> NearlyFixed | None:
+def pulled_apart(fit: Model, scenarios: Sequence[Scenario], group: Group) -> NearlyFixed | None:
     """A column that some scenario takes, for many rows, further from the others than the data ever do."""
     if not (columns := nearly_fixed(fit)):
         return None

@@ -4,12 +4,12 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.divergence import moves
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model
 from logit_xl.products import dot
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
 
 
-def sole_direction(fit: Fit, start: Scenario, end: Scenario, group: Group) -> Floats | None:
+def sole_direction(fit: Model, start: Scenario, end: Scenario, group: Group) -> Floats | None:
     """k such that every row's η changes by a multiple of k·β, and no multiple is below zero.
 
     The difference then has the sign of k·β, so that one test serves for both.

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.helpers import Helpers, Move, Unsettled
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Against, Change
 from logit_xl.scenarios import refusals
 from logit_xl.scenarios.helpers import helpers_of
@@ -33,7 +33,7 @@ def _level(values: Any, column: Floats) -> float:
     return nearest if abs(nearest - first) <= 1e-9 * (1 + abs(first)) else first
 
 
-def _lead_sources(fit: Fit, now: Following, against: dict[str, Against]) -> None:
+def _lead_sources(fit: Model, now: Following, against: dict[str, Against]) -> None:
     """A helper that is changed alone moves its source, where only one value of the source fits."""
     for rule in reversed(helpers_of(fit).rules):
         if rule.helper not in now.values or rule.settable or against.keys() & rule.names:
@@ -49,7 +49,7 @@ def _lead_sources(fit: Fit, now: Following, against: dict[str, Against]) -> None
 
 
 def _hold_siblings(
-    fit: Fit,
+    fit: Model,
     now: Following,
     levels: Mapping[str, float],
     against: Mapping[str, Against],
@@ -89,7 +89,7 @@ def _move_sources(helpers: Helpers, now: Following, moves: list[Move], observed:
 
 @np.errstate(all="ignore")  # a rule divides by zero where the data do not settle it
 def follow(
-    fit: Fit, named: Mapping[str, Change], changed: Mapping[str, Any], observed: Mapping[str, Any]
+    fit: Model, named: Mapping[str, Change], changed: Mapping[str, Any], observed: Mapping[str, Any]
 ) -> Following:
     """The columns that a scenario has `changed`, and all that must change with them.
 

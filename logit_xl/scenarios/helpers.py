@@ -5,17 +5,16 @@ from logit_xl.derived.evidence import Predictors
 from logit_xl.derived.helpers import Helpers
 from logit_xl.derived.search import find_helpers
 from logit_xl.errors import LogitError
-from logit_xl.fitting.published import NO_DATA
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.terms.specification import Variable
 
 _MOST_OUTSIDERS = 20
 
 
-def _outsiders(fit: Fit) -> dict[str, Floats]:
+def _outsiders(fit: Model) -> dict[str, Floats]:
     """Two-valued columns outside the model: `age*male` needs `male`, whether or not that is a predictor."""
     found, table = {}, fit.sample.table
-    for name in [name for name in table.names if name not in fit.specification.variables][:_MOST_OUTSIDERS]:
+    for name in [name for name in table.names if name not in fit.variables][:_MOST_OUTSIDERS]:
         try:
             if len(table.raw(name).texts) <= 10 and (variable := Variable(fit.sample.used(name))).two_valued:
                 found[name] = variable.column.values
@@ -24,12 +23,9 @@ def _outsiders(fit: Fit) -> dict[str, Floats]:
     return found
 
 
-def _find(fit: Fit) -> Helpers:
-    variables, table = fit.specification.variables, fit.sample.table
-    if table is NO_DATA or len(variables) < 2:
-        return Helpers(fit.specification.values)
+@once_per_model
+def helpers_of(fit: Model) -> Helpers:
+    variables, table = fit.variables, fit.sample.table
+    if not fit.has_rows or len(variables) < 2:
+        return Helpers(fit.frame.values)
     return find_helpers(Predictors(variables, fit.sample.counts, table.names), _outsiders(fit))
-
-
-def helpers_of(fit: Fit) -> Helpers:
-    return fit.remember("helpers", lambda: _find(fit))

@@ -5,49 +5,27 @@ from collections.abc import Mapping
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
-from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
 from logit_xl.terms.design import Design
 from logit_xl.terms.sample import column_reader
-from logit_xl.terms.specification import Variable
 
 
-def _as_fitted(table: Table, rows: Integers, column: Column, variable: Variable) -> Floats:
-    """Recode a category's levels to the fit's. A level that the fit never saw is refused."""
-    if variable.levels is None:
-        return column.values[rows]
-    seen, first, places = np.unique(column.values[rows], return_index=True, return_inverse=True)
-    codes = np.full(len(seen), np.nan)
-    for k in np.flatnonzero(~np.isnan(seen)):
-        try:
-            codes[k] = variable.column.value_of(column.label(seen[k]) if column.levels else seen[k])
-            variable.require_level(codes[k])
-        except LogitError:
-            known = listed(quoted(variable.column.label(level)) for level in variable.levels)
-            raise LogitError(
-                f"{table.where(column.name, rows[first[k]])} holds {quoted(column.label(seen[k]))}, a level"
-                f" that the model has not seen. It knows {known}."
-            ) from None
-    return codes[places]
-
-
-def new_values(fit: Fit, table: Table, rows: Integers) -> dict[str, Floats]:
+def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     """The predictors in these rows of a new table, typed and coded as they were in the fit."""
-    variables = fit.specification.variables
+    variables = fit.specification.predictors
     expected: dict[str, Expected] = {
         name: "numbers" if variable.levels is None else expected_like(variable.column)
         for name, variable in variables.items()
     }
     column = column_reader(table, fit.options, expected)
-    return {name: _as_fitted(table, rows, column(name), variable) for name, variable in variables.items()}
+    return {name: variable.encode(column(name), table, rows) for name, variable in variables.items()}
 
 
 def linear_predictions(
-    fit: Fit, values: Mapping[str, Floats], size: int, errors: bool = False
+    fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False
 ) -> tuple[Floats, Floats]:
     """η and its SE. η is infinite where separation takes it there, and NaN where there is no prediction."""
     regressors = fit.specification.regressors

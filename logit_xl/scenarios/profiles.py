@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_xl.derived.arithmetic import Interaction, Product, SquareRoot
 from logit_xl.errors import NotEstimableError, quoted
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Change
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import Averages, Batch, average_batches, require_size
@@ -20,7 +20,7 @@ from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable
 
 
-def typical_values(fit: Fit, group: Group) -> dict[str, float]:
+def typical_values(fit: Model, group: Group) -> dict[str, float]:
     """Each column's weighted mean. A helper that is a curve or product follows the means of its sources."""
     means = {name: dot(group.shares, values) for name, values in group.values.items()}
     for rule in helpers_of(fit).rules:
@@ -33,7 +33,9 @@ def share_of(piece: Piece, group: Group) -> float:
     return dot(group.shares, piece.of(group.values[piece.variable]))
 
 
-def _profile_row(fit: Fit, scenario: Scenario, typical: Group, shares: Mapping[Piece, float]) -> list[float]:
+def _profile_row(
+    fit: Model, scenario: Scenario, typical: Group, shares: Mapping[Piece, float]
+) -> list[float]:
     """The design row of one profile. `shares` has each level's share of the rows."""
     changed = changed_values(fit, scenario, typical)
     profile = {**typical.values, **changed}
@@ -53,7 +55,7 @@ def _profile_row(fit: Fit, scenario: Scenario, typical: Group, shares: Mapping[P
     return [math.prod(map(value_of, regressor.pieces)) for regressor in fit.specification.regressors]
 
 
-def at_profiles(fit: Fit, scenarios: Sequence[Scenario]) -> Averages:
+def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
     """Unnamed columns stand at their means before terms are built, and categories at their shares."""
     require_size(len(scenarios), 1)
     group = group_of(fit, None)
@@ -72,7 +74,7 @@ def _step(variable: Variable) -> float:
     return 1e-30 * (variable.span[1] - variable.span[0] or 1)
 
 
-def following_slope(fit: Fit, variable: Variable, group: Group) -> Following:
+def following_slope(fit: Model, variable: Variable, group: Group) -> Following:
     """The variable moved by a tiny imaginary step, with the columns that follow it."""
     name, rules = variable.name, helpers_of(fit).rules
     moved = {name}
@@ -91,7 +93,7 @@ def following_slope(fit: Fit, variable: Variable, group: Group) -> Following:
     return follow(fit, {name: Change("plus")}, changed, group.values)
 
 
-def average_slope(fit: Fit, variable: Variable, group: Group) -> Averages:
+def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
     """The mean of dμ/dv. Moving v by a tiny imaginary step gives each column's exact derivative."""
     values, regressors = group.values[variable.name], fit.specification.regressors
     roots = any(p.kind == "sqrt" and p.variable == variable.name for r in regressors for p in r.pieces)
@@ -101,6 +103,6 @@ def average_slope(fit: Fit, variable: Variable, group: Group) -> Averages:
             f'A square root has no slope where {quoted(variable.name)} is 0. Use PROB_DIFF with "up 1".'
         )
     step, moved = _step(variable), {**group.values, **following_slope(fit, variable, group).values}
-    used = {name: moved[name] for name in fit.specification.variables}
+    used = {name: moved[name] for name in fit.variables}
     batch = Batch(np.ones((1, len(regressors))), used, len(values), step)
     return average_batches(fit, [([0], batch)], 1, group)

@@ -7,7 +7,7 @@ from itertools import chain
 from logit_xl.derived.helpers import Unsettled
 from logit_xl.derived.rules import Rule
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.changes import Change
 from logit_xl.language.model import Term
 from logit_xl.scenarios.helpers import helpers_of
@@ -25,31 +25,29 @@ def describe(rule: Rule) -> str:
     return f"{quoted(rule.helper)} {verb} {rule.words} {names(rule.names)}"
 
 
-def label(fit: Fit, name: str, level: float) -> str:
+def label(fit: Model, name: str, level: float) -> str:
     """A value as it reads in a sentence."""
-    column = fit.specification.variables[name].column
+    column = fit.variables[name].column
     return quoted(column.label(level)) if column.levels else column.label(level)
 
 
-def _overruling(fit: Fit, rule: Rule) -> str:
-    if fit.estimation is None or not rule.term():
+def _overruling(fit: Model, rule: Rule) -> str:
+    if not isinstance(fit, Fit) or not rule.term():
         return f"To go on, {_NAME_ALL}; or use fewer of them."
 
     def rewritten(term: Term) -> Term:
         return tuple(chain.from_iterable(rule.term() if a.column == rule.helper else [a] for a in term))
 
     terms = tuple(dict.fromkeys(map(rewritten, fit.specification.terms)))
-    return (
-        f'If it is, type the model as "{replace(fit.estimation.formula, terms=terms)}". If not, {_NAME_ALL}.'
-    )
+    return f'If it is, type the model as "{replace(fit.formula, terms=terms)}". If not, {_NAME_ALL}.'
 
 
-def cannot_change_alone(fit: Fit, rule: Rule) -> NotEstimableError:
+def cannot_change_alone(fit: Model, rule: Rule) -> NotEstimableError:
     advice = f"Set {names(rule.names)} instead, or {_NAME_ALL}." if rule.certain else _overruling(fit, rule)
     return NotEstimableError(f"Column {describe(rule)}, so it cannot change alone. {advice}")
 
 
-def would_have_to_change(fit: Fit, rule: Rule) -> NotEstimableError:
+def would_have_to_change(fit: Model, rule: Rule) -> NotEstimableError:
     return NotEstimableError(
         f"Column {describe(rule)}, and would have to change too. {_overruling(fit, rule)}"
     )
@@ -62,7 +60,7 @@ def not_settled(rule: Rule) -> UnsettledError:
     )
 
 
-def never_together(fit: Fit, levels: Mapping[str, float]) -> NotEstimableError:
+def never_together(fit: Model, levels: Mapping[str, float]) -> NotEstimableError:
     both = " and ".join(f"{quoted(name)} at {label(fit, name, level)}" for name, level in levels.items())
     return NotEstimableError(f"No row has {both}, so this scenario describes nobody. Change one of them.")
 
@@ -84,10 +82,10 @@ def _array(cells: Iterable[str | float]) -> str:
 
 
 def unsettled_siblings(
-    fit: Fit, named: Mapping[str, Change], left: Mapping[str, tuple[str, Unsettled]]
+    fit: Model, named: Mapping[str, Change], left: Mapping[str, tuple[str, Unsettled]]
 ) -> NotEstimableError:
     """The refusal for siblings that are `left`, each with the flag and the reason that leave it open."""
-    helpers, variables = helpers_of(fit), fit.specification.variables
+    helpers, variables = helpers_of(fit), fit.variables
     flag, reason = next(iter(left.values()))
     together = names([flag, *(name for name, cause in left.items() if cause == (flag, reason))])
     if reason is Unsettled.NOBODY:

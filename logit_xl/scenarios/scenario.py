@@ -9,8 +9,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
-from logit_xl.fitting.published import NO_DATA
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.language.changes import Against, Change, parse_change
 from logit_xl.language.conditions import evaluate, parse_condition
 from logit_xl.scenarios.following import Following, follow
@@ -24,14 +23,14 @@ Scenario: TypeAlias = tuple[tuple[str, Change], ...]
 class Group:
     """The sample rows that an average is taken over."""
 
-    where: str | None
     rows: slice | Integers
     values: Mapping[str, Floats]
     shares: Floats  # the weights, summing to one
     cases: float
 
 
-def group_of(fit: Fit, where: str | None) -> Group:
+@once_per_model
+def group_of(fit: Model, where: str | None) -> Group:
     sample = fit.sample
     rows: slice | Integers = slice(None)
     if where is not None:
@@ -41,11 +40,11 @@ def group_of(fit: Fit, where: str | None) -> Group:
     if not weights.any():
         raise LogitError(f"None of the rows used meets the condition {quoted(where)}.")
     values = {name: column[rows] for name, column in helpers_of(fit).values.items()}
-    return Group(where, rows, values, weights / weights.sum(), float(sample.counts[rows].sum()))
+    return Group(rows, values, weights / weights.sum(), float(sample.counts[rows].sum()))
 
 
-def variable_of(fit: Fit, typed: str) -> Variable:
-    return fit.specification.variable(typed, fit.sample.table)
+def variable_of(fit: Model, typed: str) -> Variable:
+    return fit.frame.variable(typed)
 
 
 def _require_right_scale(variable: Variable, value: float, typed: Any) -> None:
@@ -74,29 +73,27 @@ def change_of(variable: Variable, typed: Any) -> tuple[str, Change]:
     return variable.name, change
 
 
-def at_level(fit: Fit, variable: Variable, level: float) -> Scenario:
+def at_level(fit: Model, variable: Variable, level: float) -> Scenario:
     """One arm of a comparison of levels, in which a dummy's siblings are off whatever its own level."""
     return ((variable.name, Change("set", level, "levels")),)
 
 
-def _is_flag(fit: Fit, name: str) -> bool:
+def _is_flag(fit: Model, name: str) -> bool:
     """Whether it has siblings, or is a copy of a column that may have."""
     helpers = helpers_of(fit)
-    return (name in helpers.by_flag or helpers.derived(name)) and fit.specification.variables[name].two_valued
+    return (name in helpers.by_flag or helpers.derived(name)) and fit.variables[name].two_valued
 
 
-def _readings(fit: Fit, name: str, change: Change, others: Collection[tuple[str, Change]]) -> set[Against]:
+def _readings(fit: Model, name: str, change: Change, others: Collection[tuple[str, Change]]) -> set[Against]:
     """What a flag's value is compared with, among these other settings."""
     if change.kind != "set" or not _is_flag(fit, name):
         return set()
-    rivals: dict[Change, Against] = {
-        Change("set", x): "levels" for x in fit.specification.variables[name].span
-    }
+    rivals: dict[Change, Against] = {Change("set", x): "levels" for x in fit.variables[name].span}
     rivals[Change("observed")] = "observed"
     return {against for rival, against in rivals.items() if rival != change and (name, rival) in others}
 
 
-def side_by_side(fit: Fit, scenarios: Sequence[Scenario]) -> list[Scenario]:
+def side_by_side(fit: Model, scenarios: Sequence[Scenario]) -> list[Scenario]:
     """Scenarios that are shown together, so that each is compared with all the rest."""
     settings = {setting for scenario in scenarios for setting in scenario}
 
@@ -109,7 +106,7 @@ def side_by_side(fit: Fit, scenarios: Sequence[Scenario]) -> list[Scenario]:
     return [tuple(starmap(read, scenario)) for scenario in scenarios]
 
 
-def arms(fit: Fit, start: Scenario, ends: Sequence[Scenario]) -> tuple[Scenario, list[Scenario]]:
+def arms(fit: Model, start: Scenario, ends: Sequence[Scenario]) -> tuple[Scenario, list[Scenario]]:
     """A scenario, and several that are each compared with it and not with each other.
 
     A starting 0 that is compared both with 1 and with "observed" would need two readings, so it gets none.
@@ -123,7 +120,7 @@ def arms(fit: Fit, start: Scenario, ends: Sequence[Scenario]) -> tuple[Scenario,
     return tuple(starmap(read, start)), [tuple(starmap(read, end)) for end in ends]
 
 
-def following(fit: Fit, scenario: Scenario, group: Group) -> Following:
+def following(fit: Model, scenario: Scenario, group: Group) -> Following:
     """The columns that a scenario names, with all those that follow."""
     changed = {
         name: change.apply(group.values[name]) for name, change in scenario if change.kind != "observed"
@@ -139,10 +136,10 @@ def _on_levels(name: str, values: Any, levels: Floats) -> Any:
     return nearest
 
 
-def changed_values(fit: Fit, scenario: Scenario, group: Group) -> dict[str, Any]:
+def changed_values(fit: Model, scenario: Scenario, group: Group) -> dict[str, Any]:
     """Each column that the scenario moves: a number where everyone gets the same value, else an array."""
-    variables = fit.specification.variables
-    if fit.sample.table is NO_DATA:
+    variables = fit.variables
+    if not fit.has_rows:
         given = {name for name, change in scenario if change.kind == "set"}
         if unset := [name for name in variables if name not in given]:
             raise LogitError(
@@ -161,10 +158,10 @@ def changed_values(fit: Fit, scenario: Scenario, group: Group) -> dict[str, Any]
     return changed
 
 
-def is_outside(fit: Fit, scenario: Scenario, group: Group) -> bool:
+def is_outside(fit: Model, scenario: Scenario, group: Group) -> bool:
     """Whether the scenario takes some row beyond the observed range of a variable."""
     for name, change in scenario:
-        (low, high), values = fit.specification.variables[name].span, change.apply(group.values[name])
+        (low, high), values = fit.variables[name].span, change.apply(group.values[name])
         if np.min(values) < low or np.max(values) > high:
             return True
     return False

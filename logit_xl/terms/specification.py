@@ -1,4 +1,4 @@
-"""The frozen specification: what was learned from the data, so that what-ifs are encoded as the data were."""
+"""What was learned from the data, so that other rows are encoded alike; and the rows so encoded."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from logit_xl import limits
-from logit_xl.arrays import Floats, has_two_values, quantiles
+from logit_xl.arrays import Floats, Integers, has_two_values, quantiles
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table
@@ -24,15 +24,50 @@ from logit_xl.terms.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Variable:
-    column: Column  # the rows used
+class Predictor:
+    column: Column  # for its name and labels
     levels: tuple[float, ...] | None = None  # the values that a category takes, in order
     reference: float = 0.0
-    counts: Floats | None = None  # the cases in each row, where rows stand for several
 
     @property
     def name(self) -> str:
         return self.column.name
+
+    def shown(self, value: float) -> str | float:
+        return self.column.shown(value)
+
+    def require_level(self, value: float) -> None:
+        if self.levels is not None and value not in self.levels:
+            choices = listed((quoted(self.column.label(level)) for level in self.levels), last="or")
+            raise LogitError(
+                f"Column {quoted(self.name)} has no level {quoted(self.column.label(value))} in the rows"
+                f" used. Choose from {choices}."
+            )
+
+    def encode(self, column: Column, table: Table, rows: Integers) -> Floats:
+        """These rows of another table's column, with our codes for its levels. A new level is refused."""
+        if self.levels is None:
+            return column.values[rows]
+        seen, first, places = np.unique(column.values[rows], return_index=True, return_inverse=True)
+        codes = np.full(len(seen), np.nan)
+        for k in np.flatnonzero(~np.isnan(seen)):
+            try:
+                codes[k] = self.column.value_of(column.label(seen[k]) if column.levels else seen[k])
+                self.require_level(codes[k])
+            except LogitError:
+                known = listed(quoted(self.column.label(level)) for level in self.levels)
+                raise LogitError(
+                    f"{table.where(column.name, rows[first[k]])} holds {quoted(column.label(seen[k]))}, a"
+                    f" level that the model has not seen. It knows {known}."
+                ) from None
+        return codes[places]
+
+
+@dataclass(frozen=True, eq=False)
+class Variable(Predictor):
+    """A predictor whose column holds a sample's rows."""
+
+    counts: Floats | None = None  # the cases in each row, where rows stand for several
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -48,37 +83,56 @@ class Variable:
             values, np.ones(len(values)) if self.counts is None else self.counts, np.array(fractions)
         )
 
-    def shown(self, value: float) -> str | float:
-        return self.column.shown(value)
-
-    def require_level(self, value: float) -> None:
-        if self.levels is not None and value not in self.levels:
-            choices = listed((quoted(self.column.label(level)) for level in self.levels), last="or")
-            raise LogitError(
-                f"Column {quoted(self.name)} has no level {quoted(self.column.label(value))} in the rows"
-                f" used. Choose from {choices}."
-            )
+    def without_rows(self) -> Predictor:
+        column = Column(self.name, np.empty(0), self.column.levels, self.column.is_date)
+        return Predictor(column, self.levels, self.reference)
 
 
 @dataclass(frozen=True, eq=False)
 class Specification:
+    """A model's terms, levels and knots. It holds no rows."""
+
     terms: tuple[Term, ...]
-    variables: Mapping[str, Variable]
+    predictors: Mapping[str, Predictor]
     regressors: tuple[Regressor, ...]  # the intercept first
+
+    def frame(self, sample: Sample) -> "ModelFrame":
+        """Other rows, such as a resample or a hold-out, encoded as the first were."""
+        variables = {}
+        for name, one in self.predictors.items():
+            values = one.encode(sample.column(name), sample.table, sample.rows)
+            variables[name] = Variable(
+                replace(one.column, values=values), one.levels, one.reference, sample.counts
+            )
+        return ModelFrame(self, sample, variables)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    specification: Specification
+    sample: Sample
+    variables: Mapping[str, Variable]
 
     @property
     def values(self) -> dict[str, Floats]:
         return {name: variable.column.values for name, variable in self.variables.items()}
 
-    def variable(self, typed: str, table: Table) -> Variable:
+    def variable(self, typed: str) -> Variable:
         for name, variable in self.variables.items():
             if name_key(typed) in (name_key(name), f"[{name_key(name)}]"):
                 return variable
-        if table.has(typed):
+        if self.sample.table.has(typed):
             raise LogitError(
                 f"Column {quoted(typed)} is not a predictor in this model. {suggestion('', self.variables)}"
             )
         raise LogitError(f"No column {quoted(typed)}. {suggestion(typed, self.variables)}")
+
+
+def framed(
+    terms: Sequence[Term], regressors: Sequence[Regressor], variables: Mapping[str, Variable], sample: Sample
+) -> ModelFrame:
+    predictors = {name: variable.without_rows() for name, variable in variables.items()}
+    return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
 def expected_kinds(formula: Formula, options: Options) -> dict[str, Expected]:
@@ -167,8 +221,8 @@ def _pieces(atom: Atom, variable: Variable, all_levels: bool, sample: Sample) ->
     return [piece]
 
 
-def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Sample) -> Specification:
-    """A category drops its reference level only where the term without it is in the model, as in R."""
+def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Sample) -> ModelFrame:
+    """The terms' regressors. As in R, a category drops its reference where the term without it is there."""
     plain = [
         frozenset(replace(a, function="") if a.function == "factor" else a for a in term) for term in terms
     ]
@@ -185,10 +239,10 @@ def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Samp
         )
         regressors += [Regressor(pieces, place) for pieces in product(*choices)]
     used = {atom.column: variables[atom.column] for term in terms for atom in term}
-    return Specification(tuple(terms), used, tuple(regressors))
+    return framed(terms, regressors, used, sample)
 
 
-def learn(formula: Formula, sample: Sample, options: Options) -> Specification:
+def learn(formula: Formula, sample: Sample, options: Options) -> ModelFrame:
     references = dict(options.references)
     if unused := next((name for name in references if name not in formula.predictors), None):
         raise LogitError(
@@ -200,12 +254,12 @@ def learn(formula: Formula, sample: Sample, options: Options) -> Specification:
         name: _variable(formula, sample, name, name in factors, references.get(name))
         for name in formula.predictors
     }
-    specification = build(formula.terms, variables, sample)
-    size = len(specification.regressors)
+    frame = build(formula.terms, variables, sample)
+    size = len(frame.specification.regressors)
     if size > sample.cases:
         raise LogitError(
             f"The model has more terms ({size:,}, counting the intercept and each level) than rows "
             f"({sample.cases:,.0f}). Use fewer predictors, or more rows."
         )
     limits.require(len(sample) * size**2, limits.FIT_WORK, "rows × terms²", "Use fewer terms or rows.")
-    return specification
+    return frame

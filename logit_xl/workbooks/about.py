@@ -1,8 +1,8 @@
 """The sheet that says which model scored a list. Its readers may not see the rows that were fitted."""
 
 from logit_xl.errors import counted
-from logit_xl.fitting.record import Fit
-from logit_xl.results.sharing.notes import WITHHELD, shared_cautions, shared_notes
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_notes
 from logit_xl.workbooks.description import DATA_SHEET, Book
 
 

@@ -4,7 +4,7 @@ import re
 
 from logit_xl.formulas.names import calc_name
 from logit_xl.functions import FUNCTIONS
-from logit_xl.results.probabilities import OUTSIDE
+from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.contents import Formula, Notice, WhatIf
 from logit_xl.workbooks.description import DATA, DATA_SHEET
 from logit_xl.workbooks.references import Ref, code_of, outside_text

@@ -10,11 +10,11 @@ from logit_xl.cells.plain import given_rows
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, ColumnLook
 from logit_xl.errors import listed
-from logit_xl.fitting.record import Fit
-from logit_xl.functions.models import Model, table_of
-from logit_xl.results.predictions import row_predictions
-from logit_xl.results.probabilities import OUTSIDE
+from logit_xl.fitting.models import Fit
+from logit_xl.functions.models import NamedModel, table_of
 from logit_xl.scenarios.prediction import linear_predictions, new_values
+from logit_xl.tables.predictions import row_predictions
+from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.about import add_about
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.description import Book
@@ -22,9 +22,9 @@ from logit_xl.workbooks.report.sheets import title_of
 
 
 @np.errstate(all="ignore")
-def describe_scores(model: Model, rows: Any, origin: str | None = None) -> Book:
+def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> Book:
     """The book's data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
-    fit, table = model.fit, table_of(rows, "rows")
+    fit, table = model.fit.fitted, table_of(rows, "rows")
     results = [
         row_predictions(fit, table, show)
         for show in ("estimate", "lower", "upper")[: 3 if fit.covariance else 1]
@@ -33,7 +33,7 @@ def describe_scores(model: Model, rows: Any, origin: str | None = None) -> Book:
     missing = np.isnan(numbers)
     header = distinct_headers([*table.names, *(result.label for result in results), "Note"])
     figures = np.where(missing, None, numbers.astype(object)).tolist()  # type: ignore[call-overload]
-    amounts = [name for name, one in fit.specification.variables.items() if one.levels is None]
+    amounts = [name for name, one in fit.variables.items() if one.levels is None]
     own_rows = given_rows(table, set(map(table.name, amounts)))[1:]
     lines = zip(own_rows, figures, _row_notes(fit, table, missing), strict=True)
     data: list[list[Cell]] = [[*header], *([*own, *shown, note] for own, shown, note in lines)]
@@ -48,7 +48,7 @@ def describe_scores(model: Model, rows: Any, origin: str | None = None) -> Book:
 def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     """Why a row has no result, or why its result is a guess."""
     values = new_values(fit, table, np.arange(len(table)))
-    spans = {name: one.span for name, one in fit.specification.variables.items() if one.levels is None}
+    spans = {name: one.span for name, one in fit.variables.items() if one.levels is None}
     lacking = {name: np.isnan(column).tolist() for name, column in values.items()}
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()

@@ -10,7 +10,7 @@ from logit_xl.cells.values import Cell
 from logit_xl.cells.words import tidy
 from logit_xl.functions.models import model_of
 from logit_xl.language.scanner import as_typed
-from logit_xl.results.notes import EVENT_ROW
+from logit_xl.tables.notes import EVENT_ROW
 from logit_xl.workbooks.calculation import entries_for, held_by
 from logit_xl.workbooks.calls import live_text
 from logit_xl.workbooks.contents import Entry, Formula, Input, Notice, WhatIf

@@ -9,8 +9,8 @@ import numpy as np
 
 from logit_xl.cells.values import NOT_AVAILABLE, CellError, Grid
 from logit_xl.functions.models import MODEL_MARK, fit_of
-from logit_xl.results.probabilities import OUTSIDE
 from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.calls import OUTSIDE_WARNING
 from logit_xl.workbooks.contents import Notice, WhatIf
 from logit_xl.workbooks.portable.fingerprint import data_checks

@@ -9,14 +9,14 @@ import pandas as pd
 from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
 from logit_xl.derived.steps import Gate
-from logit_xl.fitting.record import Fit
-from logit_xl.results import native
-from logit_xl.results.defaults import default_scenarios
-from logit_xl.results.helper_notes import following_note
-from logit_xl.results.sharing.formulas import about_a_round_centre, can_share_formula
+from logit_xl.equations import parts
+from logit_xl.estimands.defaults import default_scenarios
+from logit_xl.fitting.models import Model
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
+from logit_xl.tables.helper_notes import following_note
+from logit_xl.tables.sharing.formulas import about_a_round_centre, can_share_formula
 from logit_xl.workbooks.portable.inputs import Inputs, Setting
 from logit_xl.workbooks.portable.siblings import Siblings
 from logit_xl.workbooks.portable.workings import TOO_LONG, NotLiveError, Workings
@@ -31,14 +31,14 @@ Pair = tuple[Ref, Ref]  # the cell that names a predictor, and the cell with its
 
 @dataclass
 class NativeModel:
-    fit: Fit
+    fit: Model
     workings: Workings
     read: Reader
     with_rows: bool
 
     @cached_property
     def inputs(self) -> Inputs:
-        variables = native.settable(self.fit)
+        variables = parts.settable(self.fit)
         spans = [variable.span for variable in variables]
         return Inputs(self.workings, self.read, variables, spans)
 
@@ -106,15 +106,15 @@ class NativeModel:
 
     def _mean(self, values: dict[str, str], side: Ref | None) -> str:
         """Without a `side`, a separated row has none to stay on."""
-        return native.mean_formula(self.fit, native.piece_writer(values), str(side or 0))
+        return parts.mean_formula(self.fit, parts.piece_writer(values), str(side or 0))
 
     def _formula(self, rule: Rule, values: dict[str, str]) -> str:
         if not rule.certain:
             return "NA()"
         formula = (rule if self.with_rows else about_a_round_centre(self.fit, rule)).formula(values)
-        if len(formula) > 2 * native.FORMULA_LENGTH:  # a chain of rules would multiply its length
+        if len(formula) > 2 * parts.FORMULA_LENGTH:  # a chain of rules would multiply its length
             raise NotLiveError(TOO_LONG)
-        is_category = self.fit.specification.variables[rule.helper].levels is not None
+        is_category = self.fit.variables[rule.helper].levels is not None
         return f"ROUND({formula},9)" if is_category and not rule.jumps else formula
 
     def average(self, pairs: Sequence[Pair], shown: Sequence[Sequence[Pair]]) -> str:
@@ -170,7 +170,7 @@ class NativeModel:
         """The mean for one person. A number that no pair names stands at its average."""
         if not (self.with_rows or can_share_formula(self.fit)):
             raise NotLiveError("the calculator's formula would quote people's own values")
-        settings, variables = self._settings(pairs), self.fit.specification.variables
+        settings, variables = self._settings(pairs), self.fit.variables
         places = [self.inputs.place(self.read(name)[0][0]) for name, _ in pairs]
         given = {
             self.inputs.variables[at - 1].name: str(one.code)

@@ -1,6 +1,6 @@
 """How well the model fits: statistics, tests, calibration and the ROC curve."""
 
-from logit_xl.results.scoring import APPARENT
+from logit_xl.estimands.scoring import APPARENT
 from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import Axis, Chart, Series
 from logit_xl.workbooks.description import Sheet

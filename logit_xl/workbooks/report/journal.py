@@ -56,7 +56,7 @@ def journal_table(study: Study, sheet: Sheet, coefficients: Ref, effects: Ref) -
     for _, term in groupby(list(enumerate(specification.regressors))[1:], lambda item: item[1].term):
         members = list(term)
         piece, *others = members[0][1].pieces
-        variable = specification.variables[piece.variable]
+        variable = study.model.fit.variables[piece.variable]
         if others or piece.kind != "level":
             for place, regressor in members:
                 step, per = step_of(variable) if _is_slope(regressor) and is_measured(variable) else (1, "")

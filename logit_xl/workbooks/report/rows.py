@@ -10,14 +10,14 @@ from logit_xl.cells.plain import given_rows
 from logit_xl.cells.saved import NOTHING_SAVED
 from logit_xl.cells.values import Cell, ColumnLook
 from logit_xl.errors import LogitError
-from logit_xl.fitting.record import Fit
+from logit_xl.fitting.models import Fit
 from logit_xl.functions.arguments import option_pairs
-from logit_xl.functions.models import Model, model_of, table_of
+from logit_xl.functions.models import NamedModel, model_of, table_of
 from logit_xl.language.model import Atom, Formula
 from logit_xl.language.options import read_options, saved_weight_option
 from logit_xl.language.scanner import as_typed
-from logit_xl.results.file_notes import file_notes
-from logit_xl.results.notes import columns_read
+from logit_xl.tables.file_notes import file_notes
+from logit_xl.tables.notes import columns_read
 from logit_xl.terms.amounts import amounts_in
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.workbooks.data_sheet import distinct_headers
@@ -28,7 +28,7 @@ class Source:
     rows: list[list[Cell]]
     model: str | None
     options: str
-    fitted: Model
+    fitted: NamedModel
     notes: tuple[str, ...]  # what was trimmed from around the user's rows
     file_notes: tuple[str, ...]  # what their file recorded, such as a weight or a filter
     looks: dict[str, ColumnLook]  # of the columns there, by header
@@ -42,12 +42,12 @@ def source_of(data: Any, model: str | None, options: Any) -> Source:
     amounts = amounts_in(choose_formula(model, table, chosen)[0], chosen)
     rows: list[list[Cell]] = [[*headers], *given_rows(table, amounts, missing=chosen.missing_codes)[1:]]
     if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
-        fit = model_of(data, model, options).fit
+        fit = model_of(data, model, options).fit.fitted
         pairs += [*saved_weight_option(pairs, table), *_references_kept(fit)]
         formula, read = _with_factors(fit), set(columns_read(fit))
         # As plain columns with a header, these would become predictors.
         passed_over = {*table.unnamed, *filter(table.has, table.saved.bookkeeping)} - read
-        if passed_over or formula != fit.fitted.formula:
+        if passed_over or formula != fit.formula:
             model = str(formula)
         # A few jottings beside the data would become a column that every refill must have.
         if unused := sorted(name for name in table.unnamed - read if table.raw(name).blank().mean() > 0.5):
@@ -68,7 +68,7 @@ def source_of(data: Any, model: str | None, options: Any) -> Source:
 
 def _with_factors(fit: Fit) -> Formula:
     """The model, with `factor` round each declared category whose levels would pass for numbers."""
-    variables = fit.specification.variables
+    variables = fit.variables
     names = {
         name
         for name, one in variables.items()
@@ -79,7 +79,7 @@ def _with_factors(fit: Fit) -> Formula:
         is_declared = atom.column in names and fit.sample.table.raw(atom.column).declared_levels
         return replace(atom, function="factor") if is_declared else atom
 
-    formula = fit.fitted.formula
+    formula = fit.formula
     return replace(formula, terms=tuple(tuple(map(marked, term)) for term in formula.terms))
 
 
@@ -88,6 +88,6 @@ def _references_kept(fit: Fit) -> list[tuple[str, str]]:
     chosen = dict(fit.options.references)
     return [
         (f"reference({as_typed(name)})", variable.column.label(variable.reference))
-        for name, variable in fit.specification.variables.items()
+        for name, variable in fit.variables.items()
         if variable.levels and name not in chosen and fit.sample.table.raw(name).declared_levels
     ]

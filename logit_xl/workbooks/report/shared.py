@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from logit_xl.cells.values import Cell
-from logit_xl.functions.models import Model, remembered
+from logit_xl.estimands.people import People, people_of
+from logit_xl.functions.models import NamedModel, remembered
 from logit_xl.functions.sheet import table_cells
-from logit_xl.results.people import People, people_of
-from logit_xl.results.shapes import ResultTable
-from logit_xl.results.sharing.model import SharedModel
-from logit_xl.results.sharing.notes import shared_cautions
-from logit_xl.results.sharing.tables import SHARED_TABLES
-from logit_xl.results.sharing.values import shared_values, usual_range
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.sharing.model import SharedModel
+from logit_xl.tables.sharing.notes import shared_cautions
+from logit_xl.tables.sharing.tables import SHARED_TABLES
+from logit_xl.tables.sharing.values import shared_values, usual_range
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.blocks import STYLES
 from logit_xl.workbooks.contents import Formula
@@ -23,7 +23,7 @@ _STYLES = STYLES | {"PROB_TABLE": ("text", "value", "integer", *["percent"] * 4,
 _UNUSUAL = "⚠ A value lies near or beyond the edge of the data."
 
 
-def as_model(shared: SharedModel, own: Model) -> Model:
+def as_model(shared: SharedModel, own: NamedModel) -> NamedModel:
     """The shared fit, under a label by which a cell can name it."""
     if shared.fit is own.fit:
         return own
@@ -40,20 +40,18 @@ class SharedStudy(Study):
 
     @cached_property
     def _values(self) -> dict[Variable, list[str | float]]:
-        return {
-            one: shared_values(one, self._people) for one in self.model.fit.specification.variables.values()
-        }
+        return {one: shared_values(one, self._people) for one in self.model.fit.variables.values()}
 
     @property
     def cautions(self) -> list[str]:
-        return shared_cautions(self.model.fit)
+        return shared_cautions(self.shared.fit)
 
     def values(self, variable: Variable) -> list[str | float]:
         return self._values[variable]
 
     def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> Ref:
         """Nothing can be refitted, so the spare rows are only those that other cells look into."""
-        table = self.model.fit.remember(("shared", function), lambda: SHARED_TABLES[function](self.shared))
+        table = SHARED_TABLES[function](self.shared)
         header, *body = table_cells(ResultTable(table.header, table.columns, (), table.has_cautions))
         styles = [self.style if style == "percent" else style for style in _STYLES[function]]
         lines: list[list[Cell]] = [[None if cell == "" else cell for cell in row] for row in body]

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from logit_xl.functions.models import Model
-from logit_xl.results.methods import event_line
-from logit_xl.results.notes import EVENT_ROW
-from logit_xl.results.sharing.model import SharedModel, shared_model
-from logit_xl.results.sharing.tables import withheld_sentence
+from logit_xl.functions.models import NamedModel
+from logit_xl.tables.methods import event_line
+from logit_xl.tables.notes import EVENT_ROW
+from logit_xl.tables.sharing.model import SharedModel, shared_model
+from logit_xl.tables.sharing.tables import withheld_sentence
 from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import ByEdition, Formula, Input
 from logit_xl.workbooks.description import DATA, Book, Sheet
@@ -41,7 +41,7 @@ def describe_report(
     `example` names the bundled rows that `data` holds, so that the first sheet can say where they come from.
     """
     source = source_of(data, model, options)
-    return report_on(source, None if with_data else shared_model(source.fitted.fit), example)
+    return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example)
 
 
 @np.errstate(all="ignore")
@@ -56,7 +56,7 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
         book = Book(title_of(fitted), source.rows, data_note=trimmed, data_looks=source.looks)
     names = label_width(fitted, 28)
     terms = width_for((regressor.label for regressor in fitted.fit.specification.regressors), 46, 70)
-    variables = fitted.fit.specification.variables.values()
+    variables = fitted.fit.variables.values()
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
     spread = () if shared else (9, 9, 9)  # SD, Min and Max
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
@@ -108,7 +108,7 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
     return book
 
 
-def title_of(model: Model) -> str:
+def title_of(model: NamedModel) -> str:
     event = model.fit.sample.event
     shown = event if len(event) <= _LONGEST_TITLE else f"{event[:_LONGEST_TITLE]}…"
     return f"Average {shown}" if model.fit.is_linear else f"Probability of “{shown}”"
@@ -120,8 +120,8 @@ def while_same_event(study: Study, title: str, event: str) -> Formula:
     return Formula(f'IFERROR(IF(EXACT({event},{kept.cell(0, 0)}),{kept.cell(0, 1)},{event}&""),"")')
 
 
-def label_width(model: Model, least: float) -> float:
-    return width_for(model.fit.specification.variables, least, 55)
+def label_width(model: NamedModel, least: float) -> float:
+    return width_for(model.fit.variables, least, 55)
 
 
 def _typed(sheet: Sheet, model: str | None, options: str) -> str:
@@ -159,7 +159,7 @@ def _coefficients(study: Study, sheet: Sheet, effects: Ref | None) -> None:
     """The journal's table stands first, and reads the full table, which stands last so that it can grow."""
     sheet.title("Coefficients", Formula(str(study.cell)))
     specification = study.model.fit.specification
-    lines = len(specification.regressors) + 2 * sum(bool(v.levels) for v in specification.variables.values())
+    lines = len(specification.regressors) + 2 * sum(bool(v.levels) for v in specification.predictors.values())
     below = replace(sheet, row=sheet.row + (lines + 1 if effects else 0))
     below.heading("The full table")
     coefficients = study.table(below, "LOGIT_FIT", spare=40)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from logit_xl.functions.models import Model
+from logit_xl.equations.parts import settable
+from logit_xl.estimands.defaults import default_values, main_variables
+from logit_xl.functions.models import NamedModel
 from logit_xl.functions.sheet import call
-from logit_xl.results.contrasts import Effect, effects_of
-from logit_xl.results.defaults import default_values, main_variables
-from logit_xl.results.native import settable
-from logit_xl.results.notes import cautions
 from logit_xl.scenarios.scenario import group_of
+from logit_xl.tables.contrasts import Effect, effects_of
+from logit_xl.tables.notes import cautions
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.blocks import STYLES
 from logit_xl.workbooks.contents import Formula, WhatIf
@@ -25,7 +25,7 @@ from logit_xl.workbooks.styles import AS_TYPED
 
 @dataclass(frozen=True)
 class Study:
-    model: Model
+    model: NamedModel
     cell: Ref  # holds LOGIT_MODEL
     helpers: Sheet  # takes the look-ups and the charts' coordinates
 
@@ -67,7 +67,7 @@ class Study:
 
     def names(self, variables: list[Variable]) -> list[str]:
         """In the model's order."""
-        return [name for name, one in self.model.fit.specification.variables.items() if one in variables]
+        return [name for name, one in self.model.fit.variables.items() if one in variables]
 
     @property
     def cautions(self) -> list[str]:

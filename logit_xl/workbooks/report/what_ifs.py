@@ -6,7 +6,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from logit_xl.cells.values import Cell
-from logit_xl.results.defaults import main_variables
+from logit_xl.estimands.defaults import main_variables
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import Axis, Formula, Input

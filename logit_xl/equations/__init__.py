@@ -1,0 +1,1 @@
+"""A model as the text of a spreadsheet formula."""

@@ -1,0 +1,89 @@
+"""The fit as the text of a plain spreadsheet formula.
+
+A reference may be a single value or a whole column, so only arithmetic and comparisons are used.
+It gives a variable's values as the fit holds them: a text category as each level's place, from 0.
+"""
+
+from collections.abc import Callable, Mapping
+
+from logit_xl.arrays import Floats
+from logit_xl.derived.expressions import literal
+from logit_xl.errors import NotEstimableError, UnsettledError
+from logit_xl.estimands.defaults import default_scenarios, main_variables
+from logit_xl.fitting.models import Model
+from logit_xl.scenarios.averaging import average
+from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.scenarios.scenario import Scenario, group_of
+from logit_xl.terms.pieces import Piece
+from logit_xl.terms.specification import Variable
+
+FORMULA_LENGTH = 8192
+_MEANS = {
+    "logit": "1/(1+EXP(-({})))",
+    "probit": "NORMSDIST({})",
+    "cloglog": "1-EXP(-EXP({}))",
+    "log": "EXP({})",
+    "identity": "{}",
+}
+
+
+def _piece(piece: Piece, x: str) -> str:
+    if piece.kind == "level":
+        return f"({x}={literal(piece.level)})"
+    if piece.kind == "spline":
+        first, knot, next_to_last, last = piece.knots
+        weights = {knot: 1 / (last - knot), next_to_last: -1 / (last - next_to_last)}
+        weights[last] = -sum(weights.values())
+        cubes = (
+            f"{literal(w / (last - first) ** 2)}*({x}>{literal(k)})*({x}-{literal(k)})^3"
+            for k, w in weights.items()
+        )
+        return f"({'+'.join(cubes)})"
+    base = {"value": x, "log": f"LN({x})", "sqrt": f"SQRT({x})"}[piece.kind]
+    return base if piece.power == 1 else f"{base}^{piece.power}"
+
+
+def piece_writer(references: Mapping[str, str]) -> Callable[[Piece], str]:
+    """Each reference must stand alone: a name, an address, or an expression in brackets."""
+    return lambda piece: _piece(piece, references[piece.variable])
+
+
+def _combination(fit: Model, weights: Floats, write: Callable[[Piece], str]) -> str:
+    parts = (
+        "*".join([f"{weight:+.15G}", *map(write, regressor.pieces)])
+        for weight, regressor in zip(weights, fit.specification.regressors, strict=True)
+        if weight
+    )
+    return "".join(parts).removeprefix("+") or "0"
+
+
+def mean_formula(fit: Model, write: Callable[[Piece], str], side: str | None = None) -> str:
+    """The fitted mean or, under separation, its limit; #N/A where it has none.
+
+    `side` gives each row's own side, the only one to which it may go. Without it, a row may go to either.
+    """
+    mean = _MEANS[fit.link.name].format(_combination(fit, fit.coefficients, write))
+    if fit.divergence is None:
+        return mean
+    changes = [_combination(fit, ray, write) for ray in fit.divergence.rays]
+    rises, falls = ("+".join(f"({change}{test})" for change in changes) for test in (">1E-8", "<-1E-8"))
+    top = "1" if 1 in fit.link.open_ends else "NA()"
+    one, zero = (f"IF({side}=1,{top},NA())", f"IF({side}=-1,0,NA())") if side else (top, "0")
+    return f"IF({falls},IF({rises},NA(),{zero}),IF({rises},{one},{mean}))"
+
+
+def settable(fit: Model) -> list[Variable]:
+    """The predictors for which a native what-if is right: not helpers, and refused only where it is too."""
+
+    def is_answerable(scenarios: list[Scenario]) -> bool:
+        try:
+            average(fit, scenarios, group_of(fit, None))
+        except UnsettledError:  # which may hide another refusal among the rest
+            return len(scenarios) == 1 or all(is_answerable([scenario]) for scenario in scenarios)
+        except NotEstimableError:
+            return False
+        return True
+
+    if not fit.has_rows or (not fit.redundant and not helpers_of(fit)):
+        return main_variables(fit)
+    return [variable for variable in main_variables(fit) if is_answerable(default_scenarios(fit, variable))]

@@ -1,0 +1,75 @@
+"""The fit as one formula that a user can paste into a table, with no add-in."""
+
+import re
+from collections.abc import Iterator
+
+from logit_xl.cells.columns import Column
+from logit_xl.cells.missing import match_codes
+from logit_xl.cells.words import tidy
+from logit_xl.derived.expressions import literal
+from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_writer
+from logit_xl.errors import LogitError
+from logit_xl.fitting.models import Model
+from logit_xl.terms.pieces import Piece
+
+_LONGEST_TEXT = 120  # a formula's text holds 255 characters, and quotes are doubled
+
+
+def _text(value: str) -> str:
+    parts = [value[k : k + _LONGEST_TEXT] for k in range(0, len(value), _LONGEST_TEXT)] or [""]
+    return "&".join('"' + part.replace('"', '""') + '"' for part in parts)
+
+
+def _cell(name: str) -> str:
+    """This row's cell in the table's column."""
+    escaped = re.sub(r"([\[\]#'@])", r"'\1", name)
+    return f"[@{name}]" if name.isalnum() else f"[@[{escaped}]]"
+
+
+def _is_level(column: Column, level: float) -> str:
+    if column.levels:
+        return f"(TRIM({_cell(column.name)})={_text(column.label(level))})"
+    return f"({_cell(column.name)}+0={literal(level)})"
+
+
+def _is_not_missing(fit: Model, name: str) -> Iterator[str]:
+    """That the cell is neither blank nor a code for missing, however the data spell that code."""
+    table, typed = fit.sample.table, fit.options.missing_codes(name)
+    texts = ["", *typed]
+    for code in match_codes(table, name, typed) if table.has(name) else ():
+        texts += [tidy(table.raw(name).texts[place]) for place in sorted(code.texts)]
+        if code.number is not None:
+            yield f"({_cell(name)}<>{literal(code.number)})"
+    yield from (f"(TRIM({_cell(name)})<>{_text(text)})" for text in dict.fromkeys(texts))
+
+
+def _checks(fit: Model) -> Iterator[str]:
+    """That no number is missing, and that each category is at a level that the model knows."""
+    for name, variable in fit.variables.items():
+        if variable.column.levels is None:
+            yield from _is_not_missing(fit, name)
+        if variable.levels is not None:
+            yield f"({'+'.join(_is_level(variable.column, level) for level in variable.levels)}>0)"
+
+
+def row_formula(fit: Model) -> str:
+    """For a new column of a spreadsheet table that holds the data. A blank or an unknown level gives #N/A."""
+    variables = fit.variables
+    write_number = piece_writer({name: _cell(name) for name in variables})
+
+    def write(piece: Piece) -> str:
+        if piece.kind == "level":
+            return _is_level(variables[piece.variable].column, piece.level)
+        return write_number(piece)
+
+    mean = mean_formula(fit, write)
+    if not fit.is_linear and fit.link.name in ("log", "identity"):  # these can leave 0 to 1
+        mean = f"IF(ABS({mean}-0.5)<=0.500000001,{mean},NA())"
+    checks = "*".join(_checks(fit))
+    formula = f"=IF({checks},{mean},NA())" if checks else f"={mean}"
+    if len(formula) > FORMULA_LENGTH:
+        raise LogitError(
+            f"This model's formula is longer than the {FORMULA_LENGTH:,} characters a cell takes. Use"
+            " LOGIT_PREDICT."
+        )
+    return formula

@@ -1,0 +1,1 @@
+"""Averages, contrasts, tests and scores, as records that carry their own uncertainty. No English."""

@@ -1,0 +1,48 @@
+"""Which predictors to show, and at which values, when the user has not said."""
+
+import numpy as np
+import pandas as pd
+
+from logit_xl.arrays import Floats
+from logit_xl.fitting.models import Model
+from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
+from logit_xl.terms.specification import Variable
+
+FEW_VALUES = 7
+
+
+def main_variables(fit: Model) -> list[Variable]:
+    """The predictors, less the helper columns that follow them."""
+    helpers = helpers_of(fit)
+    return [variable for name, variable in fit.variables.items() if not helpers.derived(name)]
+
+
+def round_values(low: float, high: float, most: int, whole: bool = False) -> Floats:
+    """Up to `most` evenly spaced round numbers from `low` to `high`."""
+    unit = 10.0 ** np.floor(np.log10((high - low) / most))
+    for step in unit * np.array([1, 2, 2.5, 5, 10, 20]):
+        first, last = np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9)
+        if last - first < most and not (whole and step % 1):
+            break
+    values = np.array([float(f"{k * step:.14g}") + 0.0 for k in np.arange(first, last + 1)])
+    return values if len(values) > 1 else np.array([low, high])
+
+
+def default_values(variable: Variable, most: int = FEW_VALUES) -> list[str | float]:
+    """A category's levels, or round numbers across the middle 96% of a number's values."""
+    observed = variable.column.values
+    if variable.levels is not None:
+        values = np.array(variable.levels)
+    elif len(distinct := pd.unique(observed)) <= most:
+        values = np.sort(distinct[~np.isnan(distinct)])
+    else:
+        low, high = variable.quantiles(0.02, 0.98)
+        low, high = variable.span if low == high else (low, high)
+        values = round_values(low, high, most, not (distinct % 1).any())
+    return [variable.shown(value) for value in values.tolist()]
+
+
+def default_scenarios(fit: Model, variable: Variable) -> list[Scenario]:
+    """A scenario for each of a predictor's default values."""
+    return side_by_side(fit, [(change_of(variable, value),) for value in default_values(variable)])

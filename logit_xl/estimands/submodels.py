@@ -1,0 +1,73 @@
+"""Exact refits of a model with some of its terms left out, on the full model's rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+from logit_xl.fitting.estimate import fit_frame
+from logit_xl.fitting.models import Fit, once_per_model
+from logit_xl.language.model import Term, terms_text
+from logit_xl.tables.statistics import criterion, deviance
+
+Subset: TypeAlias = frozenset[int]  # places among the model's terms
+
+
+def _is_part_of(small: Term, large: Term) -> bool:
+    """As `age` is of `age:sex`, and of `age^2`."""
+    bases = {(atom.column, atom.function.replace("factor", "")): atom.power for atom in large}
+    return all(
+        atom.power <= bases.get((atom.column, atom.function.replace("factor", "")), 0) for atom in small
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Submodels:
+    fit: Fit
+    _known: dict[Subset, tuple[float, int]] = field(default_factory=dict)
+
+    @property
+    def everything(self) -> Subset:
+        return frozenset(range(len(self.fit.specification.terms)))
+
+    def places(self, subset: Iterable[int]) -> list[int]:
+        """The regressors of these terms, less the redundant ones."""
+        regressors, wanted = self.fit.specification.regressors, set(subset)
+        return [j for j, r in enumerate(regressors) if r.term in wanted and j not in self.fit.redundant]
+
+    def terms(self, subset: Iterable[int]) -> tuple[Term, ...]:
+        return tuple(self.fit.specification.terms[k] for k in sorted(subset))
+
+    def text(self, subset: Iterable[int]) -> str:
+        return terms_text(self.terms(subset))
+
+    def refit(self, subset: Subset) -> Fit:
+        fit, whole = self.fit, self.fit.specification
+        kept = tuple(
+            regressor for regressor in whole.regressors if regressor.term in subset or regressor.term < 0
+        )
+        frame = replace(fit.frame, specification=replace(whole, regressors=kept))
+        return fit_frame(fit.formula, frame, fit.options, errors=False)
+
+    def deviance_and_rank(self, subset: Subset) -> tuple[float, int]:
+        if subset not in self._known:
+            smaller = self.refit(subset)
+            self._known[subset] = deviance(smaller), smaller.rank
+        return self._known[subset]
+
+    def score(self, name: str, subset: Subset) -> float:
+        return criterion(name, *self.deviance_and_rank(subset), self.fit.sample.cases)
+
+    @cached_property
+    def _parts(self) -> list[Subset]:
+        terms = self.fit.specification.terms
+        return [frozenset(k for k, small in enumerate(terms) if _is_part_of(small, large)) for large in terms]
+
+    def is_whole(self, subset: Subset) -> bool:
+        """An interaction or a square keeps the terms that it is built on."""
+        return all(self._parts[k] <= subset for k in subset)
+
+
+@once_per_model
+def submodels_of(fit: Fit) -> Submodels:
+    return Submodels(fit)

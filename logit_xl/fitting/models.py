@@ -1,0 +1,150 @@
+"""The kinds of model, as frozen records. They are all that later stages see."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers
+from logit_xl.errors import LogitError
+from logit_xl.fitting.answers import Answers
+from logit_xl.fitting.covariance import Covariance
+from logit_xl.fitting.culprits import describe_separation
+from logit_xl.fitting.divergence import Divergence
+from logit_xl.fitting.likelihood import Likelihood
+from logit_xl.fitting.links import LINKS, Link
+from logit_xl.fitting.newton import Solution
+from logit_xl.language.model import Formula
+from logit_xl.language.options import Options
+from logit_xl.terms.sample import Sample
+from logit_xl.terms.specification import ModelFrame, Specification, Variable
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    """Coefficients, and the rows that averages are taken over. That is enough for a what-if."""
+
+    options: Options
+    frame: ModelFrame
+    estimates: Floats  # as reported; zero for a regressor that was dropped
+    coefficients: Floats  # as used for probabilities; they differ only in Firth's intercept
+    covariance: Covariance | None = None
+    redundant: tuple[int, ...] = ()
+    not_estimable: tuple[int, ...] = ()
+    null_direction: Floats | None = None  # of redundant terms; an estimable design row is orthogonal to it
+    divergence: Divergence | None = None  # under separation
+    notes: tuple[str, ...] = ()
+    answers: Answers = field(default_factory=Answers, init=False)  # written only by `once_per_model`
+
+    @property
+    def specification(self) -> Specification:
+        return self.frame.specification
+
+    @property
+    def sample(self) -> Sample:
+        return self.frame.sample
+
+    @property
+    def variables(self) -> Mapping[str, Variable]:
+        return self.frame.variables
+
+    @property
+    def has_rows(self) -> bool:
+        """Without them, the sample is one person of whom nothing is known but what a scenario says."""
+        return bool(self.sample.table.columns)
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.options.link]
+
+    @property
+    def is_linear(self) -> bool:
+        return self.options.family == "gaussian"
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        return self.covariance.degrees_of_freedom if self.covariance else np.inf
+
+    @property
+    def rank(self) -> int:
+        return len(self.specification.regressors) - len(self.redundant)
+
+    @property
+    def fitted(self) -> "Fit":
+        """The same model, for work that needs its likelihood or its outcomes."""
+        if not isinstance(self, Fit):
+            raise LogitError(
+                "This needs a model fitted to data. A model from LOGIT_COEFS has only its coefficients."
+            )
+        return self
+
+    @cached_property
+    def separation(self) -> str:
+        """A sentence that names the columns and levels that separate; empty when none does."""
+        if self.divergence is None:
+            return ""
+        return describe_separation(self.frame, self.divergence.separated, self.not_estimable)
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly, with its answers, and without the table, which models share."""
+        copies = len(self.variables) + 12  # and the rows, outcome, weights, means and the like
+        return 8 * copies * len(self.sample) + self.answers.nbytes
+
+    def _parts(self) -> Iterator[object]:
+        """What an answer may point to, and is counted already."""
+        yield from (self, self.sample, self.specification, *vars(self).values(), *vars(self.sample).values())
+        for variable in self.variables.values():
+            yield from (variable, variable.column, variable.column.values)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PublishedModel(Model):
+    """Typed in from a table of coefficients, so it has no covariance."""
+
+    errors: Floats  # NaN where none was given
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fit(Model):
+    """Estimated here, from its own sample."""
+
+    formula: Formula
+    likelihood: Likelihood  # of the rows that are not separated
+    solution: Solution
+    rows: slice | Integers  # those rows, in the sample
+    log_likelihood: float
+    on_boundary: bool = False
+
+    @cached_property
+    def fitted_means(self) -> Floats:
+        """For each sample row. A separated row has its limiting value, which is its own outcome."""
+        means, eta = self.sample.outcome.copy(), self.likelihood.design.times(self.solution.coefficients)
+        means[self.rows] = self.link.mean(eta + (self.coefficients[0] - self.estimates[0]))
+        return means
+
+    @property
+    def nbytes(self) -> int:
+        deviations = self.covariance.deviations if self.covariance else None
+        held = self.likelihood.design.held_cells + (0 if deviations is None else deviations.size)
+        return super().nbytes + 8 * held
+
+
+Kind = TypeVar("Kind", bound=Model)
+Asked = ParamSpec("Asked")
+Answer = TypeVar("Answer")
+
+
+def once_per_model(
+    work_out: Callable[Concatenate[Kind, Asked], Answer],
+) -> Callable[Concatenate[Kind, Asked], Answer]:
+    """Keeps a function's answers with their model, within the cache's bound. Its arguments must hash."""
+
+    @wraps(work_out)
+    def answer(model: Kind, /, *asked: Asked.args, **named: Asked.kwargs) -> Answer:
+        question: Hashable = (work_out, asked, tuple(named.items()))
+        return model.answers.get(question, lambda: work_out(model, *asked, **named), model._parts())
+
+    return answer

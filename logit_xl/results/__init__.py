@@ -1,1 +1,0 @@
-"""Result tables. Nothing here knows which spreadsheet, if any, will show them."""

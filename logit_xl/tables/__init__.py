@@ -1,0 +1,1 @@
+"""Results as named, typed columns, and every sentence about them."""

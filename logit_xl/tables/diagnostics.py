@@ -1,0 +1,90 @@
+"""How well the risks sort and match the outcomes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import chdtrc
+
+from logit_xl.arrays import Integers
+from logit_xl.cells.table import Table
+from logit_xl.errors import LogitError
+from logit_xl.estimands.scoring import area_under_curve, risk_groups, scored_rows
+from logit_xl.fitting.covariance import critical_value
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.probabilities import impossible
+from logit_xl.tables.schema import BLANK, ResultTable, from_columns, from_rows, limit_headers
+
+_CURVE_POINTS = 101
+
+
+def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultTable:
+    scored = scored_rows(fit, rows)
+    flagged = scored.risk >= cutoff - 1e-12
+    hits, misses = scored.events[flagged].sum(), scored.events[~flagged].sum()
+    alarms, passes = scored.others[flagged].sum(), scored.others[~flagged].sum()
+    total = scored.cases.sum()
+    measures = {
+        "Cutoff": cutoff,
+        "True positives": hits,
+        "False positives": alarms,
+        "False negatives": misses,
+        "True negatives": passes,
+        "Sensitivity": hits / (hits + misses),
+        "Specificity": passes / (passes + alarms),
+        "Positive predictive value": hits / (hits + alarms),
+        "Negative predictive value": passes / (passes + misses),
+        "Accuracy": (hits + passes) / total,
+        "Accuracy with no model": max(hits + misses, passes + alarms) / total,
+    }
+    return from_rows(["Measure", "Value"], measures.items(), scored.notes)
+
+
+def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
+    scored = scored_rows(fit, rows)
+    area, se = area_under_curve(scored)
+    footer = list(scored.notes)
+    if scored.why_no_tests:
+        se = BLANK
+        footer.append(f"The interval is withheld: {scored.why_no_tests}.")
+    limits = np.clip(area + np.array([-1, 1]) * critical_value(fit.options.level) * se, 0, 1)
+    alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (scored.others, scored.events))
+    cutoffs = np.append(BLANK, scored.risk[::-1])
+    if len(hits) > _CURVE_POINTS:  # evenly along the curve
+        points = np.searchsorted(alarms + hits, np.linspace(0, 2, _CURVE_POINTS)[:-1])
+        points = np.unique(np.append(points, len(hits) - 1))
+        alarms, hits, cutoffs = alarms[points], hits[points], cutoffs[points]
+    cutoffs[impossible(fit, cutoffs)] = BLANK
+    columns = [["AUC", "SE", *limit_headers(fit.options.level)], [area, se, *limits], alarms, hits, cutoffs]
+    return from_columns(["Measure", "Value", "1 - specificity", "Sensitivity", "Cutoff"], columns, footer)
+
+
+def calibration_table(
+    fit: Fit, count: int, rows: Table | None, join: Callable[[Integers], Integers] = np.unique
+) -> ResultTable:
+    """Observed and expected events by group of risk. `join` turns rows' groups into each group's line."""
+    scored = scored_rows(fit, rows)
+    if impossible(fit, scored.risk).any():
+        raise LogitError(
+            "Some predicted risks are outside 0 to 1, so they cannot be calibrated. Use the logit link."
+        )
+    groups = risk_groups(scored, count)
+    cases, events = np.bincount(groups, scored.cases), np.bincount(groups, scored.events)
+    expected = np.bincount(groups, scored.cases * scored.risk)
+    line_of = join(groups[scored.place])
+    n, seen, due = (np.bincount(line_of, amounts) for amounts in (cases, events, expected))
+    lines = np.column_stack([n, seen, due, seen / n, due / n, seen / n * n.sum() / seen.sum()]).tolist()
+    freedom: float = len(cases) - 2 if rows is None else len(cases)  # nothing was fitted to a hold-out
+    statistic = float(np.nansum((events - expected) ** 2 / (expected * (1 - expected / cases))))
+    footer = list(scored.notes)
+    if scored.why_no_tests or freedom < 1:
+        statistic = freedom = BLANK
+        footer.append(f"The test is withheld: {scored.why_no_tests or 'there are too few distinct risks'}.")
+    brier = (scored.events @ (1 - scored.risk) ** 2 + scored.others @ scored.risk**2) / cases.sum()
+    summary = {
+        "Hosmer-Lemeshow": statistic,
+        "df": freedom,
+        "p": chdtrc(freedom, statistic),
+        "Brier score": brier,
+    }
+    header = ["Group", "n", "Observed events", "Expected events", "Observed rate", "Mean predicted", "Lift"]
+    return from_rows(header, [*([k, *line] for k, line in enumerate(lines, 1)), *summary.items()], footer)

@@ -1,0 +1,93 @@
+"""Observed and fitted rates by group."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+
+from logit_xl import limits
+from logit_xl.arrays import Floats, Integers
+from logit_xl.cells.columns import Column
+from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.defaults import round_values
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.probabilities import impossible
+from logit_xl.tables.schema import BLANK, ResultTable
+
+_MOST_VALUES = 20  # a number column with more is cut into bands
+_MOST_BREAKS = 9
+
+
+def _band_labels(column: Column, bounds: Floats, distinct: Floats) -> list[Any]:
+    label = column.label
+    if (distinct % 1).any() or (bounds % 1).any():
+        ranges = [f"{label(low)} to under {label(high)}" for low, high in pairwise(bounds)]
+        return [*ranges, f"{label(bounds[-1])} or more"]
+    joint = " to " if bounds[0] < 0 or column.is_date else "-"
+    tops = [*(bounds[1:] - 1), max(distinct[-1], bounds[-1])]
+    return [
+        label(low) if low == top else label(low) + joint + label(top)
+        for low, top in zip(bounds, tops, strict=True)
+    ]
+
+
+def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
+    """The groups' labels, and each row's group."""
+    known = ~np.isnan(column.values)
+    distinct = np.unique(column.values[known])
+    if breaks and column.levels is not None:
+        raise LogitError(f"Column {quoted(column.name)} holds text, so it takes no breaks.")
+    if not distinct.size or (not breaks and (column.levels is not None or len(distinct) <= _MOST_VALUES)):
+        bounds = distinct
+        labels = [column.shown(value) for value in distinct.tolist()]
+    else:
+        if breaks:
+            bounds = np.array([column.value_of(typed) for typed in breaks])
+        else:
+            bounds = round_values(distinct[0], distinct[-1], _MOST_BREAKS, not (distinct % 1).any())
+        if (np.diff(bounds) <= 0).any():
+            raise LogitError("The breaks must rise: each is the lowest value of its group, as in 20, 30, 40.")
+        labels = _band_labels(column, bounds, distinct)
+        if distinct[0] < bounds[0]:
+            bounds, labels = np.append(-np.inf, bounds), [f"Under {column.label(bounds[0])}", *labels]
+    places = np.where(known, np.searchsorted(bounds, column.values, side="right") - 1, len(labels))
+    return labels if known.all() else [*labels, "(missing)"], places
+
+
+def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) -> ResultTable:
+    """The breaks apply to the first variable."""
+    sample, fitted = fit.sample, fit.fitted_means
+    columns = [sample.used(sample.table.name(name)) for name in names]
+    labels, places = zip(*(_grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
+    shape = [len(part) for part in labels]
+    limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")
+    groups = np.ravel_multi_index(places, shape)
+
+    def totals(amounts: Floats) -> Floats:
+        return np.append(np.bincount(groups, amounts, math.prod(shape)), amounts.sum())
+
+    def means(values: Floats) -> Floats:
+        weights = sample.average_weights * ~np.isnan(values)
+        return totals(weights * np.nan_to_num(values)) / totals(weights)
+
+    cases = totals(sample.counts)
+    blank = np.full(len(cases), BLANK)
+    events = blank if fit.is_linear else totals(sample.counts * sample.outcome)
+    mean_fitted = means(fitted)
+    total_row = ("Total",) if len(columns) == 1 else ("Total", "")
+    keys = zip(*product(*labels), total_row, strict=True)
+    table = [
+        *zip((column.name for column in columns), keys, strict=True),
+        ("n", cases),
+        ("Absent", cases - events),
+        ("Present", events),
+        ("Mean observed" if fit.is_linear else "Proportion", means(sample.outcome)),
+        (f"Mean {columns[0].name}", blank if columns[0].levels else means(columns[0].values)),
+        ("Mean fitted", np.where(impossible(fit, mean_fitted), BLANK, mean_fitted)),
+    ]
+    footer = []
+    if weighted := fit.options.weighted_by:
+        footer.append(f"Proportions and means are weighted by {quoted(weighted)}; the counts are not.")
+    return ResultTable([name for name, _ in table], [cells for _, cells in table], footer)

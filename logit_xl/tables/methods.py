@@ -1,0 +1,94 @@
+"""Sentences that say how a fit was made, for the notes, the footers and the methods paragraph."""
+
+import numpy as np
+
+from logit_xl.errors import counted, quoted
+from logit_xl.fitting.models import Fit, Model
+from logit_xl.fitting.sandwich import Units
+from logit_xl.language.options import Options
+from logit_xl.terms.sample import OUTSIDE_SUBPOPULATION
+
+_MODEL_NAMES = {
+    ("binomial", "logit"): "logistic", ("binomial", "probit"): "probit",
+    ("binomial", "cloglog"): "complementary log-log", ("binomial", "log"): "log-binomial",
+    ("binomial", "identity"): "linear-binomial", ("poisson", "log"): "log-Poisson",
+    ("poisson", "identity"): "linear-Poisson", ("gaussian", "identity"): "linear",
+}  # fmt: skip
+
+
+def model_name(fit: Model) -> str:
+    name = _MODEL_NAMES[fit.options.family, fit.options.link]
+    return f"Firth's penalised {name}" if fit.options.method == "firth" else name
+
+
+def event_line(fit: Model) -> str:
+    if not isinstance(fit, Fit):
+        return "The coefficients were typed in, not fitted here."
+    return f"The {'outcome' if fit.is_linear else 'event'} is {fit.sample.event}."
+
+
+def rows_line(fit: Model) -> str:
+    sample = fit.sample
+    if not fit.has_rows:
+        return "There are no rows to average over."
+    cases = f" ({counted(sample.cases, 'case')})" if sample.cases != sample.rows_used else ""
+    left_out = f"{sample.rows_left_out:,}" if sample.left_out else "none"
+    outside = sum(len(rows) for why, rows in sample.left_out if why.startswith(OUTSIDE_SUBPOPULATION))
+    part = f" ({outside:,} {OUTSIDE_SUBPOPULATION})" if outside else ""
+    return f"{counted(sample.rows_used, 'row')} used{cases}; {left_out} left out{part}."
+
+
+def _survey_design(options: Options, units: Units) -> str:
+    design = counted(units.sizes.sum(), "PSU" if options.psu else "sampled case")
+    if len(units.sizes) > 1:
+        design += f" in {len(units.sizes):,} strata"
+    if options.fpc:
+        design += ", with a finite population correction"
+    if options.lonely_psu != "fail":
+        design += f", and the rule {quoted(options.lonely_psu)} for a stratum with one PSU"
+    return design
+
+
+def _source_of_errors(options: Options, units: Units | None, with_size: bool) -> str:
+    if options.replicates:
+        return f"come from {len(options.replicates)} replicate weights ({options.replicate_type})"
+    if options.se == "model" or units is None:
+        return "come from the expected information"
+    if options.cluster:
+        return f"allow for {counted(units.sizes.sum(), 'cluster')} of {quoted(options.cluster)}"
+    if options.is_survey:
+        return "are design-based (linearised)" + f", from {_survey_design(options, units)}" * with_size
+    return "are robust (sandwich)"
+
+
+def error_method(fit: Model, with_size: bool = True) -> str:
+    """How the SEs were found. Without `with_size`, it does not show how large a survey's design is."""
+    if fit.covariance is None:
+        return "No standard errors can be worked out."
+    text = f"Standard errors {_source_of_errors(fit.options, fit.covariance.units, with_size)}."
+    if fit.options.method == "firth":
+        text += " Intervals and p-values for coefficients come from the penalised profile likelihood."
+    if fit.covariance.overdispersion > 1:
+        text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."
+    if with_size and np.isfinite(fit.degrees_of_freedom):
+        text += f" Tests and intervals use t with {counted(fit.degrees_of_freedom, 'degree')} of freedom."
+    if fit.options.se == "robust":
+        text += " An estimate that rests on few units has its own, fewer degrees of freedom (Satterthwaite)."
+    return text
+
+
+def averaging_method(fit: Model) -> str:
+    options, sentences = fit.options, []
+    if options.weights:
+        sentences.append(f"The fit and the averages are weighted by {quoted(options.weights)}.")
+    if options.average_weights:
+        sentences.append(
+            f"The fit is unweighted; averages are weighted by {quoted(options.average_weights)}."
+        )
+    if options.method == "firth":
+        sentences.append("Probabilities use a refitted intercept (FLIC).")
+    if options.covariates == "sampled":
+        how = "treat the covariates as sampled (linearised), so they are for the population's average"
+    else:
+        how = "hold the covariates fixed (delta method), so they are for the average over these rows"
+    return " ".join([*sentences, f"Intervals for averages {how}."])

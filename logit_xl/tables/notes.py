@@ -1,0 +1,166 @@
+"""All that was done to the data, and the cautions that a reader of the results needs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from logit_xl.arrays import Integers
+from logit_xl.cells.table import Table
+from logit_xl.errors import counted, listed, quoted
+from logit_xl.fitting.estimate import separation_remedy
+from logit_xl.fitting.models import Fit, Model, once_per_model
+from logit_xl.language.conditions import Condition
+from logit_xl.products import dot
+from logit_xl.scenarios.collinearity import nearly_fixed
+from logit_xl.tables.caveats import going_together
+from logit_xl.tables.helper_notes import helper_notes
+from logit_xl.tables.methods import averaging_method, error_method, event_line, model_name, rows_line
+from logit_xl.tables.probabilities import impossible
+from logit_xl.tables.schema import ResultTable, from_rows
+from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_codes
+
+_FEWEST_EVENTS_PER_TERM = 5
+_FEWEST_DEGREES_OF_FREEDOM = 10
+_MOST_MISSING = 0.2
+_ROWS_NAMED = 10
+EVENT_ROW = 2  # in the table of notes, below the header and the model
+
+
+def columns_read(fit: Model) -> list[str]:
+    """The outcome, the predictors, and the columns that the options name."""
+    outcome = fit.formula.outcome_columns if isinstance(fit, Fit) else []
+    subpop = fit.options.subpop.columns if fit.options.subpop else []
+    named = [*fit.options.columns, *subpop, *fit.options.complete]
+    return list(dict.fromkeys([*outcome, *fit.variables, *named]))
+
+
+class Caution(NamedTuple):
+    text: str
+    shared: str  # for readers who may not see the rows: it names columns, and no level, value or count
+
+
+@once_per_model
+def caution_records(fit: Model) -> tuple[Caution, ...]:
+    return tuple(_cautions(fit))
+
+
+def cautions(fit: Model) -> tuple[str, ...]:
+    return tuple(caution.text for caution in caution_records(fit))
+
+
+def _for_anyone(text: str) -> Caution:
+    return Caution(text, text)
+
+
+def _columns_in(fit: Model, regressors: Sequence[int]) -> str:
+    pieces = (piece for j in regressors for piece in fit.specification.regressors[j].pieces)
+    return listed(map(quoted, dict.fromkeys(piece.variable for piece in pieces)))
+
+
+def _reading_cautions(fit: Fit) -> Iterator[Caution]:
+    for text in unmatched_codes(fit.sample, fit.options, columns_read(fit)):
+        yield Caution(text, "The options name a code for missing that no cell holds. It may be misspelt.")
+    if isinstance(outcome := fit.formula.outcome, Condition):
+        for text in outcome_suspicions(outcome, fit.sample):
+            yield Caution(text, "The outcome may count a code for missing as a real answer.")
+    for name, variable in fit.variables.items():
+        for text in suspicions(variable):
+            yield Caution(text, f"Column {quoted(name)} may hold codes that were taken at face value.")
+
+
+def _cautions(fit: Model) -> Iterator[Caution]:
+    sample, options = fit.sample, fit.options
+    if fit.separation:
+        result = "The terms concerned are not estimable, and averages hold those rows at their own outcome."
+        yield Caution(
+            f"{fit.separation} {result} {separation_remedy(options)}",
+            f"Some values of {_columns_in(fit, fit.not_estimable)} separate the outcomes. {result}",
+        )
+    if fit.redundant:
+        labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
+        start = "Dropped as redundant (constant, or fixed by the other terms)"
+        yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, fit.redundant)}.")
+    gaps = {reason: len(rows) for reason, rows in sample.left_out if " is missing" in reason}
+    missing = sum(gaps.values())
+    if (share := missing / (missing + sample.rows_used)) > _MOST_MISSING:
+        reason = max(gaps, key=gaps.__getitem__)
+        yield Caution(
+            f"Missing values left out {share:.0%} of the rows. In {counted(gaps[reason], 'row')}, {reason}.",
+            f"Missing values left out more than {_MOST_MISSING:.0%} of the rows.",
+        )
+    if not isinstance(fit, Fit):
+        return
+    yield from _reading_cautions(fit)
+    if fit.on_boundary:
+        yield _for_anyone(
+            "The fit lies on the boundary: some fitted risk is exactly 0 or 1, so SEs and intervals are not"
+            " valid and are withheld. For intervals, use the logit link with PROB_DIFF."
+        )
+    if options.family == "poisson" and (wrong := impossible(fit, fit.fitted_means)).any():
+        rows = counted(len(np.unique(sample.rows[wrong])), "row")
+        yield Caution(
+            f"The fitted risk is above 1 for {rows}, which is not a probability.",
+            "Some fitted risks are above 1, which is not a probability.",
+        )
+    if (covariance := fit.covariance) and covariance.overdispersion > 1:
+        yield _for_anyone(
+            f"The rows vary {covariance.overdispersion:,.1f} times as much as independent trials would,"
+            " and the SEs allow for that. A missing term may be the cause."
+        )
+    if columns := {frozenset(column.names): column for column in nearly_fixed(fit)}:
+        yield _for_anyone(
+            f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
+            " describes people unlike any in the data. Set them together, or leave one out of the model."
+        )
+    events = dot(sample.counts, sample.outcome)
+    rarer = min(events, sample.cases - events)
+    if not fit.is_linear and options.method != "firth" and rarer < _FEWEST_EVENTS_PER_TERM * (fit.rank - 1):
+        end = f"of the rarer outcome for {counted(fit.rank - 1, 'term')}: the estimates may be unstable."
+        yield Caution(f"Only {counted(rarer, 'case')} {end}", f"There are few cases {end}")
+    if (options.is_survey or options.cluster) and fit.degrees_of_freedom < _FEWEST_DEGREES_OF_FREEDOM:
+        end = "of freedom, so the SEs are themselves uncertain."
+        yield Caution(
+            f"The design has only {counted(fit.degrees_of_freedom, 'degree')} {end}",
+            f"The design has few degrees {end}",
+        )
+
+
+def _left_out_note(table: Table, reason: str, rows: Integers) -> str:
+    numbers = table.row_numbers(rows[:_ROWS_NAMED]).tolist()
+    if len(rows) > _ROWS_NAMED:
+        numbers.append(f"{len(rows) - _ROWS_NAMED:,} more")
+    word = "Row" if len(rows) == 1 else "Rows"
+    return f"{counted(len(rows), 'row')}: {reason}. {word} {listed(numbers, most=len(numbers))}."
+
+
+def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
+    sample, table = fit.sample, fit.sample.table
+    yield from (("Left out", _left_out_note(table, reason, rows)) for reason, rows in sample.left_out)
+    yield from (("Range", note) for note in table.notes)
+    yield from (("Columns", note) for note in fit.notes)
+    for name in columns_read(fit):
+        yield from (("Conversion", f"Column {quoted(name)}: {note}") for note in sample.column(name).notes)
+    yield from (("Helper column", note) for note in helper_notes(fit))
+
+
+def notes_table(fit: Model) -> ResultTable:
+    formula = fit.formula if isinstance(fit, Fit) else "Published coefficients"
+    rows = [
+        ("Model", f"{formula} ({model_name(fit)} regression)"),
+        ("Event", event_line(fit)),
+        ("Rows", rows_line(fit)),
+    ]
+    rows += [("Caution", caution) for caution in cautions(fit)]
+    for variable in fit.variables.values():
+        if variable.levels is not None:
+            level = quoted(variable.column.label(variable.reference))
+            rows.append(
+                ("Reference level", f"The levels of {quoted(variable.name)} are compared with {level}.")
+            )
+    if fit.has_rows:
+        rows += _data_notes(fit)
+    rows.append(("Standard errors", error_method(fit)))
+    if fit.covariance:
+        rows.append(("Averages", averaging_method(fit)))
+    return from_rows(["Topic", "Note"], rows)

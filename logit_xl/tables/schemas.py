@@ -1,0 +1,77 @@
+"""The columns of each function's table."""
+
+from logit_xl.tables.schema import Field, Schema
+
+_TWO_PLACES = "#,##0.00"
+_SE, _P, _NOTE = Field("se", "SE"), Field("p", "p", "p"), Field("note", "Note", "remark")
+_TERM, _VARIABLE = Field("term", "Term", "text"), Field("variable", "Variable", "text")
+_MEASURE, _TOPIC = Field("measure", "Measure", "text"), Field("topic", "Topic", "label")
+
+
+def _schema(*fields: Field) -> Schema:
+    return Schema(fields)
+
+
+def _limits(format: str = "number") -> tuple[Field, Field]:
+    return Field("lower", "Lower {level}%", format), Field("upper", "Upper {level}%", format)
+
+
+COEFFICIENTS = _schema(
+    _TERM, Field("estimate", "Estimate"), _SE, Field("statistic", "{test}", _TWO_PLACES), _P,
+    Field("effect", "{effect}"), *_limits(), Field("standardized", "Standardized", "0.000"),
+)  # fmt: skip
+STATISTICS = _schema(
+    Field("statistic", "Statistic", "text"), Field("value", "Value", "statistic"),
+    Field("null", "Intercept only", "statistic"), Field("df", "df", "integer"), _P, _NOTE,
+)  # fmt: skip
+NOTES = _schema(_TOPIC, Field("text", "Note", "text"))
+EXPLANATION = _schema(_TOPIC, Field("text", "Text", "text"))
+PROBABILITIES = _schema(
+    _VARIABLE, Field("value", "Value", "value"), Field("cases", "N", "integer"),
+    Field("mean", "Mean", "percent"), Field("sd", "SD", "percent"), Field("min", "Min", "percent"),
+    Field("max", "Max", "percent"), Field("se", "SE", "percent"), *_limits("percent"), _NOTE,
+)  # fmt: skip
+GROUPS = _schema(
+    Field("group", "{column}", "text"), Field("cases", "n", "integer"), Field("absent", "Absent", "integer"),
+    Field("present", "Present", "integer"), Field("observed", "{observed}", "percent"),
+    Field("mean", "Mean {column}", "#,##0.0"), Field("fitted", "Mean fitted", "percent"),
+)  # fmt: skip
+DIFFERENCE = _schema(_MEASURE, Field("estimate", "Estimate"), _SE, *_limits(), _P)
+EFFECTS = _schema(
+    _VARIABLE, Field("change", "Change", "value"), Field("estimate", "Effect"), _SE, *_limits(), _P, _NOTE
+)
+TESTS = _schema(
+    _TERM, Field("statistic", "{test}", _TWO_PLACES), Field("df", "df", "integer"),
+    Field("denominator", "Denominator df", "integer"), _P,
+    Field("ratio", "LR chi-square", _TWO_PLACES), Field("ratio_p", "LR p", "p"),
+)  # fmt: skip
+SUBSETS = _schema(
+    Field("terms", "Terms", "text"), Field("size", "Size", "integer"), Field("cp", "Cp", _TWO_PLACES),
+    Field("aic", "AIC", _TWO_PLACES), Field("bic", "BIC", _TWO_PLACES),
+    Field("deviance", "-2 log L", _TWO_PLACES),
+)  # fmt: skip
+LINKS = _schema(
+    Field("row", "Row", "text"), Field("observed", "Observed"), Field("logit", "Logit"),
+    Field("probit", "Probit"), Field("cloglog", "Cloglog"), Field("log_binomial", "Log-binomial"),
+    Field("linear_binomial", "Linear-binomial"), Field("log_poisson", "Log-Poisson"),
+    Field("linear_poisson", "Linear-Poisson"),
+)  # fmt: skip
+CLASSIFICATION = _schema(_MEASURE, Field("value", "Value", "statistic"))
+ROC = _schema(
+    _MEASURE, Field("value", "Value", "0.000"), Field("false_alarms", "1 - specificity", "0.000"),
+    Field("sensitivity", "Sensitivity", "0.000"), Field("cutoff", "Cutoff", "0.000"),
+)  # fmt: skip
+CALIBRATION = _schema(
+    Field("group", "Group", "text"), Field("cases", "n", "statistic"),
+    Field("events", "Observed events", "integer"), Field("expected", "Expected events", "#,##0.0"),
+    Field("observed", "Observed rate", "percent"), Field("predicted", "Mean predicted", "percent"),
+    Field("lift", "Lift", "0.00"),
+)  # fmt: skip
+
+# Those that workbooks lay out, by the function that gives them.
+SCHEMAS = {
+    "LOGIT_FIT": COEFFICIENTS, "LOGIT_STATS": STATISTICS, "LOGIT_NOTES": NOTES, "LOGIT_EXPLAIN": EXPLANATION,
+    "PROB_TABLE": PROBABILITIES, "PROB_BY": GROUPS, "PROB_DIFF": DIFFERENCE, "AVG_EFFECT": EFFECTS,
+    "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
+    "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION,
+}  # fmt: skip
