@@ -18,8 +18,8 @@ from benchmarks.measure import timed
 from benchmarks.workloads import Workload, substituted
 from logit_xl.functions import FUNCTIONS
 from logit_xl.workbooks.references import literal
-from tests.calc.office import running_office
-from tests.excel import wine
+from tests.hosts.calc.office import running_office
+from tests.hosts.excel import wine
 
 Results = Iterator[tuple[float, Any] | None]  # None where the host lacks the function
 

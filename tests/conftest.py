@@ -15,7 +15,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-pytest.register_assert_rewrite("tests.awkward.properties")
+pytest.register_assert_rewrite("tests.functions.properties")
 
 _crashes = []
 

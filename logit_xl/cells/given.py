@@ -8,11 +8,11 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.arrays import Integers
 from logit_xl.cells.raw import from_series, plain_cell
 from logit_xl.cells.values import Cell, CellError, ColumnLook, Range, serial_number
+from logit_xl.libraries import DataFrame
 
 DIGITS = 15  # that a spreadsheet keeps of a number
 FIRST_SURE_DAY = 61  # Excel's calendar is a day out until March 1900, and has nothing before that year
@@ -20,7 +20,7 @@ FIRST_SURE_DAY = 61  # Excel's calendar is a day out until March 1900, and has n
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    data: Range | pd.DataFrame  # without the header and what is above it
+    data: Range | DataFrame  # without the header and what is above it
     places: list[int]  # of the table's columns in `data`
 
     @property

@@ -8,12 +8,21 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.values import Grid, serial_number
 from logit_xl.cells.words import number_text, tidy
+from logit_xl.libraries import (
+    NA,
+    CategoricalDtype,
+    NaT,
+    Series,
+    StringDtype,
+    Timestamp,
+    factorize,
+    infer_dtype,
+)
 
 _ROWS_AT_ONCE = 400
 _SINGLE_DIGITS = (7, 6)  # the shorter wins where both fit
@@ -59,13 +68,13 @@ def plain_cell(cell: Any) -> str | float | None:
         return cell
     if type(cell) is float:
         return cell if cell == cell else None
-    if cell is None or cell is pd.NA or cell is pd.NaT:
+    if cell is None or cell is NA or cell is NaT:
         return None
     if isinstance(cell, Real | Decimal | np.bool_):
         number = float(min(max(cell, -1e308), 1e308)) if isinstance(cell, int) else float(cell)
         return None if np.isnan(number) else number
     if isinstance(cell, np.datetime64):
-        return plain_cell(pd.Timestamp(cell))
+        return plain_cell(Timestamp(cell))
     return serial_number(cell) if isinstance(cell, date | time | timedelta) else str(cell)
 
 
@@ -96,10 +105,10 @@ def _from_distinct(codes: Integers, distinct: list[Any], declared_levels: bool =
 
 def _from_cells(cells: NDArray[np.object_]) -> RawColumn:
     try:
-        if pd.api.types.infer_dtype(cells, skipna=True) in _ALL_NUMBERS:
+        if infer_dtype(cells, skipna=True) in _ALL_NUMBERS:
             return RawColumn(cells.astype(float))
-        codes, distinct = pd.factorize(cells)
-    except (TypeError, OverflowError, UnicodeError):  # pd.NA, a huge integer, or a list in a cell
+        codes, distinct = factorize(cells)
+    except (TypeError, OverflowError, UnicodeError):  # NA, a huge integer, or a list in a cell
         codes, distinct = np.arange(len(cells)), cells
     return _from_distinct(codes, distinct.tolist())
 
@@ -142,10 +151,10 @@ def shortest_decimals(singles: Floats) -> Floats:
     return decimals
 
 
-def from_series(series: pd.Series) -> RawColumn:
+def from_series(series: Series) -> RawColumn:
     """Always a copy, so that editing the DataFrame cannot change a fit that was made from it."""
     kind = series.dtype.kind
-    if isinstance(series.dtype, pd.CategoricalDtype):
+    if isinstance(series.dtype, CategoricalDtype):
         codes = series.cat.codes.to_numpy().astype(np.intp)
         return _from_distinct(codes, series.cat.categories.tolist(), declared_levels=True)
     if kind in "biuf":
@@ -153,9 +162,9 @@ def from_series(series: pd.Series) -> RawColumn:
         is_single = kind == "f" and series.dtype.itemsize == 4
         return RawColumn(shortest_decimals(numbers) if is_single else numbers)
     if kind == "M":
-        days = (series.dt.tz_localize(None) - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
+        days = (series.dt.tz_localize(None) - Timestamp("1970-01-01")) / np.timedelta64(1, "D")
         return RawColumn(days.to_numpy(dtype=float) + serial_number(date(1970, 1, 1)), has_dates=True)
-    if isinstance(series.dtype, pd.StringDtype):
+    if isinstance(series.dtype, StringDtype):
         codes, distinct = series.factorize()
         return _from_distinct(codes, distinct.tolist())
     return _from_cells(series.to_numpy(dtype=object))

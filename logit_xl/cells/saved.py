@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
-
 from logit_xl.cells.values import Range
+from logit_xl.libraries import DataFrame
 
 SAVED = "saved"  # the record's key in a DataFrame's attrs
 SPSS_FILTER = "filter_$"  # the column that SPSS's Select Cases makes
@@ -63,5 +62,5 @@ def saved_with(data: Any) -> Saved:
     """The record that a file's reader left on its DataFrame or range."""
     if isinstance(data, Range):
         return Saved(hidden_rows=data.hidden_rows)
-    saved = data.attrs.get(SAVED) if isinstance(data, pd.DataFrame) else None
+    saved = data.attrs.get(SAVED) if isinstance(data, DataFrame) else None
     return saved if isinstance(saved, Saved) else NOTHING_SAVED

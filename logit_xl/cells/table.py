@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from logit_xl import limits
 from logit_xl.arrays import Integers
@@ -21,6 +20,7 @@ from logit_xl.cells.saved import NOTHING_SAVED, Saved, saved_with
 from logit_xl.cells.values import ERROR_CODES, Grid, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, counted, quoted, suggestion
+from logit_xl.libraries import DataFrame
 
 _PANDAS_BLANK_HEADER = re.compile(r"Unnamed: \d+")
 
@@ -121,7 +121,7 @@ def _require_size(rows: int, columns: int) -> None:
 def _assemble(
     headers: Sequence[str],
     columns: Sequence[RawColumn],
-    body: Range | pd.DataFrame,
+    body: Range | DataFrame,
     header_at: int,
     places: Integers | None = None,
 ) -> Table:
@@ -176,7 +176,7 @@ def _from_range(cells: Range) -> Table:
     return _assemble([_header(cell) for cell in grid[at]], columns, replace(cells, rows=body), at, places)
 
 
-def _from_frame(frame: pd.DataFrame) -> Table:
+def _from_frame(frame: DataFrame) -> Table:
     _require_size(*frame.shape)
     headers = [_header(label) for label in frame.columns]
     numbered = list(frame.columns) == list(range(frame.shape[1]))
@@ -187,7 +187,7 @@ def _from_frame(frame: pd.DataFrame) -> Table:
 
 
 def read_table(data: Any) -> Table:
-    if isinstance(data, pd.DataFrame):
+    if isinstance(data, DataFrame):
         return replace(_from_frame(data), saved=saved_with(data))
     if isinstance(data, Range):
         return replace(_from_range(data), saved=saved_with(data))

@@ -1,10 +1,10 @@
 """Which predictors to show, and at which values, when the user has not said."""
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.models import Model
+from logit_xl.libraries import unique
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
 from logit_xl.terms.specification import Variable
@@ -34,7 +34,7 @@ def default_values(variable: Variable, most: int = FEW_VALUES) -> list[str | flo
     observed = variable.column.values
     if variable.levels is not None:
         values = np.array(variable.levels)
-    elif len(distinct := pd.unique(observed)) <= most:
+    elif len(distinct := unique(observed)) <= most:
         values = np.sort(distinct[~np.isnan(distinct)])
     else:
         low, high = variable.quantiles(0.02, 0.98)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.evidence import Evidence, Widening, evidence_for
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.models import Fit, Model, once_per_model
+from logit_xl.libraries import expit, logit
 from logit_xl.scenarios.averaging import Averages
 
 _NEXT_TO_ZERO = 0.01  # SEs; nearer, the two SEs agree, but their ratio would be that of two rounding errors

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
 from logit_xl.arrays import Floats
 from logit_xl.estimands.intervals import Test
 from logit_xl.fitting.evidence import Shortfall, evidence_for, usual_evidence
 from logit_xl.fitting.models import Model
+from logit_xl.libraries import chdtrc, fdtrc, ndtri, stdtrit
 
 
 class JointTest(NamedTuple):

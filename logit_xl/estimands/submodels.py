@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeAlias
 
+from logit_xl.estimands.likelihoods import criterion, deviance
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.language.model import Term, terms_text
-from logit_xl.tables.statistics import criterion, deviance
 
 Subset: TypeAlias = frozenset[int]  # places among the model's terms
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
@@ -13,6 +12,7 @@ from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.replicates import Replicates, plan_replicates, refit, replicate_weights
 from logit_xl.fitting.sandwich import Units, sampling_units
 from logit_xl.language.options import Options
+from logit_xl.libraries import ndtr, ndtri, stdtr, stdtrit
 from logit_xl.products import product
 from logit_xl.terms.sample import Sample
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.language.options import Options
+from logit_xl.libraries import chdtrc
 from logit_xl.terms.sample import Sample
 
 _CLEAR = 0.05

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
 
 from logit_xl.arrays import Floats
+from logit_xl.libraries import logit, ndtr, ndtri
 
 Curve = Callable[[Floats], Floats]
 

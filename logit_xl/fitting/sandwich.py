@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.reading import group_codes
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.language.options import Options
+from logit_xl.libraries import factorize
 from logit_xl.terms.sample import Sample, require_amounts
 
 
@@ -75,7 +75,7 @@ def _codes(sample: Sample, name: str | None, frame: Integers) -> tuple[Integers,
     """A row of the frame for each group, and each row's group."""
     if name is None:
         return np.zeros(1, dtype=np.intp), np.zeros(len(frame), dtype=np.intp)
-    groups, codes = pd.factorize(group_codes(sample.table, name)[frame])
+    groups, codes = factorize(group_codes(sample.table, name)[frame])
     rows = np.empty(len(codes), dtype=np.intp)
     rows[groups] = np.arange(len(frame))
     return rows, groups
@@ -121,7 +121,7 @@ def sampling_units(sample: Sample, options: Options) -> Units:
     of_row, stratum, copies = None, strata, cases
     if grouping := options.psu or options.cluster:
         values, groups = _codes(sample, grouping, frame)
-        units, nested = pd.factorize(strata * len(values) + groups)
+        units, nested = factorize(strata * len(values) + groups)
         of_row, stratum, copies = units[: len(sample)], nested // len(values), np.ones(len(nested))
     sizes = np.bincount(stratum, copies).astype(float)
     unsampled = np.ones(len(sizes))

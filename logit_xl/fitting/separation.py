@@ -6,6 +6,7 @@ from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import LogitError
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Solution
+from logit_xl.libraries import linprog
 
 _STRICT = 1e-7  # a margin that is surely above zero
 _SLACK = 1e-9  # a margin that is zero but for rounding
@@ -14,8 +15,6 @@ _NO_PULL = 1e-3  # of a row's score on the fit
 
 def _best_direction(signed: Floats, active: Mask) -> Floats:
     """max Σᵢ sᵢ·d subject to every sᵢ·d ≥ 0 and |d| ≤ 1. Rows join the programme only once violated."""
-    from scipy.optimize import linprog  # slow to import, and rarely needed
-
     gain = signed[active].mean(axis=0)
     binding = np.zeros(len(signed), dtype=bool)
     while True:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from logit_xl import limits
@@ -14,6 +13,7 @@ from logit_xl.cells.values import CellError, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.language.options import split_options
+from logit_xl.libraries import DataFrame
 
 Cells = NDArray[np.object_]
 
@@ -113,4 +113,4 @@ def single_cell(argument: Any) -> Any:
 
 def is_skipped(argument: Any) -> bool:
     cell = single_cell(argument)
-    return not isinstance(cell, pd.DataFrame | Range | list | tuple | np.ndarray) and is_blank(cell)
+    return not isinstance(cell, DataFrame | Range | list | tuple | np.ndarray) and is_blank(cell)

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-import scipy.special
 
-from logit_xl import limits
+from logit_xl import libraries, limits
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.functions import arguments
@@ -43,7 +42,7 @@ def log_odds(p: Any) -> Floats:
 @worksheet_function("numbers", "EXPIT(-1.1)", x="Log odds, or a range of them.")
 def expit(x: Any) -> Floats:
     """The probability for some log odds: 1 / (1 + EXP(-x))."""
-    return scipy.special.expit(_numbers(x, "x"))
+    return libraries.expit(_numbers(x, "x"))
 
 
 @worksheet_function(

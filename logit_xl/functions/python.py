@@ -6,10 +6,10 @@ from functools import wraps
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.declaration import Function
+from logit_xl.libraries import DataFrame
 from logit_xl.tables.schema import ResultTable, RowValues
 
 
@@ -21,7 +21,7 @@ def _finite(column: Any) -> Any:
 
 def _for_python(result: Any) -> Any:
     if isinstance(result, ResultTable):
-        frame = pd.DataFrame(dict(enumerate(map(_finite, result.columns))), copy=False)
+        frame = DataFrame(dict(enumerate(map(_finite, result.columns))), copy=False)
         frame.columns = list(result.header)
         frame.attrs["notes"] = list(result.footer)
         return frame

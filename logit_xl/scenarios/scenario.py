@@ -33,6 +33,8 @@ class Group:
 def group_of(fit: Model, where: str | None) -> Group:
     sample = fit.sample
     rows: slice | Integers = slice(None)
+    if where is not None and not fit.has_rows:
+        raise LogitError("This model has no rows to choose among. Give LOGIT_COEFS a range of data.")
     if where is not None:
         condition = parse_condition(where, sample.table.names, "where condition")
         rows = np.flatnonzero(evaluate(condition, sample.used) == 1)

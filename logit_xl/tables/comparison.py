@@ -7,6 +7,7 @@ import numpy as np
 
 from logit_xl.errors import listed
 from logit_xl.estimands.joint_tests import joint_wald
+from logit_xl.estimands.likelihoods import deviance
 from logit_xl.estimands.scoring import APPARENT
 from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.models import Fit, Model
@@ -16,7 +17,7 @@ from logit_xl.tables.methods import model_name
 from logit_xl.tables.notes import cautions
 from logit_xl.tables.schema import BLANK, ResultTable, from_rows
 from logit_xl.tables.selection import ratio_test
-from logit_xl.tables.statistics import deviance, statistic, why_no_ratio_tests
+from logit_xl.tables.statistics import statistic, why_no_ratio_tests
 from logit_xl.terms.design import full_rank_basis
 
 _SUMMARY = ("N", "Events", "-2 log L", "AIC", "SC", "McFadden R²", "AUC")

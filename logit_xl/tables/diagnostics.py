@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import chdtrc
 
 from logit_xl.arrays import Integers
 from logit_xl.cells.table import Table
@@ -11,6 +10,7 @@ from logit_xl.errors import LogitError
 from logit_xl.estimands.scoring import area_under_curve, risk_groups, scored_rows
 from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.models import Fit
+from logit_xl.libraries import chdtrc
 from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable, from_columns, from_rows, limit_headers
 

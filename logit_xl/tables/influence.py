@@ -1,12 +1,12 @@
 """Residuals and leverage: which rows sway the fit."""
 
 import numpy as np
-from scipy.special import xlogy
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import inverse_root
+from logit_xl.libraries import xlogy
 from logit_xl.products import product
 from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable

@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from logit_xl import limits
 from logit_xl.errors import LogitError
 from logit_xl.estimands.joint_tests import wald_statistic
+from logit_xl.estimands.likelihoods import criterion
 from logit_xl.estimands.submodels import Submodels, Subset, submodels_of
 from logit_xl.fitting.models import Fit
+from logit_xl.libraries import chdtrc
 from logit_xl.tables.schema import BLANK, ResultTable, from_rows
-from logit_xl.tables.statistics import criterion, why_no_ratio_tests
+from logit_xl.tables.statistics import why_no_ratio_tests
 
 _AFTER_SELECTION = "A model chosen from these data has p-values and intervals that are too hopeful."
 

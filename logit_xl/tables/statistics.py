@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
 
 from logit_xl.estimands.intervals import penalised_ratio
 from logit_xl.estimands.joint_tests import joint_wald
+from logit_xl.estimands.likelihoods import criterion, deviance
 from logit_xl.estimands.scoring import APPARENT, area_under_curve, scored_rows
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
+from logit_xl.libraries import chdtrc, xlogy
 from logit_xl.tables.caveats import RAISED, why_no_interval
 from logit_xl.tables.schema import BLANK, ResultTable, from_rows, padded
 from logit_xl.terms.design import full_rank_basis
@@ -40,14 +41,6 @@ def why_no_ratio_tests(fit: Fit, under_test: bool = False) -> str:
     if fit.covariance and fit.covariance.overdispersion > 1 and not under_test:
         return "the rows vary more than the binomial likelihood allows"
     return ""
-
-
-def deviance(fit: Fit) -> float:
-    return -2 * fit.log_likelihood
-
-
-def criterion(name: str, minus_two_log_l: float, rank: int, cases: float) -> float:
-    return minus_two_log_l + rank * (2 if name == "AIC" else float(np.log(cases)))
 
 
 def _null_deviance(fit: Fit) -> float:

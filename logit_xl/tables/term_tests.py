@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.intervals import penalised_ratio
 from logit_xl.estimands.joint_tests import joint_wald
+from logit_xl.estimands.likelihoods import deviance
 from logit_xl.estimands.submodels import Subset, submodels_of
 from logit_xl.fitting.models import Fit
 from logit_xl.language.model import Term, read_terms, term_text
 from logit_xl.language.scanner import Scanner
+from logit_xl.libraries import chdtrc
 from logit_xl.tables.caveats import RAISED, why_no_interval
 from logit_xl.tables.schema import BLANK, ResultTable, from_rows
 from logit_xl.tables.selection import ratio_test
-from logit_xl.tables.statistics import deviance, why_no_ratio_tests
+from logit_xl.tables.statistics import why_no_ratio_tests
 
 
 def _named_terms(fit: Fit, text: str) -> Subset:

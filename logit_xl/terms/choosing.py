@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.arrays import has_two_values
 from logit_xl.cells.raw import RawColumn
@@ -14,6 +13,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.language.model import Atom, Formula, read_outcome, read_terms
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, as_typed
+from logit_xl.libraries import unique
 
 _IDENTIFIER = re.compile(
     r"\b(id|ids|identifier|key|uuid|guid|name|surname|e ?mail|seqn|serial|index|rownames?)\b|#"
@@ -44,9 +44,9 @@ def _is_empty(raw: RawColumn) -> bool:
 def _share_distinct(raw: RawColumn) -> float:
     filled = ~raw.blank()
     is_number = ~np.isnan(raw.numbers)
-    distinct = len(pd.unique(raw.numbers[is_number]))
+    distinct = len(unique(raw.numbers[is_number]))
     if raw.codes is not None:
-        distinct += len(pd.unique(raw.codes[filled & ~is_number]))
+        distinct += len(unique(raw.codes[filled & ~is_number]))
     return distinct / int(np.count_nonzero(filled))
 
 

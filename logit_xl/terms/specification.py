@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from logit_xl import limits
 from logit_xl.arrays import Floats, Integers, has_two_values, quantiles
@@ -19,6 +18,7 @@ from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
 from logit_xl.language.model import Atom, Formula, Term
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
+from logit_xl.libraries import unique
 from logit_xl.terms.pieces import Kind, Piece, Regressor
 from logit_xl.terms.sample import Sample
 
@@ -152,7 +152,7 @@ def _variable(
                 f"reference({name}) is for a category. Write factor({name}) in the model, or take it out."
             )
         return Variable(column, counts=sample.counts)
-    levels = np.sort(pd.unique(column.values))
+    levels = np.sort(unique(column.values))
     without = f"{formula.outcome} ~ . - {as_typed(name)}"
     advice = f'If it is an identifier or free text, leave it out of the model, as in "{without}".'
     limits.require(len(levels), limits.LEVELS, f"levels in column {quoted(name)}", advice)

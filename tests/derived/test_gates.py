@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from tests.awkward.sheets import assert_refused
+from tests.cells.sheets import assert_refused
 from tests.derived.made import arms, averager, habits, people, with_outcome
 from tests.reference.tables import words
 

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from tests.awkward.sheets import assert_refused, right_or_refused
+from tests.cells.sheets import assert_refused, right_or_refused
 from tests.derived.made import arms, averager, people, smokers, with_outcome
 from tests.reference.tables import labelled, words
 

@@ -11,9 +11,9 @@ import xlwt
 from logit_xl.cells.table import read_table
 from logit_xl.cells.values import CellError
 from logit_xl.files import read_data, spreadsheets
-from tests.calc.office import running_office
 from tests.cli.running import number, refusal
 from tests.files.samples import FORMULA, as_rows, expected, sample
+from tests.hosts.calc.office import running_office
 
 DATA = sample(1500)
 RIGHT, BOTTOM = (0, 16_383), (1_048_575, 0)

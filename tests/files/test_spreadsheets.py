@@ -9,9 +9,9 @@ import xlwt
 from logit_xl import limits
 from logit_xl.cells.values import serial_number
 from logit_xl.files import read_data
-from tests.calc.office import running_office
 from tests.cli.running import number, refusal
 from tests.files.samples import FORMULA, as_rows, expected, sample, write_xlsx
+from tests.hosts.calc.office import running_office
 
 DATA = sample()
 

@@ -6,7 +6,6 @@ import openpyxl
 import pytest
 
 from logit_xl.formulas import calc_name, calculation
-from tests.calc.office import running_office
 from tests.cli.running import succeed
 from tests.files.samples import expected, sample
 from tests.fill.designed import (
@@ -23,6 +22,7 @@ from tests.fill.designed import (
     refused,
     stored,
 )
+from tests.hosts.calc.office import running_office
 from tests.workbooks.repair import repair_causes
 
 NEW = sample(90, sites=("East", "Old west", "South"))

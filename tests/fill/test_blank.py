@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from tests.calc.office import running_office
 from tests.cli.running import refusal, succeed
 from tests.fill.designed import arguments, close, parts, stored
-from tests.gallery.reading import beside, sheets_of, troubles
+from tests.hosts.calc.office import running_office
+from tests.workbooks.gallery.reading import beside, sheets_of, troubles
 from tests.workbooks.repair import repair_causes
 
 OUTCOME = ("--set", "Outcome=Bought?")

@@ -7,10 +7,10 @@ import pytest
 
 import logit_xl
 from logit_xl.formulas import calc_name
-from tests.calc.office import running_office
 from tests.cli.running import refusal, succeed
 from tests.files.samples import as_rows, expected, sample
 from tests.fill.designed import arguments, chart_series, close, design, filled, parts, refused, stored
+from tests.hosts.calc.office import running_office
 from tests.workbooks.repair import repair_causes
 
 MORE, FEWER = sample(90, sites=("East", "North", "South", "West")), sample(25, seed=3)

@@ -8,10 +8,10 @@ import pytest
 
 from logit_xl.files.areas import parse_area, split_sheet
 from logit_xl.workbooks.gallery import GALLERY
-from tests.calc.office import running_office
 from tests.cli.running import refusal, succeed
 from tests.files.samples import sample
 from tests.fill.designed import arguments, chart_series, close, filled, parts, stored
+from tests.hosts.calc.office import running_office
 from tests.workbooks.repair import repair_causes
 
 OLD, NEW = sample(120), sample(300, seed=2, sites=("East", "Nord", "Süd", "West"))

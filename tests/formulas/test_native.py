@@ -9,7 +9,7 @@ import xlsxwriter
 from logit_xl.cells.values import NOT_AVAILABLE, CellError
 from logit_xl.formulas import Address, Formula, Spreadsheet, calculate
 from logit_xl.formulas.checked import CHECKED
-from tests.calc.office import running_office
+from tests.hosts.calc.office import running_office
 
 ROWS = [
     ["x", "y", "group", "p", "with text", "with error", "with blank"],

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep
 
 import logit_xl as lx
 from benchmarks.thin_studies import stratified, treated_clusters, two_groups, varying_rows, wild_weights
-from tests.awkward.sheets import assert_refused
+from tests.cells.sheets import assert_refused
 from tests.reference.frozen import people
 from tests.reference.tables import labelled, limits, numbers, words
 

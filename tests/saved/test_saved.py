@@ -8,12 +8,12 @@ import pytest
 import statsmodels.formula.api as smf
 
 from logit_xl.workbooks.contents import EDITIONS
-from tests.calc.office import running_office
 from tests.cli.running import succeed
 from tests.files.samples import sample
 from tests.fill.designed import parts
-from tests.gallery.reading import rows_labelled, troubles
+from tests.hosts.calc.office import running_office
 from tests.workbooks.engine import Engine
+from tests.workbooks.gallery.reading import rows_labelled, troubles
 from tests.workbooks.repair import repair_causes
 from tests.workbooks.studies import assert_recalculates, assert_same_cells, drop_downs, stored
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.calc.office import running_office
+from tests.hosts.calc.office import running_office
 from tests.workbooks.engine import Engine
 
 

@@ -9,7 +9,7 @@ from logit_xl.workbooks.references import parse_ref
 
 
 class Engine:
-    """Has the verbs of `tests.calc.office.Office`, so that one test can run in both."""
+    """Has the verbs of `tests.hosts.calc.office.Office`, so that one test can run in both."""
 
     def open(self, path):
         return Document(ExcelApplication.open(path))

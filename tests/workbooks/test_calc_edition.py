@@ -3,7 +3,7 @@
 import pytest
 
 import logit_xl
-from tests.calc.office import running_office
+from tests.hosts.calc.office import running_office
 from tests.workbooks.studies import assert_same_cells, at, people, report, stored, text_of, what_if
 
 PEOPLE, MODEL = people(), "ill ~ age + region + smoker"

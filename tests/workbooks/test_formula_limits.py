@@ -9,7 +9,7 @@ from logit_xl.workbooks.references import fits_excel
 from logit_xl.workbooks.write import write_book
 from tests.files.samples import sample
 from tests.fill.designed import filled
-from tests.gallery.reading import sheets_of
+from tests.workbooks.gallery.reading import sheets_of
 from tests.workbooks.repair import repair_causes
 from tests.workbooks.studies import people, report, stored, text_of
 

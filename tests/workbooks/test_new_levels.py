@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 from logit_xl.workbooks.contents import EDITIONS
 from tests.cli.running import succeed
 from tests.fill.designed import arguments, filled, parts, patch
-from tests.gallery.reading import beside
+from tests.workbooks.gallery.reading import beside
 from tests.workbooks.repair import repair_causes
 from tests.workbooks.studies import drop_downs, people, report, stored, text_of
 

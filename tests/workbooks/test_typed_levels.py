@@ -8,8 +8,8 @@ import statsmodels.formula.api as smf
 from logit_xl.workbooks.contents import EDITIONS
 from logit_xl.workbooks.gallery import GALLERY
 from logit_xl.workbooks.write import write_book
-from tests.calc.office import running_office
 from tests.fill.designed import filled
+from tests.hosts.calc.office import running_office
 from tests.workbooks.engine import Engine
 from tests.workbooks.studies import at, people, report, what_if
 

@@ -1,10 +1,10 @@
 """The values of a predictor that a shared report may show: round ones, and those that many people have."""
 
 import numpy as np
-import pandas as pd
 
 from logit_xl.estimands.defaults import FEW_VALUES, default_values, round_values
 from logit_xl.estimands.people import FEWEST, People
+from logit_xl.libraries import unique
 from logit_xl.tables.explanation import compared_values
 from logit_xl.terms.specification import Variable
 
@@ -20,7 +20,7 @@ def shared_values(variable: Variable, people: People) -> list[str | float]:
     usual, observed = default_values(variable), variable.column.values
     if variable.levels is not None or variable.two_valued:
         return usual
-    distinct, (low, high) = pd.unique(observed), people.inner_range(observed)
+    distinct, (low, high) = unique(observed), people.inner_range(observed)
     if len(distinct) <= FEW_VALUES:
         common = [value for value in sorted(distinct.tolist()) if people.among(observed == value) >= FEWEST]
         kept, least = list(map(variable.shown, common)), 2

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import pandas as pd
-
 from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
 from logit_xl.derived.steps import Gate
 from logit_xl.equations import parts
 from logit_xl.estimands.defaults import default_scenarios
 from logit_xl.fitting.models import Model
+from logit_xl.libraries import DataFrame
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
@@ -77,11 +76,11 @@ class NativeModel:
         return self.inputs.outside(self.inputs.setting(*pair))
 
     @cached_property
-    def _distinct_rows(self) -> pd.DataFrame:
+    def _distinct_rows(self) -> DataFrame:
         """Rows that are alike, merged. The last two columns are their side and their share of the weight."""
         group = group_of(self.fit, None)
         sides = self.fit.divergence.sides if self.fit.divergence else 0
-        rows = pd.DataFrame(dict(enumerate([*group.values.values(), sides, group.shares])))[group.shares > 0]
+        rows = DataFrame(dict(enumerate([*group.values.values(), sides, group.shares])))[group.shares > 0]
         return rows.groupby(list(rows.columns[:-1]), as_index=False).sum()
 
     @cached_property
