@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from logit_xl.files.areas import LAST_ROW, parse_area
+from logit_xl.areas import LAST_ROW, parse_area
 from logit_xl.files.package import ODS_TABLE, Element, Package, streamed
 
 _TRUE = ("1", "true")

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from statistics import mode
 
-from logit_xl.files.areas import column_number
+from logit_xl.areas import column_number
 from logit_xl.files.package import Package
 
 # ECMA-376, 18.8.30. The others are dates, or differ between countries.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from zipfile import ZipFile
 
-from logit_xl.files.areas import Address, Area, column_letters, column_number
+from logit_xl.areas import Address, Area, column_letters, column_number
 from logit_xl.files.biff import Biff
 from logit_xl.files.package import Package
 

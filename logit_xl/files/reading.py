@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.cells.values import Grid, Range
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.files.datasets import DATASETS, read_dataset
 from logit_xl.files.delimited import DELIMITED, evened, read_delimited
 from logit_xl.files.spreadsheets import SPREADSHEETS, find_table, read_sheet

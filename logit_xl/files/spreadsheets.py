@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import python_calamine as calamine
 
 from logit_xl import limits
+from logit_xl.areas import Area, parse_area
 from logit_xl.cells.raw import is_blank
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError, ColumnLook, Range
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.files import filters, number_formats, uncalculated
-from logit_xl.files.areas import Area, parse_area
 from logit_xl.files.biff import Biff
 from logit_xl.files.package import damaged, open_package
 from logit_xl.files.packing import Packed, pack_ods, pack_xls, pack_xlsx, unpacked

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, column_number
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, column_number
 from logit_xl.files.package import ODS_TABLE, Element, Package, streamed
 
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"

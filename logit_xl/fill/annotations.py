@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lxml import etree
 
-from logit_xl.files.areas import Address, Area, parse_area
+from logit_xl.areas import Address, Area, parse_area
 from logit_xl.files.package import Element, Package
 from logit_xl.fill.template import Template
 from logit_xl.formulas.store import Places

@@ -8,8 +8,8 @@ from xml.sax.saxutils import escape, quoteattr
 
 from pyopenvba.formula import number_text
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import ERROR_CODES, Cell, CellError, serial_number
-from logit_xl.files.areas import Address
 from logit_xl.files.package import Element
 
 # Characters that XML cannot hold are spelled _x001B_, and so is the underscore of text that looks like that.

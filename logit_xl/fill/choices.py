@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
+from logit_xl.areas import Address, Area, parse_area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import default_values
-from logit_xl.files.areas import Address, Area, parse_area
 from logit_xl.files.package import Element
 from logit_xl.fill.contents import Contents
 from logit_xl.fill.settings import cell_named

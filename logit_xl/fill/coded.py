@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
+from logit_xl.areas import Area
 from logit_xl.cells.layout import is_number_or_date
 from logit_xl.cells.plain import given_rows
 from logit_xl.cells.raw import cell_text
@@ -12,7 +13,6 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, CellError, Grid
 from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
-from logit_xl.files.areas import Area
 from logit_xl.fill.contents import Contents
 from logit_xl.fill.settings import cell_named, set_cells
 from logit_xl.fill.template import Template

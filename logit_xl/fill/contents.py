@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import Address, Area
 from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.destination import header_of
 from logit_xl.fill.resizing import Resize

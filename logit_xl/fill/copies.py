@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from lxml import etree
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import Cell, Grid
-from logit_xl.files.areas import Address
 from logit_xl.files.package import Element
 from logit_xl.fill.cell_xml import as_text, spelled
 from logit_xl.fill.resizing import Resize, resize_text

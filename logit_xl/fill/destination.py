@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from pyopenvba.formula._calc.nodes import Call, render
 
+from logit_xl.areas import Address, Area, parse_area, split_sheet
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, listed, quoted, suggestion
-from logit_xl.files.areas import Address, Area, parse_area, split_sheet
 from logit_xl.fill.cell_xml import as_text
 from logit_xl.fill.template import TablePart, Template
 from logit_xl.fill.worksheet import Worksheet

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 
+from logit_xl.areas import LAST_COLUMN, Address, Area, parse_area, split_sheet
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_COLUMN, Address, Area, parse_area, split_sheet
 from logit_xl.fill.contents import Contents, extent
 from logit_xl.fill.mentions import Mention, calls, mentions
 from logit_xl.fill.patterns import moved

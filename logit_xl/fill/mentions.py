@@ -14,7 +14,7 @@ from pyopenvba.formula._calc.nodes import (
     render,
 )
 
-from logit_xl.files.areas import Address, Area, parse_area, split_sheet
+from logit_xl.areas import Address, Area, parse_area, split_sheet
 from logit_xl.formulas.names import plain_name
 from logit_xl.formulas.syntax import ADDRESSES, nodes_in
 

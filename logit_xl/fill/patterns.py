@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import Address, Area
 from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.mentions import mentions
 from logit_xl.fill.worksheet import copied

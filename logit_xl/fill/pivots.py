@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.files.package import Element
 from logit_xl.fill.cell_xml import unspelled
 from logit_xl.fill.contents import Contents

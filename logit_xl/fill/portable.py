@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area
 from logit_xl.cells.values import Grid
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Address, Area
 from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.contents import Contents
 from logit_xl.formulas import Formula, Spreadsheet

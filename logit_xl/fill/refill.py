@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from logit_xl.areas import Address, Area
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.files.areas import Address, Area
 from logit_xl.files.package import damaged, open_package
 from logit_xl.fill import choices, copies, pivots, portable
 from logit_xl.fill.coded import add_saved_weight, rows_for, text_cautions

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lxml import etree
 from pyopenvba.formula._calc.lexer import FormulaSyntaxError, Token, tokenize
 
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.files.package import Element
 from logit_xl.fill.template import Template
 from logit_xl.formulas.syntax import ADDRESSES

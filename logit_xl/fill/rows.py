@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from logit_xl import limits
+from logit_xl.areas import LAST_ROW, Address, Area
 from logit_xl.cells.values import Cell
-from logit_xl.files.areas import LAST_ROW, Address, Area
 from logit_xl.fill.annotations import drop_annotations
 from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.contents import Contents

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from logit_xl.areas import Address, parse_area, split_sheet
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.words import is_padded
 from logit_xl.errors import LogitError, quoted, suggestion
-from logit_xl.files.areas import Address, parse_area, split_sheet
 from logit_xl.fill.contents import Contents
 from logit_xl.fill.template import Template
 

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from logit_xl.areas import LAST_COLUMN, Address, Area
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_COLUMN, Address, Area
 from logit_xl.fill.annotations import commented_columns
 from logit_xl.fill.contents import Contents, extent
 from logit_xl.fill.followers import Followers

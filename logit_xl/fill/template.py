@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from logit_xl.areas import Area, parse_area
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import Area, parse_area
 from logit_xl.files.package import Element, Package
 from logit_xl.fill.cell_xml import rich_text
 from logit_xl.fill.worksheet import Worksheet, xml_bytes

@@ -8,9 +8,9 @@ from statistics import mode
 from lxml import etree
 from openpyxl.formula.translate import Translator
 
+from logit_xl.areas import LAST_ROW, Address, Area, column_letters, parse_area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_ROW, Address, Area, column_letters, parse_area
 from logit_xl.files.package import Element, parse_xml
 from logit_xl.files.uncalculated import numbered_cells
 from logit_xl.fill.cell_xml import StoredFormula, cell_xml, formula_xml, read_value, unspelled

@@ -2,10 +2,10 @@
 
 from pyopenvba.formula._calc.nodes import NameReference, StructuredReference, render, walk
 
+from logit_xl.areas import Address
 from logit_xl.cells.plain import plain_rows
 from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, quoted
-from logit_xl.files.areas import Address
 from logit_xl.formulas.calculation import calculate
 from logit_xl.formulas.spreadsheet import Formula, FormulaError, Spreadsheet, Table
 from logit_xl.formulas.syntax import ADDRESSES, parse

@@ -3,8 +3,8 @@
 import re
 from itertools import chain
 
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area
 from logit_xl.cells.values import NOT_AVAILABLE, Cell, Grid
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Address, Area
 from logit_xl.formulas.evaluation import Evaluation
 from logit_xl.formulas.names import calc_name
 from logit_xl.formulas.sheets import NotYetError, Sheets

@@ -27,9 +27,9 @@ from pyopenvba.formula._calc.nodes import (
 from pyopenvba.formula._calc.values import Array, Reference, Scalar, Value
 
 from logit_xl import limits
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Range
 from logit_xl.errors import LogitError, quoted, suggestion
-from logit_xl.files.areas import Address, Area
 from logit_xl.formulas.checked import CHECKED
 from logit_xl.formulas.names import plain_name
 from logit_xl.formulas.sheets import Sheets, area_of, for_engine, from_engine

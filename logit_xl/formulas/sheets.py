@@ -9,8 +9,8 @@ from pyopenvba.formula._calc.cells import CellError as EngineError
 from pyopenvba.formula._calc.evaluator import TableShape
 from pyopenvba.formula._calc.nodes import Call, Node
 
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area, split_sheet
 from logit_xl.cells.values import Cell, CellError, Grid, serial_number
-from logit_xl.files.areas import LAST_COLUMN, LAST_ROW, Address, Area, split_sheet
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results, Spreadsheet
 from logit_xl.formulas.store import Places, Store
 from logit_xl.formulas.syntax import nodes_in, parse

@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import Address, Area
 
 
 class FormulaError(LogitError):

@@ -8,8 +8,8 @@ from itertools import repeat
 from operator import itemgetter
 
 from logit_xl import limits
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
-from logit_xl.files.areas import Address, Area
 from logit_xl.formulas.spreadsheet import FormulaError, Spreadsheet, Table
 
 

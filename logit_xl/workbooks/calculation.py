@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from logit_xl import formulas
+from logit_xl.areas import Address
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import Address
 from logit_xl.workbooks.calls import is_array, live_text
 from logit_xl.workbooks.contents import ByEdition, Edition, Entry, Formula, Input, Notice, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, DATA_TABLE, Book

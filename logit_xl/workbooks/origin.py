@@ -1,9 +1,9 @@
 """Says where the rows come from, for as long as they are the rows on the Data sheet."""
 
 from logit_xl import examples
+from logit_xl.areas import column_letters
 from logit_xl.cells.raw import plain_cell
 from logit_xl.cells.values import Grid
-from logit_xl.files.areas import column_letters
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import DATA_SHEET, Book
 from logit_xl.workbooks.references import literal

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
+from logit_xl.areas import Address, Area, parse_area, split_sheet
 from logit_xl.equations.parts import FORMULA_LENGTH
-from logit_xl.files.areas import Address, Area, parse_area, split_sheet
 
 MOST_ARGUMENTS, _DEEPEST = 255, 64  # Excel's limits on a call, and on calls inside calls
 _LITERAL_LENGTH = 120  # Excel refuses a literal over 255 UTF-16 units

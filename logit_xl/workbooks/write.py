@@ -11,9 +11,9 @@ from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
 from logit_xl import limits
+from logit_xl.areas import LAST_ROW
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import LAST_ROW
 from logit_xl.files.output import scratch_folder
 from logit_xl.workbooks import pages, portable
 from logit_xl.workbooks.calculation import Calculated, calculate, entries_for, names_of

@@ -1,7 +1,7 @@
 import pytest
 
+from logit_xl.areas import LAST_ROW
 from logit_xl.files import read_data
-from logit_xl.files.areas import LAST_ROW
 from tests.cli.running import number, refusal, table
 from tests.files.samples import FORMULA, expected, sample
 

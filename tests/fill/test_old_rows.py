@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logit_xl.files.areas import Area
+from logit_xl.areas import Area
 from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.patterns import refilled
 from tests.cli.running import succeed

@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from logit_xl.files.areas import parse_area, split_sheet
+from logit_xl.areas import parse_area, split_sheet
 from logit_xl.workbooks.gallery import GALLERY
 from tests.cli.running import refusal, succeed
 from tests.files.samples import sample

@@ -1,9 +1,9 @@
 import pytest
 
 import logit_xl
+from logit_xl.areas import parse_area
 from logit_xl.cells.values import BAD_VALUE, NOT_AVAILABLE
 from logit_xl.errors import LogitError
-from logit_xl.files.areas import parse_area
 from logit_xl.formulas import Address, Formula, Spreadsheet, Table, calc_name, calculate
 from tests.files.samples import as_rows, expected, sample
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from logit_xl.areas import LAST_ROW
 from logit_xl.cells.values import Grid
-from logit_xl.files.areas import LAST_ROW
 from logit_xl.workbooks.portable.codes import READINGS, Codes, column_codes
 from logit_xl.workbooks.portable.workings import Workings
 from logit_xl.workbooks.references import Ref, literal
