@@ -10,7 +10,6 @@ from logit_xl.arrays import Floats
 from logit_xl.fitting.evidence import Evidence, Widening, evidence_for
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.models import Fit, Model, once_per_model
-from logit_xl.libraries import expit, logit
 from logit_xl.scenarios.averaging import Averages
 
 _NEXT_TO_ZERO = 0.01  # SEs; nearer, the two SEs agree, but their ratio would be that of two rounding errors
@@ -101,13 +100,3 @@ def reaches(fit: Model, evidence: Sequence[Evidence]) -> Floats:
     """How many SEs each interval runs below its estimate, and above it."""
     known = {each: each.reach(fit.options.level) for each in set(evidence)}
     return np.array([known[each] for each in evidence]).T
-
-
-def probability_limits(fit: Model, mean: Floats, se: Floats, reach: Floats) -> tuple[Floats, Floats]:
-    """expit(logit m ± reach × SE / m(1 - m)), which stays inside 0 to 1."""
-    below, above = reach * se
-    if fit.is_linear:
-        return mean - below, mean + above
-    mean = np.clip(mean, 0, 1)
-    per_unit = np.where((mean > 0) & (mean < 1), 1 / (mean * (1 - mean)), 0)
-    return expit(logit(mean) - below * per_unit), expit(logit(mean) + above * per_unit)

@@ -8,15 +8,15 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError
 from logit_xl.fitting.covariance import estimate_covariance
-from logit_xl.fitting.culprits import describe_separation
 from logit_xl.fitting.divergence import Divergence, mixture, scaled
 from logit_xl.fitting.families import family_of
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
 from logit_xl.fitting.likelihood import Likelihood
-from logit_xl.fitting.models import Fit
+from logit_xl.fitting.models import FirthFit, Fit
 from logit_xl.fitting.newton import Solution, inverse_root
 from logit_xl.fitting.separation import separated_rows
-from logit_xl.language.model import Formula
+from logit_xl.fitting.separation_cause import describe_separation
+from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.design import Basis, full_rank_basis
@@ -106,7 +106,7 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
     return solution, likelihood.family.has_boundary and _edge_distance(likelihood, solution) <= _CLEAR_OF_EDGE
 
 
-def fit_frame(formula: Formula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
+def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
     regressors, sample, firth = frame.specification.regressors, frame.sample, options.method == "firth"
     basis = whole = full_rank_basis(regressors, frame.values, len(sample))
     rows: slice | Integers = slice(None)
@@ -132,7 +132,7 @@ def fit_frame(formula: Formula, frame: ModelFrame, options: Options, errors: boo
     at, to_raw = solution.coefficients, basis.design.to_raw
     # Under the logit link the loop's own information is already the expected one.
     state = solution.state if options.link == "logit" and not firth else likelihood(at, expected=True)
-    fit = Fit(
+    fit = (FirthFit if firth else Fit)(
         options=options, frame=frame, formula=formula,
         estimates=to_raw @ at,
         coefficients=to_raw @ (with_refitted_intercept(likelihood, at) if firth else at),

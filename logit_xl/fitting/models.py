@@ -11,12 +11,13 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
 from logit_xl.fitting.covariance import Covariance
-from logit_xl.fitting.culprits import describe_separation
 from logit_xl.fitting.divergence import Divergence
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.links import LINKS, Link
 from logit_xl.fitting.newton import Solution
-from logit_xl.language.model import Formula
+from logit_xl.fitting.scales import MEANS, PROBABILITIES, Scale
+from logit_xl.fitting.separation_cause import describe_separation
+from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame, Specification, Variable
@@ -58,6 +59,10 @@ class Model:
     @property
     def link(self) -> Link:
         return LINKS[self.options.link]
+
+    @property
+    def scale(self) -> Scale:
+        return MEANS if self.options.family == "gaussian" else PROBABILITIES
 
     @property
     def is_linear(self) -> bool:
@@ -111,7 +116,7 @@ class PublishedModel(Model):
 class Fit(Model):
     """Estimated here, from its own sample."""
 
-    formula: Formula
+    formula: ModelFormula
     likelihood: Likelihood  # of the rows that are not separated
     solution: Solution
     rows: slice | Integers  # those rows, in the sample
@@ -130,6 +135,10 @@ class Fit(Model):
         deviations = self.covariance.deviations if self.covariance else None
         held = self.likelihood.design.held_cells + (0 if deviations is None else deviations.size)
         return super().nbytes + 8 * held
+
+
+class FirthFit(Fit):
+    """Estimated by Firth's penalised likelihood, whose profile gives its tests and limits."""
 
 
 Kind = TypeVar("Kind", bound=Model)

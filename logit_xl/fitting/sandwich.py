@@ -85,7 +85,7 @@ def _frame(sample: Sample, options: Options) -> tuple[Integers, Floats]:
     """The table rows of the design and their cases: the sample's, then in a survey the rows left out."""
     if not (options.is_survey and sample.left_out):
         return sample.rows, sample.counts
-    others = np.concatenate([rows for _, rows in sample.left_out])
+    others = np.concatenate([group.rows for group in sample.left_out])
     cases = np.ones(len(others))
     for name in filter(None, (options.counts, options.trials)):
         cases *= np.nan_to_num(sample.column(name).values[others])

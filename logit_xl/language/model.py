@@ -38,7 +38,7 @@ Term: TypeAlias = tuple[Atom, ...]
 
 
 @dataclass(frozen=True)
-class Formula:
+class ModelFormula:
     outcome: str | Condition
     terms: tuple[Term, ...]
 

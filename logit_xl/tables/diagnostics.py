@@ -11,7 +11,6 @@ from logit_xl.estimands.scoring import area_under_curve, risk_groups, scored_row
 from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.models import Fit
 from logit_xl.libraries import chdtrc
-from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable, from_columns, from_rows, limit_headers
 
 _CURVE_POINTS = 101
@@ -53,7 +52,7 @@ def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
         points = np.searchsorted(alarms + hits, np.linspace(0, 2, _CURVE_POINTS)[:-1])
         points = np.unique(np.append(points, len(hits) - 1))
         alarms, hits, cutoffs = alarms[points], hits[points], cutoffs[points]
-    cutoffs[impossible(fit, cutoffs)] = BLANK
+    cutoffs[fit.scale.excludes(cutoffs)] = BLANK
     columns = [["AUC", "SE", *limit_headers(fit.options.level)], [area, se, *limits], alarms, hits, cutoffs]
     return from_columns(["Measure", "Value", "1 - specificity", "Sensitivity", "Cutoff"], columns, footer)
 
@@ -63,7 +62,7 @@ def calibration_table(
 ) -> ResultTable:
     """Observed and expected events by group of risk. `join` turns rows' groups into each group's line."""
     scored = scored_rows(fit, rows)
-    if impossible(fit, scored.risk).any():
+    if fit.scale.excludes(scored.risk).any():
         raise LogitError(
             "Some predicted risks are outside 0 to 1, so they cannot be calibrated. Use the logit link."
         )

@@ -13,7 +13,6 @@ from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import round_values
 from logit_xl.fitting.models import Fit
-from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable
 
 _MOST_VALUES = 20  # a number column with more is cut into bands
@@ -85,7 +84,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
         ("Present", events),
         ("Mean observed" if fit.is_linear else "Proportion", means(sample.outcome)),
         (f"Mean {columns[0].name}", blank if columns[0].levels else means(columns[0].values)),
-        ("Mean fitted", np.where(impossible(fit, mean_fitted), BLANK, mean_fitted)),
+        ("Mean fitted", np.where(fit.scale.excludes(mean_fitted), BLANK, mean_fitted)),
     ]
     footer = []
     if weighted := fit.options.weighted_by:

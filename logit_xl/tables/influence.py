@@ -8,7 +8,6 @@ from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.libraries import xlogy
 from logit_xl.products import product
-from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable
 
 
@@ -48,7 +47,7 @@ def influence_table(fit: Fit) -> ResultTable:
     columns = {
         "Row": sample.table.row_numbers(rows),
         "Observed": y,
-        "Fitted": np.where(impossible(fit, mean), BLANK, mean),
+        "Fitted": np.where(fit.scale.excludes(mean), BLANK, mean),
         "Pearson residual": pearson,
         "Deviance residual": np.sign(y - mean) * np.sqrt(weights * np.maximum(deviance, 0)),
         "Leverage": leverage,

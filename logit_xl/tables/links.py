@@ -12,7 +12,6 @@ from logit_xl.estimands.scoring import risk_groups, scored_rows
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.coefficients import shown_estimates, standard_errors
-from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import BLANK, ResultTable, from_columns
 from logit_xl.tables.statistics import statistic
 
@@ -41,7 +40,7 @@ def _summary(fit: Fit) -> list[Any]:
     problems = {
         "on the boundary": fit.on_boundary,
         "separation": fit.divergence,
-        "risks above 1": impossible(fit, fit.fitted_means).any(),
+        "risks above 1": fit.scale.excludes(fit.fitted_means).any(),
     }
     status = ", ".join(problem for problem, found in problems.items() if found) or "converged"
     estimates = chain.from_iterable(zip(shown_estimates(fit), standard_errors(fit), strict=True))
@@ -57,7 +56,7 @@ def links_table(fit: Fit) -> ResultTable:
     def by_group(values: Floats) -> list[float]:
         totals = np.bincount(groups, weights * values, _RISK_GROUPS)
         means = totals / np.bincount(groups, weights, _RISK_GROUPS)
-        return np.where(impossible(fit, means), BLANK, means).tolist()
+        return np.where(fit.scale.excludes(means), BLANK, means).tolist()
 
     labels = [*(f"Risk group {k + 1}" for k in range(_RISK_GROUPS)), "Status", "-2 log L", "AIC"]
     for regressor in fit.specification.regressors:

@@ -6,7 +6,7 @@ from logit_xl.errors import counted, quoted
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
-from logit_xl.terms.sample import OUTSIDE_SUBPOPULATION
+from logit_xl.terms.left_out import Reason
 
 _MODEL_NAMES = {
     ("binomial", "logit"): "logistic", ("binomial", "probit"): "probit",
@@ -33,8 +33,8 @@ def rows_line(fit: Model) -> str:
         return "There are no rows to average over."
     cases = f" ({counted(sample.cases, 'case')})" if sample.cases != sample.rows_used else ""
     left_out = f"{sample.rows_left_out:,}" if sample.left_out else "none"
-    outside = sum(len(rows) for why, rows in sample.left_out if why.startswith(OUTSIDE_SUBPOPULATION))
-    part = f" ({outside:,} {OUTSIDE_SUBPOPULATION})" if outside else ""
+    outside = sum(len(one.rows) for one in sample.left_out if one.reason is Reason.OUTSIDE_SUBPOPULATION)
+    part = f" ({outside:,} outside the subpopulation)" if outside else ""
     return f"{counted(sample.rows_used, 'row')} used{cases}; {left_out} left out{part}."
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logit_xl.arrays import Integers
 from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.fitting.estimate import separation_remedy
@@ -16,8 +15,8 @@ from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together
 from logit_xl.tables.helper_notes import helper_notes
 from logit_xl.tables.methods import averaging_method, error_method, event_line, model_name, rows_line
-from logit_xl.tables.probabilities import impossible
 from logit_xl.tables.schema import ResultTable, from_rows
+from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_codes
 
 _FEWEST_EVENTS_PER_TERM = 5
@@ -81,7 +80,9 @@ def _cautions(fit: Model) -> Iterator[Caution]:
         labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
         start = "Dropped as redundant (constant, or fixed by the other terms)"
         yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, fit.redundant)}.")
-    gaps = {reason: len(rows) for reason, rows in sample.left_out if " is missing" in reason}
+    gaps = {
+        gap: len(gap.rows) for gap in sample.left_out if gap.reason in (Reason.MISSING, Reason.NO_OUTCOME)
+    }
     missing = sum(gaps.values())
     if (share := missing / (missing + sample.rows_used)) > _MOST_MISSING:
         reason = max(gaps, key=gaps.__getitem__)
@@ -97,7 +98,7 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             "The fit lies on the boundary: some fitted risk is exactly 0 or 1, so SEs and intervals are not"
             " valid and are withheld. For intervals, use the logit link with PROB_DIFF."
         )
-    if options.family == "poisson" and (wrong := impossible(fit, fit.fitted_means)).any():
+    if options.family == "poisson" and (wrong := fit.scale.excludes(fit.fitted_means)).any():
         rows = counted(len(np.unique(sample.rows[wrong])), "row")
         yield Caution(
             f"The fitted risk is above 1 for {rows}, which is not a probability.",
@@ -126,17 +127,18 @@ def _cautions(fit: Model) -> Iterator[Caution]:
         )
 
 
-def _left_out_note(table: Table, reason: str, rows: Integers) -> str:
+def _left_out_note(table: Table, group: LeftOut) -> str:
+    rows = group.rows
     numbers = table.row_numbers(rows[:_ROWS_NAMED]).tolist()
     if len(rows) > _ROWS_NAMED:
         numbers.append(f"{len(rows) - _ROWS_NAMED:,} more")
     word = "Row" if len(rows) == 1 else "Rows"
-    return f"{counted(len(rows), 'row')}: {reason}. {word} {listed(numbers, most=len(numbers))}."
+    return f"{counted(len(rows), 'row')}: {group}. {word} {listed(numbers, most=len(numbers))}."
 
 
 def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
     sample, table = fit.sample, fit.sample.table
-    yield from (("Left out", _left_out_note(table, reason, rows)) for reason, rows in sample.left_out)
+    yield from (("Left out", _left_out_note(table, group)) for group in sample.left_out)
     yield from (("Range", note) for note in table.notes)
     yield from (("Columns", note) for note in fit.notes)
     for name in columns_read(fit):

@@ -7,11 +7,11 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers, patterns
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, quoted
-from logit_xl.estimands.intervals import probability_limits, reaches
+from logit_xl.estimands.intervals import reaches
 from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_evidence
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.prediction import linear_predictions, new_values
-from logit_xl.tables.probabilities import impossible, require_errors
+from logit_xl.tables.probabilities import require_errors
 from logit_xl.tables.schema import RowValues, limit_headers
 
 _MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
@@ -55,7 +55,7 @@ def _predictions(fit: Model, values: dict[str, Floats], size: int, show: str) ->
         require_errors(fit)
     eta, se = linear_predictions(fit, values, size, needs_errors)
     mean = fit.link.mean(eta)
-    mean[impossible(fit, mean)] = np.nan
+    mean[fit.scale.excludes(mean)] = np.nan
     if show == "log odds":
         if fit.is_linear:
             raise LogitError(f"A linear regression has no {quoted(show)}. Leave show out.")
@@ -67,7 +67,7 @@ def _predictions(fit: Model, values: dict[str, Floats], size: int, show: str) ->
     if show == "se":
         return se
     known, limits = np.flatnonzero(np.isfinite(eta + mean)), np.full(size, np.nan)
-    lower, upper = probability_limits(fit, mean[known], se[known], _reaches(fit, values, known))
+    lower, upper = fit.scale.limits(mean[known], *_reaches(fit, values, known) * se[known])
     limits[known] = lower if show == "lower" else upper
     return limits
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError, NotEstimableError
-from logit_xl.estimands.intervals import evidence_for_averages, probability_limits, reaches
+from logit_xl.estimands.intervals import evidence_for_averages, reaches
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.scenarios.averaging import Averages, average, require_size
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
@@ -17,7 +17,6 @@ from logit_xl.tables.schema import BLANK, ResultTable, from_rows, limit_headers
 
 SHOWN = ("estimate", "se", "lower", "upper")
 OUTSIDE = "outside the observed range"
-_SLACK = 1e-9
 
 
 def require_errors(fit: Model) -> None:
@@ -30,13 +29,8 @@ def require_errors(fit: Model) -> None:
         )
 
 
-def impossible(fit: Model, means: Any) -> Any:
-    """Log and identity links can predict what is not a probability."""
-    return (not fit.is_linear) & ((means < -_SLACK) | (means > 1 + _SLACK))
-
-
 def require_probabilities(fit: Model, means: Floats) -> None:
-    if (wrong := impossible(fit, means) | ~np.isfinite(means)).any():
+    if (wrong := fit.scale.excludes(means) | ~np.isfinite(means)).any():
         raise NotEstimableError(
             f"Here the model gives {means[wrong][0]:.4g}, which is not a probability. "
             "Stay nearer the observed values, or use the logit link."
@@ -45,15 +39,14 @@ def require_probabilities(fit: Model, means: Floats) -> None:
 
 def average_limits(fit: Model, averages: Averages) -> tuple[Floats, Floats]:
     """Each average's lower and upper limit; NaN where its interval is withheld."""
-    return probability_limits(
-        fit, averages.mean, averages.se, reaches(fit, evidence_for_averages(fit, averages))
-    )
+    reach = reaches(fit, evidence_for_averages(fit, averages))
+    return fit.scale.limits(averages.mean, *reach * averages.se)
 
 
 def shown_numbers(fit: Model, averages: Averages, show: str) -> Floats:
     require_probabilities(fit, averages.mean)
     if show == "estimate":
-        return averages.mean.copy() if fit.is_linear else np.clip(averages.mean, 0, 1)
+        return fit.scale.clip(averages.mean)
     require_errors(fit)
     if fit.options.replicates and np.isnan(averages.se).any():
         raise LogitError(
@@ -79,7 +72,7 @@ def _summaries(fit: Model, scenarios: Sequence[Scenario], group: Group) -> list[
             return [["not estimable", *[BLANK] * 6, str(refusal)]]
         return [row for scenario in scenarios for row in _summaries(fit, [scenario], group)]
     extremes = np.column_stack([found.lowest, found.highest])
-    wrong = impossible(fit, extremes)
+    wrong = fit.scale.excludes(extremes)
     extremes[wrong] = BLANK
     numbers, rows = (
         np.column_stack([found.mean, found.sd, extremes, found.se, *average_limits(fit, found)]),

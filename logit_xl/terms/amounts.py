@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from logit_xl.language.model import Formula, Term
+from logit_xl.language.model import ModelFormula, Term
 from logit_xl.language.options import Options
 
 
@@ -15,6 +15,6 @@ def weights_in(options: Options) -> set[str]:
     return set(options.columns) - {options.strata, options.psu, options.cluster}
 
 
-def amounts_in(formula: Formula, options: Options) -> set[str]:
+def amounts_in(formula: ModelFormula, options: Options) -> set[str]:
     """The outcome, weights and predictors, but for the factors. A column of words is among them."""
     return {*formula.outcome_columns, *formula.predictors, *weights_in(options)} - factors_in(formula.terms)

@@ -10,7 +10,7 @@ from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.reading import typed_column
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, quoted
-from logit_xl.language.model import Atom, Formula, read_outcome, read_terms
+from logit_xl.language.model import Atom, ModelFormula, read_outcome, read_terms
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, as_typed
 from logit_xl.libraries import unique
@@ -124,11 +124,11 @@ def _refuse_design_column(outcome: str, predictors: Sequence[str], options: Opti
                 )
 
 
-def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Formula, list[str]]:
+def choose_formula(text: str | None, table: Table, options: Options) -> tuple[ModelFormula, list[str]]:
     """The model in full, and a note for each column that was passed over."""
     scanner = Scanner(text or "", table.names, "model")
     outcome = read_outcome(scanner) if scanner.rest else _default_outcome(table, options)
-    outcome_columns = Formula(outcome, ()).outcome_columns
+    outcome_columns = ModelFormula(outcome, ()).outcome_columns
     taken = {*outcome_columns, *options.columns, *(options.subpop.columns if options.subpop else ())}
     notes: dict[str, str] = {}
     # A column that the model takes out by name needs no check.
@@ -142,11 +142,11 @@ def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Fo
         return [name for name in names if name not in notes]
 
     if scanner.rest:
-        formula = Formula(outcome, read_terms(scanner, others))
+        formula = ModelFormula(outcome, read_terms(scanner, others))
     else:
         predictors = others()
         _refuse_design_column(str(outcome), predictors, options)
-        formula = Formula(outcome, tuple((Atom(name),) for name in predictors))
+        formula = ModelFormula(outcome, tuple((Atom(name),) for name in predictors))
     for name in formula.predictors:
         if name in outcome_columns:
             raise LogitError(f"Column {quoted(name)} is the outcome, so it cannot also be a predictor.")

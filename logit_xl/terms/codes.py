@@ -12,7 +12,7 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text
 from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
-from logit_xl.language.model import Formula
+from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, no_codes
 from logit_xl.language.scanner import as_typed
 
@@ -61,7 +61,7 @@ def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
 
 
 def _doubts(
-    used: Callable[[str], Column], formula: Formula, options: Options, table: Table
+    used: Callable[[str], Column], formula: ModelFormula, options: Options, table: Table
 ) -> Iterator[Doubt | None]:
     """In the outcome, in each predictor that is an amount, and in the subpopulation's thresholds."""
     if isinstance(formula.outcome, Condition):
@@ -88,7 +88,9 @@ def _finding(doubt: Doubt) -> str:
     return f"Column {quoted(column.name)} holds {what}."
 
 
-def refuse_codes(table: Table, used: Callable[[str], Column], formula: Formula, options: Options) -> None:
+def refuse_codes(
+    table: Table, used: Callable[[str], Column], formula: ModelFormula, options: Options
+) -> None:
     """Refuse, naming every column in which a code plainly stands for missing, and both ways on."""
     doubts = {
         doubt.column.name: doubt for doubt in _doubts(used, formula, options, table) if doubt and doubt.strong

@@ -1,7 +1,6 @@
 """The outcome as zeros and ones, and which value is the event."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from logit_xl.cells.reading import missing_option
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, plain_event
 from logit_xl.errors import LogitError, counted, listed, quoted
-
-LeftOut: TypeAlias = tuple[tuple[str, Integers], ...]  # each reason, with its table rows
+from logit_xl.terms.left_out import LeftOut, reasons_text
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError
 
 
 def code_outcome(
-    table: Table, column: Column, rows: Integers, left_out: LeftOut, event: str | None
+    table: Table, column: Column, rows: Integers, left_out: tuple[LeftOut, ...], event: str | None
 ) -> tuple[Floats, Coding]:
     values = column.values if len(rows) == len(table) else column.values[rows]
     low, high = float(values.min()), float(values.max())
@@ -84,12 +82,6 @@ def code_outcome(
     return (is_high if chosen == high else ~is_high).astype(float), Coding(labels[chosen], labels[other])
 
 
-def never_varies(subject: str, rows: int, left_out: LeftOut) -> LogitError:
+def never_varies(subject: str, rows: int, left_out: tuple[LeftOut, ...]) -> LogitError:
     message = f"{subject} in all {counted(rows, 'row')} used, so it never varies and cannot be modelled."
     return LogitError(f"{message} Left out: {reasons_text(left_out)}." if left_out else message)
-
-
-def reasons_text(left_out: LeftOut) -> str:
-    """The commonest reason first."""
-    ranked = sorted(left_out, key=lambda reason: -len(reason[1]))
-    return listed(f"{why} in {counted(len(rows), 'row')}" for why, rows in ranked)

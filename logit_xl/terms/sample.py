@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -11,15 +11,14 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, typed_column
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError, listed, quoted
+from logit_xl.errors import LogitError, quoted
 from logit_xl.language.conditions import Condition, evaluate
-from logit_xl.language.model import Formula
+from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.codes import refuse_codes
-from logit_xl.terms.outcome import Coding, LeftOut, code_outcome, never_varies, reasons_text
+from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
+from logit_xl.terms.outcome import Coding, code_outcome, never_varies
 from logit_xl.terms.totals import refuse_total_rows
-
-OUTSIDE_SUBPOPULATION = "outside the subpopulation"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Sample:
     counts: Floats  # the cases that each row stands for
     weights: Floats  # for fitting: they include the counts, and sum to the number of cases
     average_weights: Floats  # for averaging, on the same scale
-    left_out: LeftOut
+    left_out: tuple[LeftOut, ...]
     outcome: Floats = field(default_factory=lambda: np.empty(0))
     coding: Coding | None = None
     event: str = ""  # such as "chd = 1"
@@ -46,7 +45,7 @@ class Sample:
 
     @property
     def rows_left_out(self) -> int:
-        return sum(len(rows) for _, rows in self.left_out)
+        return sum(len(group.rows) for group in self.left_out)
 
     @property
     def rows_used(self) -> int:
@@ -98,11 +97,8 @@ def require_amounts(table: Table, column: Column, what: str, whole: bool = False
         raise LogitError(f"{cell} holds {column.values[wrong[0]]:g}, but {what} must be {rule}.")
 
 
-def _missing_reason(table: Table, name: str, rows: Integers) -> str:
-    raw = table.raw(name)
-    spellings = Counter(raw.shown(row) for row in rows[:1000])
-    seen = listed((quoted(text) if text else "blank" for text, _ in spellings.most_common()), last="or")
-    return f"{quoted(name)} is missing ({seen})"
+def _spellings(table: Table, name: str, rows: Integers) -> tuple[str, ...]:
+    return tuple(text for text, _ in Counter(map(table.raw(name).shown, rows[:1000])).most_common())
 
 
 def select_rows(
@@ -116,28 +112,28 @@ def select_rows(
     keep = np.ones(len(table), dtype=bool)
     left_out = []
 
-    def leave(unwanted: Mask, reason: str | Callable[[Integers], str]) -> None:
-        rows = np.flatnonzero(unwanted & keep)
-        if rows.size:
+    def leave(unwanted: Mask, reason: Reason, subject: str = "") -> None:
+        if (rows := np.flatnonzero(unwanted & keep)).size:
             keep[rows] = False
-            left_out.append((reason if isinstance(reason, str) else reason(rows), rows))
+            spellings = _spellings(table, subject, rows) if reason is Reason.MISSING else ()
+            left_out.append(LeftOut(reason, rows, subject, spellings))
 
     if options.subpop:
-        leave(evaluate(options.subpop, column) != 1, f"{OUTSIDE_SUBPOPULATION} {options.subpop}")
+        leave(evaluate(options.subpop, column) != 1, Reason.OUTSIDE_SUBPOPULATION, str(options.subpop))
     if known is not None:
-        leave(~known, "the outcome is missing")
+        leave(~known, Reason.NO_OUTCOME)
     for name in dict.fromkeys([*needed, *options.columns, *options.complete]):
         if not column(name).complete:
-            leave(np.isnan(column(name).values), partial(_missing_reason, table, name))
+            leave(np.isnan(column(name).values), Reason.MISSING, name)
     amounts = {}
     for what in ("counts", "trials", "weights", "average_weights"):
         if name := getattr(options, what):
             require_amounts(table, column(name), what.replace("_", " "), whole=what in ("counts", "trials"))
             amounts[what] = column(name).values
             if what != "average_weights":
-                leave(amounts[what] == 0, f"{quoted(name)} is zero")
+                leave(amounts[what] == 0, Reason.ZERO, name)
     if not keep.any():
-        raise LogitError(f"No rows are left to use: {reasons_text(tuple(left_out))}.")
+        raise LogitError(f"No rows are left to use: {reasons_text(left_out)}.")
     rows = np.flatnonzero(keep)
     if "counts" in amounts and "trials" not in amounts:
         refuse_total_rows(table, rows, amounts["counts"][None, rows])
@@ -173,7 +169,9 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> S
     return replace(_weighted(split, options), event=f"{name} out of {trials}")
 
 
-def _with_outcome(table: Table, formula: Formula, options: Options, expected: dict[str, Expected]) -> Sample:
+def _with_outcome(
+    table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
+) -> Sample:
     outcome = formula.outcome
     if isinstance(outcome, str):
         counted_or_measured = options.trials or options.family == "gaussian"
@@ -194,7 +192,9 @@ def _with_outcome(table: Table, formula: Formula, options: Options, expected: di
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")
 
 
-def draw_sample(table: Table, formula: Formula, options: Options, expected: dict[str, Expected]) -> Sample:
+def draw_sample(
+    table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
+) -> Sample:
     """The rows for a model. They are refused if a code for missing would plainly pass for an answer."""
     sample = _with_outcome(table, formula, options, expected)
     refuse_codes(table, sample.used, formula, options)

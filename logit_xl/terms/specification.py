@@ -15,7 +15,7 @@ from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
-from logit_xl.language.model import Atom, Formula, Term
+from logit_xl.language.model import Atom, ModelFormula, Term
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.libraries import unique
@@ -135,7 +135,7 @@ def framed(
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
-def expected_kinds(formula: Formula, options: Options) -> dict[str, Expected]:
+def expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
     atoms = [atom for term in formula.terms for atom in term]
     kinds: dict[str, Expected] = {name: "either" for name, _ in options.references}
     kinds |= {atom.column: "numbers" for atom in atoms if atom.function or atom.power > 1}
@@ -143,7 +143,7 @@ def expected_kinds(formula: Formula, options: Options) -> dict[str, Expected]:
 
 
 def _variable(
-    formula: Formula, sample: Sample, name: str, as_category: bool, reference: str | None
+    formula: ModelFormula, sample: Sample, name: str, as_category: bool, reference: str | None
 ) -> Variable:
     column = sample.used(name)
     if column.levels is None and not as_category:
@@ -242,7 +242,7 @@ def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Samp
     return framed(terms, regressors, used, sample)
 
 
-def learn(formula: Formula, sample: Sample, options: Options) -> ModelFrame:
+def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame:
     references = dict(options.references)
     if unused := next((name for name in references if name not in formula.predictors), None):
         raise LogitError(

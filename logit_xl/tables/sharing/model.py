@@ -15,6 +15,7 @@ from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
 from logit_xl.language.model import Term, term_text
 from logit_xl.tables.sharing.small_groups import in_small_cells, singled_out
+from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame, Variable, build
 
@@ -140,7 +141,7 @@ def _only(sample: Sample, kept: Mask) -> Sample:
         weights=weights,
         average_weights=average_weights,
         outcome=sample.outcome[kept],
-        left_out=(*sample.left_out, ("in a small group", gone)),
+        left_out=(*sample.left_out, LeftOut(Reason.SMALL_GROUP, gone)),
     )
 
 

@@ -13,7 +13,7 @@ from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
-from logit_xl.language.model import Atom, Formula
+from logit_xl.language.model import Atom, ModelFormula
 from logit_xl.language.options import read_options, saved_weight_option
 from logit_xl.language.scanner import as_typed
 from logit_xl.tables.file_notes import file_notes
@@ -66,7 +66,7 @@ def source_of(data: Any, model: str | None, options: Any) -> Source:
     )
 
 
-def _with_factors(fit: Fit) -> Formula:
+def _with_factors(fit: Fit) -> ModelFormula:
     """The model, with `factor` round each declared category whose levels would pass for numbers."""
     variables = fit.variables
     names = {
