@@ -14,10 +14,13 @@ from logit_xl.fitting.models import Fit, Model, PublishedModel, once_per_model
 from logit_xl.tables.caveats import evidence_note
 from logit_xl.tables.methods import event_line, rows_line
 from logit_xl.tables.notes import cautions
-from logit_xl.tables.schema import BLANK, ResultTable, limit_headers
+from logit_xl.tables.schema import BLANK, Line, ResultTable
+from logit_xl.tables.schemas import (
+    COEFFICIENTS,
+)
+from logit_xl.tables.vocabulary import level_of, vocabulary_of
 from logit_xl.terms.design import Design
 
-RATIOS = {"logit": "Odds ratio", "log": "Risk ratio", "cloglog": "Hazard ratio"}
 _LATENT_SD = {"logit": np.pi / np.sqrt(3), "probit": 1.0, "cloglog": np.pi / np.sqrt(6)}
 
 
@@ -80,21 +83,16 @@ def _tests(fit: Model) -> list[Test]:
     return tests
 
 
-def evidence_lines(fit: Model) -> Iterator[str]:
+def evidence_lines(fit: Model) -> Iterator[Line]:
     """A line for each reason why some coefficients' intervals are not the usual ones."""
-    terms: dict[str, list[str]] = {}
+    terms: dict[Line, list[str]] = {}
     for regressor, test in zip(fit.specification.regressors, _tests(fit), strict=True):
         if note := evidence_note(fit, test.evidence):
             is_same = test.p == usual_evidence(fit).p(test.ratio)
-            terms.setdefault(note if is_same else f"p-value and {note}", []).append(quoted(regressor.label))
-    for note, labels in terms.items():
-        yield f"For {listed(labels, most=5)}, {note}."
-
-
-def _effect_name(fit: Model) -> str:
-    if fit.link.name == "identity" and not fit.is_linear:
-        return "Risk difference"
-    return RATIOS.get(fit.link.name, "Effect")
+            line = Line(note if is_same else f"p-value and {note}", bool(test.evidence.shortfall))
+            terms.setdefault(line, []).append(quoted(regressor.label))
+    for line, labels in terms.items():
+        yield Line(f"For {listed(labels, most=5)}, {line.text}.", line.is_caution)
 
 
 @once_per_model
@@ -107,16 +105,19 @@ def coefficient_table(fit: Model) -> ResultTable:
     else:
         lower, upper = fit.estimates - reach[0] * errors, fit.estimates + reach[1] * errors
     effects = np.array([fit.estimates, lower, upper])
-    effects = np.vstack([np.exp(effects) if fit.link.name in RATIOS else effects, _standardized(fit)])
+    effects = np.vstack([np.exp(effects) if vocabulary_of(fit).is_ratio else effects, _standardized(fit)])
     # A spline's coefficients mean nothing one by one.
     splines = [j for j, r in enumerate(regressors) if any(piece.of_spline for piece in r.pieces)]
     effects[:, [0, *splines, *fit.redundant, *fit.not_estimable]] = BLANK
     test, statistics = ("Wald chi-square", ratios**2) if np.isinf(freedom) else ("t", ratios)
-    interval = limit_headers(fit.options.level)
-    header = ["Term", "Estimate", "SE", test, "p", _effect_name(fit), *interval, "Standardized"]
-    columns = [[r.label for r in regressors], shown_estimates(fit), errors, statistics, p, *effects]
-    warnings = [f"Caution: {caution}" for caution in cautions(fit)]
-    footer = [event_line(fit), rows_line(fit), *warnings, *evidence_lines(fit)]
-    return ResultTable(
-        header, columns, footer, bool(warnings) or any(test.evidence.shortfall for test in tests)
-    )
+    columns = {
+        "term": [r.label for r in regressors],
+        "estimate": shown_estimates(fit),
+        "se": errors,
+        "statistic": statistics,
+        "p": p,
+    }
+    columns |= dict(zip(("effect", "lower", "upper", "standardized"), effects, strict=True))
+    warnings = [Line(f"Caution: {caution}", True) for caution in cautions(fit)]
+    schema = COEFFICIENTS.worded(test=test, effect=vocabulary_of(fit).effect, level=level_of(fit))
+    return schema.of_columns(columns, [event_line(fit), rows_line(fit), *warnings, *evidence_lines(fit)])

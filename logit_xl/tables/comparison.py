@@ -12,12 +12,15 @@ from logit_xl.estimands.scoring import APPARENT
 from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.scanner import as_typed
-from logit_xl.tables.coefficients import RATIOS, coefficient_table, shown_estimates, standard_errors
-from logit_xl.tables.methods import model_name
+from logit_xl.tables.coefficients import coefficient_table, shown_estimates, standard_errors
 from logit_xl.tables.notes import cautions
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows
+from logit_xl.tables.schema import BLANK, Line, ResultTable
+from logit_xl.tables.schemas import (
+    comparison_schema,
+)
 from logit_xl.tables.selection import ratio_test
 from logit_xl.tables.statistics import statistic, why_no_ratio_tests
+from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.design import full_rank_basis
 
 _SUMMARY = ("N", "Events", "-2 log L", "AIC", "SC", "McFadden R²", "AUC")
@@ -88,10 +91,10 @@ def _test(fit: Model, earlier: Mapping[int, Model]) -> tuple[dict[str, Any], str
 
 def _ratios(fit: Model) -> Pairs:
     """Each odds ratio, or risk ratio, with its interval as text beside it."""
-    if fit.link.name not in RATIOS:
+    if not vocabulary_of(fit).is_ratio:
         return {}
     columns, level = coefficient_table(fit).columns, f"{100 * fit.options.level:g}% interval"
-    rows: Pairs = {"Ratios": (RATIOS[fit.link.name], level)}
+    rows: Pairs = {"Ratios": (vocabulary_of(fit).effect, level)}
     for label, ratio, *limits in zip(columns[0], *columns[5:8], strict=True):
         if np.isfinite(ratio):
             interval = " to ".join(_rounded(limit, ratio) for limit in limits)
@@ -105,7 +108,7 @@ def _rounded(limit: float, ratio: float) -> str:
     return f"{limit:#.{digits}g}".removesuffix(".")
 
 
-def _different_rows(fits: Sequence[Model]) -> Iterator[str]:
+def _different_rows(fits: Sequence[Model]) -> Iterator[Line]:
     """Names the predictors whose missing values cost one model rows that another uses."""
     fitted = [fit for fit in fits if isinstance(fit, Fit) and _same_question(fit, fits[0])]
     used = np.zeros(len(fits[0].sample.table), dtype=bool)
@@ -118,20 +121,24 @@ def _different_rows(fits: Sequence[Model]) -> Iterator[str]:
         if np.isnan(fit.sample.column(name).values[used]).any()
     )
     if names:
-        yield (
+        yield Line(
             "Caution: The models use different rows, which may itself move the estimates. For the same rows, "
-            f"give every model the option complete={', '.join(map(as_typed, names))}."
+            f"give every model the option complete={', '.join(map(as_typed, names))}.",
+            is_caution=True,
         )
 
 
-def _cautions(fits: Mapping[int, Model]) -> Iterator[str]:
+def _cautions(fits: Mapping[int, Model]) -> Iterator[Line]:
     """Each caution once, with the models that it concerns."""
     models: dict[str, list[int]] = {}
     for number, fit in fits.items():
         for caution in cautions(fit):
             models.setdefault(caution, []).append(number)
     for caution, numbers in models.items():
-        yield f"Caution, {'Model' if len(numbers) == 1 else 'Models'} {listed(numbers, most=10)}: {caution}"
+        yield Line(
+            f"Caution, {'Model' if len(numbers) == 1 else 'Models'} {listed(numbers, most=10)}: {caution}",
+            True,
+        )
 
 
 def _estimates(fit: Model) -> Pairs:
@@ -148,7 +155,7 @@ def comparison_table(numbered: Mapping[int, Model]) -> ResultTable:
     """Each model goes by its argument's number, even where an earlier argument was left out."""
     fits = list(numbered.values())
     summaries: list[Pairs] = []
-    footer = list(_different_rows(fits))
+    footer: list[Line | str] = [*_different_rows(fits)]
     for number, fit in numbered.items():
         test, objection = _test(fit, {k: other for k, other in numbered.items() if k < number})
         if objection:
@@ -156,7 +163,9 @@ def comparison_table(numbered: Mapping[int, Model]) -> ResultTable:
             footer.append(f"Model {number} has no likelihood-ratio test: {objection}.{instead}")
         if (fit.link, fit.sample.event) != (fits[0].link, fits[0].sample.event):
             outcome = fit.sample.event or "its own outcome"
-            footer.append(f"Model {number} is a {model_name(fit)} regression of {outcome}, unlike the first.")
+            footer.append(
+                f"Model {number} is a {vocabulary_of(fit).name} regression of {outcome}, unlike the first."
+            )
         figures = {name: statistic(fit, name) for name in _SUMMARY if isinstance(fit, Fit)} | test
         summaries.append({name: (figure, BLANK) for name, figure in figures.items()})
     footer += _cautions(numbered)
@@ -167,5 +176,7 @@ def comparison_table(numbered: Mapping[int, Model]) -> ResultTable:
         *_block(summaries, (*_SUMMARY, "Tested against", *_RATIO_TEST)),
         *_block([_ratios(fit) for fit in fits]),
     ]
-    header = ["Term", *(f"{word} {k}" for k in numbered for word in ("Model", "SE"))]
-    return from_rows(header, rows, footer, any(line.startswith("Caution") for line in footer))
+    schema = comparison_schema(numbered)
+    return schema.of_rows(
+        [dict(zip([f.key for f in schema.fields], row, strict=False)) for row in rows], footer
+    )

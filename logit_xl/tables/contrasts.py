@@ -19,7 +19,13 @@ from logit_xl.scenarios.scenario import Group, Scenario, at_level, is_outside
 from logit_xl.tables.caveats import evidence_note, scenario_note, small_changes_note
 from logit_xl.tables.helper_notes import following_note, slope_note
 from logit_xl.tables.probabilities import OUTSIDE, average_limits, require_probabilities
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows, limit_headers, padded
+from logit_xl.tables.schema import BLANK, Line, ResultTable
+from logit_xl.tables.schemas import (
+    DIFFERENCE,
+    DIFFERENCES,
+    EFFECTS,
+)
+from logit_xl.tables.vocabulary import level_of, vocabulary_of
 from logit_xl.terms.specification import Variable
 
 NOT_ESTIMABLE = ("not estimable", BLANK, BLANK, BLANK, BLANK)
@@ -72,7 +78,7 @@ def _ratio_rows(pair: Pair, gap: Inference, start: Scenario, end: Scenario) -> l
 def _comparison(fit: Model, start: Scenario, end: Scenario, group: Group) -> _Comparison:
     (pair,) = pairs_of(fit, start, [end], group)
     averages, gap, cautions = pair.averages, pair.difference(), []
-    measure, gap_name = ("Mean", "Difference") if fit.is_linear else ("Probability", "Risk difference")
+    measure, gap_name = vocabulary_of(fit).average, vocabulary_of(fit).difference
     numbers = np.column_stack([averages.mean, averages.se, *average_limits(fit, averages)]).tolist()
     rows, lines = [], []
     for side, scenario, row, evidence in zip(
@@ -99,13 +105,15 @@ def _comparison(fit: Model, start: Scenario, end: Scenario, group: Group) -> _Co
     return _Comparison(rows, about_start, about_end, bool(cautions or pair.test.evidence.shortfall))
 
 
-def _header(fit: Model) -> list[str]:
-    return ["Measure", "Estimate", "SE", *limit_headers(fit.options.level), "p"]
-
-
 def difference_table(fit: Model, start: Scenario, end: Scenario, group: Group) -> ResultTable:
     found = _comparison(fit, start, end, group)
-    return from_rows(_header(fit), found.rows, found.about_start + found.about_end, found.has_cautions)
+    rows, footer = (
+        found.rows,
+        [Line(line, found.has_cautions) for line in found.about_start + found.about_end],
+    )
+    return DIFFERENCE.worded(level=level_of(fit)).of_rows(
+        [dict(zip([f.key for f in DIFFERENCE.fields], row, strict=False)) for row in rows], footer
+    )
 
 
 def differences_table(
@@ -113,15 +121,20 @@ def differences_table(
 ) -> ResultTable:
     """Several scenarios against one. Each measure's rows lie together, ready for a chart."""
     require_size(len(ends), len(group.shares))
-    header, comparisons = _header(fit), [_comparison(fit, start, end, group) for end in ends]
+    comparisons = [_comparison(fit, start, end, group) for end in ends]
     measures: dict[str, list[list[Any]]] = {}
     footer = list(comparisons[0].about_start)
     for found, label in zip(comparisons, labels, strict=True):
         for row in found.rows[1:]:
-            measures.setdefault(row[0], []).append([*padded(row, len(header)), label])
+            measures.setdefault(row[0], []).append(
+                [*row, *[BLANK] * (len(DIFFERENCE.fields) - len(row)), label]
+            )
         footer += [f"To {cell_text(label)}: {line}" for line in found.about_end]
     rows = [comparisons[0].rows[0], *(row for measure in measures.values() for row in measure)]
-    return from_rows([*header, "To"], rows, footer, any(found.has_cautions for found in comparisons))
+    lines = [Line(line, any(found.has_cautions for found in comparisons)) for line in footer]
+    return DIFFERENCES.worded(level=level_of(fit)).of_rows(
+        [dict(zip([f.key for f in DIFFERENCES.fields], row, strict=False)) for row in rows], lines
+    )
 
 
 @dataclass(frozen=True)
@@ -195,6 +208,6 @@ def effect_table(fit: Model, variables: Sequence[Variable], group: Group) -> Res
         for variable in variables
         for effect in effects_of(fit, variable, group)
     ]
-    return from_rows(
-        ["Variable", "Change", "Effect", "SE", *limit_headers(fit.options.level), "p", "Note"], rows
+    return EFFECTS.worded(level=level_of(fit)).of_rows(
+        [dict(zip([f.key for f in EFFECTS.fields], row, strict=False)) for row in rows]
     )

@@ -1,6 +1,7 @@
 """How well the risks sort and match the outcomes."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,13 @@ from logit_xl.estimands.scoring import area_under_curve, risk_groups, scored_row
 from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.models import Fit
 from logit_xl.libraries import chdtrc
-from logit_xl.tables.schema import BLANK, ResultTable, from_columns, from_rows, limit_headers
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    CALIBRATION,
+    CLASSIFICATION,
+    ROC,
+)
+from logit_xl.tables.vocabulary import level_of
 
 _CURVE_POINTS = 101
 
@@ -35,7 +42,9 @@ def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultT
         "Accuracy": (hits + passes) / total,
         "Accuracy with no model": max(hits + misses, passes + alarms) / total,
     }
-    return from_rows(["Measure", "Value"], measures.items(), scored.notes)
+    return CLASSIFICATION.of_columns(
+        {"measure": list(measures), "value": list(measures.values())}, scored.notes
+    )
 
 
 def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
@@ -53,8 +62,9 @@ def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
         points = np.unique(np.append(points, len(hits) - 1))
         alarms, hits, cutoffs = alarms[points], hits[points], cutoffs[points]
     cutoffs[fit.scale.excludes(cutoffs)] = BLANK
-    columns = [["AUC", "SE", *limit_headers(fit.options.level)], [area, se, *limits], alarms, hits, cutoffs]
-    return from_columns(["Measure", "Value", "1 - specificity", "Sensitivity", "Cutoff"], columns, footer)
+    measures = ["AUC", "SE", f"Lower {level_of(fit)}%", f"Upper {level_of(fit)}%"]
+    curve = {"false_alarms": alarms, "sensitivity": hits, "cutoff": cutoffs}
+    return ROC.of_columns({"measure": measures, "value": [area, se, *limits], **curve}, footer)
 
 
 def calibration_table(
@@ -85,5 +95,7 @@ def calibration_table(
         "p": chdtrc(freedom, statistic),
         "Brier score": brier,
     }
-    header = ["Group", "n", "Observed events", "Expected events", "Observed rate", "Mean predicted", "Lift"]
-    return from_rows(header, [*([k, *line] for k, line in enumerate(lines, 1)), *summary.items()], footer)
+    rows_: list[Any] = [*([k, *line] for k, line in enumerate(lines, 1)), *summary.items()]
+    return CALIBRATION.of_rows(
+        [dict(zip([f.key for f in CALIBRATION.fields], row, strict=False)) for row in rows_], footer
+    )

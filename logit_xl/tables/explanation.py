@@ -13,21 +13,21 @@ from logit_xl.scenarios.scenario import Group, at_level, group_of
 from logit_xl.tables.caveats import scenario_note, why_no_interval
 from logit_xl.tables.contrasts import pairs_of
 from logit_xl.tables.helper_notes import following_note
-from logit_xl.tables.methods import averaging_method, error_method, model_name, rows_line
+from logit_xl.tables.methods import averaging_method, error_method, rows_line
 from logit_xl.tables.notes import cautions
-from logit_xl.tables.schema import ResultTable, from_rows
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.schemas import (
+    EXPLANATION,
+    Topic,
+)
+from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.specification import Variable
 
 _MOST_LEVELS = 8
 
 
 def _amount(fit: Model, number: float) -> str:
-    """In percent or percentage points, with a second figure when it is small."""
-    if fit.is_linear:
-        places = max(0, 2 - int(np.floor(np.log10(fit.sample.outcome.std()))))  # three figures of its SD
-        return f"{number:.{places}f}"
-    percent = 100 * number
-    return f"{percent:.2g}" if 1e-9 < abs(percent) < 0.095 else f"{percent:.1f}"
+    return vocabulary_of(fit).amount(fit, number)
 
 
 def _typical_pair(variable: Variable) -> list[float]:
@@ -60,7 +60,7 @@ def comparison_sentence(
 ) -> str:
     """The finding for a move between two values. `following` says which other columns move too."""
     (before, after), (base, value) = pair.means, map(variable.column.label, values)
-    unit, points = ("", "") if fit.is_linear else ("%", " percentage points")
+    unit, points = vocabulary_of(fit).unit, vocabulary_of(fit).difference_unit
     sentence = (
         f"With {variable.name} at {value} for everyone, the model gives {_amount(fit, after)}{unit},"
         f" against {_amount(fit, before)}{unit} at {base}:"
@@ -105,7 +105,7 @@ def summary_sentence(fit: Model) -> str:
     sample = fit.sample
     overall = _amount(fit, float(group_of(fit, None).shares @ sample.outcome))
     weighted = " (weighted)" if fit.options.weighted_by else ""
-    found = f"the mean of {sample.event} is {overall}" if fit.is_linear else f"{overall}% have {sample.event}"
+    found = vocabulary_of(fit).overall.format(amount=overall, outcome=sample.event)
     return (
         f"Of {counted(sample.cases, 'case')}, {found}{weighted}. Each comparison below leaves the other"
         f" predictors as observed{', unless it says otherwise' * bool(helpers_of(fit))}. It is an association"
@@ -116,7 +116,7 @@ def summary_sentence(fit: Model) -> str:
 def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
     formula = fit.formula
     return (
-        f"We fitted a {model_name(fit)} regression of {fit.sample.event} on"
+        f"We fitted a {vocabulary_of(fit).name} regression of {fit.sample.event} on"
         f" {listed(formula.predictors, most=30) or 'an intercept alone'} ({formula}). {about_rows}"
         f" {about_errors} Each average sets a predictor to one value for every row and averages the"
         f" model's predictions (marginal standardisation). {averaging_method(fit)}"
@@ -125,9 +125,11 @@ def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
 
 def explanation_table(fit: Fit) -> ResultTable:
     methods = methods_paragraph(fit, rows_line(fit), error_method(fit))
-    rows = [("Summary", summary_sentence(fit))]
+    rows = [(Topic.SUMMARY.value, summary_sentence(fit))]
     for variable in main_variables(fit):
         findings = findings_on(fit, variable, compared_values(variable), _comparison)
         rows += [(variable.name, text) for text in findings]
-    rows += [("Caution", caution) for caution in cautions(fit)]
-    return from_rows(["Topic", "Text"], [*rows, ("Methods", methods)])
+    rows += [(Topic.CAUTION.value, caution) for caution in cautions(fit)]
+    return EXPLANATION.of_rows(
+        {"topic": topic, "text": text} for topic, text in [*rows, ("Methods", methods)]
+    )

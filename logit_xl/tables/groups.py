@@ -14,6 +14,11 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import round_values
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    GROUPS,
+    TWO_WAY_GROUPS,
+)
+from logit_xl.tables.vocabulary import vocabulary_of
 
 _MOST_VALUES = 20  # a number column with more is cut into bands
 _MOST_BREAKS = 9
@@ -77,16 +82,19 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     mean_fitted = means(fitted)
     total_row = ("Total",) if len(columns) == 1 else ("Total", "")
     keys = zip(*product(*labels), total_row, strict=True)
-    table = [
-        *zip((column.name for column in columns), keys, strict=True),
-        ("n", cases),
-        ("Absent", cases - events),
-        ("Present", events),
-        ("Mean observed" if fit.is_linear else "Proportion", means(sample.outcome)),
-        (f"Mean {columns[0].name}", blank if columns[0].levels else means(columns[0].values)),
-        ("Mean fitted", np.where(fit.scale.excludes(mean_fitted), BLANK, mean_fitted)),
-    ]
+    table = {
+        **dict(zip(("group", "second"), keys, strict=False)),
+        "cases": cases,
+        "absent": cases - events,
+        "present": events,
+        "observed": means(sample.outcome),
+        "mean": blank if columns[0].levels else means(columns[0].values),
+        "fitted": np.where(fit.scale.excludes(mean_fitted), BLANK, mean_fitted),
+    }
     footer = []
     if weighted := fit.options.weighted_by:
         footer.append(f"Proportions and means are weighted by {quoted(weighted)}; the counts are not.")
-    return ResultTable([name for name, _ in table], [cells for _, cells in table], footer)
+    schema = (GROUPS if len(columns) == 1 else TWO_WAY_GROUPS).worded(
+        column=columns[0].name, second=columns[-1].name, observed=vocabulary_of(fit).observed
+    )
+    return schema.of_columns(table, footer)

@@ -9,6 +9,9 @@ from logit_xl.fitting.newton import inverse_root
 from logit_xl.libraries import xlogy
 from logit_xl.products import product
 from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    INFLUENCE,
+)
 
 
 def _leverages(fit: Fit) -> Floats:
@@ -45,12 +48,12 @@ def influence_table(fit: Fit) -> ResultTable:
     pearson = np.where(y == mean, 0, (y - mean) * np.sqrt(weights / variance))
     dispersion = pearson @ pearson / (sample.cases - fit.rank) if fit.is_linear else 1
     columns = {
-        "Row": sample.table.row_numbers(rows),
-        "Observed": y,
-        "Fitted": np.where(fit.scale.excludes(mean), BLANK, mean),
-        "Pearson residual": pearson,
-        "Deviance residual": np.sign(y - mean) * np.sqrt(weights * np.maximum(deviance, 0)),
-        "Leverage": leverage,
-        "Cook's distance": pearson**2 * leverage / (fit.rank * dispersion * (1 - leverage) ** 2),
+        "row": sample.table.row_numbers(rows),
+        "observed": y,
+        "fitted": np.where(fit.scale.excludes(mean), BLANK, mean),
+        "pearson": pearson,
+        "deviance": np.sign(y - mean) * np.sqrt(weights * np.maximum(deviance, 0)),
+        "leverage": leverage,
+        "cook": pearson**2 * leverage / (fit.rank * dispersion * (1 - leverage) ** 2),
     }
-    return ResultTable(list(columns), list(columns.values()))
+    return INFLUENCE.of_columns(columns)

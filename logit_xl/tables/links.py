@@ -12,7 +12,10 @@ from logit_xl.estimands.scoring import risk_groups, scored_rows
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.coefficients import shown_estimates, standard_errors
-from logit_xl.tables.schema import BLANK, ResultTable, from_columns
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    LINKS,
+)
 from logit_xl.tables.statistics import statistic
 
 _RISK_GROUPS = 10
@@ -75,4 +78,4 @@ def links_table(fit: Fit) -> ResultTable:
         "Rows are grouped by their risk under the model given. The Poisson fits have robust SEs and no"
         " binomial likelihood."
     )
-    return from_columns(["Row", "Observed", *_LINK_FITS], columns, footer)
+    return LINKS.of_columns(dict(zip([f.key for f in LINKS.fields], columns, strict=True)), footer)

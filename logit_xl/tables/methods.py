@@ -6,25 +6,14 @@ from logit_xl.errors import counted, quoted
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
+from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import Reason
-
-_MODEL_NAMES = {
-    ("binomial", "logit"): "logistic", ("binomial", "probit"): "probit",
-    ("binomial", "cloglog"): "complementary log-log", ("binomial", "log"): "log-binomial",
-    ("binomial", "identity"): "linear-binomial", ("poisson", "log"): "log-Poisson",
-    ("poisson", "identity"): "linear-Poisson", ("gaussian", "identity"): "linear",
-}  # fmt: skip
-
-
-def model_name(fit: Model) -> str:
-    name = _MODEL_NAMES[fit.options.family, fit.options.link]
-    return f"Firth's penalised {name}" if fit.options.method == "firth" else name
 
 
 def event_line(fit: Model) -> str:
     if not isinstance(fit, Fit):
         return "The coefficients were typed in, not fitted here."
-    return f"The {'outcome' if fit.is_linear else 'event'} is {fit.sample.event}."
+    return f"The {vocabulary_of(fit).outcome} is {fit.sample.event}."
 
 
 def rows_line(fit: Model) -> str:
@@ -66,8 +55,8 @@ def error_method(fit: Model, with_size: bool = True) -> str:
     if fit.covariance is None:
         return "No standard errors can be worked out."
     text = f"Standard errors {_source_of_errors(fit.options, fit.covariance.units, with_size)}."
-    if fit.options.method == "firth":
-        text += " Intervals and p-values for coefficients come from the penalised profile likelihood."
+    if method := vocabulary_of(fit).on_errors:
+        text += f" {method}"
     if fit.covariance.overdispersion > 1:
         text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."
     if with_size and np.isfinite(fit.degrees_of_freedom):
@@ -85,8 +74,8 @@ def averaging_method(fit: Model) -> str:
         sentences.append(
             f"The fit is unweighted; averages are weighted by {quoted(options.average_weights)}."
         )
-    if options.method == "firth":
-        sentences.append("Probabilities use a refitted intercept (FLIC).")
+    if method := vocabulary_of(fit).on_averages:
+        sentences.append(method)
     if options.covariates == "sampled":
         how = "treat the covariates as sampled (linearised), so they are for the population's average"
     else:

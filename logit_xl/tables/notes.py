@@ -14,8 +14,13 @@ from logit_xl.products import dot
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together
 from logit_xl.tables.helper_notes import helper_notes
-from logit_xl.tables.methods import averaging_method, error_method, event_line, model_name, rows_line
-from logit_xl.tables.schema import ResultTable, from_rows
+from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.schemas import (
+    NOTES,
+    Topic,
+)
+from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_codes
 
@@ -23,7 +28,7 @@ _FEWEST_EVENTS_PER_TERM = 5
 _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.2
 _ROWS_NAMED = 10
-EVENT_ROW = 2  # in the table of notes, below the header and the model
+EVENT_ROW = NOTES.row(Topic.EVENT)
 
 
 def columns_read(fit: Model) -> list[str]:
@@ -149,11 +154,11 @@ def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
 def notes_table(fit: Model) -> ResultTable:
     formula = fit.formula if isinstance(fit, Fit) else "Published coefficients"
     rows = [
-        ("Model", f"{formula} ({model_name(fit)} regression)"),
-        ("Event", event_line(fit)),
+        (Topic.MODEL.value, f"{formula} ({vocabulary_of(fit).name} regression)"),
+        (Topic.EVENT.value, event_line(fit)),
         ("Rows", rows_line(fit)),
     ]
-    rows += [("Caution", caution) for caution in cautions(fit)]
+    rows += [(Topic.CAUTION.value, caution) for caution in cautions(fit)]
     for variable in fit.variables.values():
         if variable.levels is not None:
             level = quoted(variable.column.label(variable.reference))
@@ -165,4 +170,4 @@ def notes_table(fit: Model) -> ResultTable:
     rows.append(("Standard errors", error_method(fit)))
     if fit.covariance:
         rows.append(("Averages", averaging_method(fit)))
-    return from_rows(["Topic", "Note"], rows)
+    return NOTES.of_rows({"topic": topic, "text": text} for topic, text in rows)

@@ -12,7 +12,8 @@ from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_e
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.prediction import linear_predictions, new_values
 from logit_xl.tables.probabilities import require_errors
-from logit_xl.tables.schema import RowValues, limit_headers
+from logit_xl.tables.schema import RowValues
+from logit_xl.tables.vocabulary import level_of, vocabulary_of
 
 _MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
 
@@ -84,7 +85,6 @@ def row_predictions(fit: Model, new_rows: Table | None, show: str) -> RowValues:
     numbers, is_data = np.full(below, np.nan), np.zeros(below, dtype=bool)
     numbers[positions] = _predictions(fit, values, len(positions), show)
     is_data[table.positions] = True
-    lower, upper = limit_headers(fit.options.level)
-    estimate = "Predicted" if fit.is_linear else "Probability"
-    labels = {"estimate": estimate, "log odds": "Log odds", "se": "SE", "lower": lower, "upper": upper}
+    labels = {"estimate": vocabulary_of(fit).prediction, "log odds": "Log odds", "se": "SE"}
+    labels |= {"lower": f"Lower {level_of(fit)}%", "upper": f"Upper {level_of(fit)}%"}
     return RowValues(labels[show], table.header_position, numbers, is_data)

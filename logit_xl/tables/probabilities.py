@@ -13,7 +13,11 @@ from logit_xl.scenarios.averaging import Averages, average, require_size
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
 from logit_xl.tables.caveats import evidence_note, scenario_note, why_no_interval
 from logit_xl.tables.helper_notes import following_note
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows, limit_headers
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    PROBABILITIES,
+)
+from logit_xl.tables.vocabulary import level_of
 
 SHOWN = ("estimate", "se", "lower", "upper")
 OUTSIDE = "outside the observed range"
@@ -100,5 +104,6 @@ def probability_table(
         [", ".join(name for name, _ in scenario), value, cases, *summary]
         for scenario, value, summary in zip(scenarios, typed, _summaries(fit, scenarios, group), strict=True)
     ]
-    interval = limit_headers(fit.options.level)
-    return from_rows(["Variable", "Value", "N", "Mean", "SD", "Min", "Max", "SE", *interval, "Note"], rows)
+    return PROBABILITIES.worded(level=level_of(fit)).of_rows(
+        [dict(zip([f.key for f in PROBABILITIES.fields], row, strict=False)) for row in rows]
+    )

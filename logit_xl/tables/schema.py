@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from enum import Enum
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,72 +19,62 @@ class Field:
     format: str = "number"  # the name of a workbook's style, or a number format
 
 
+class Line(NamedTuple):
+    """A line below a table. A plain string stands for one that is no caution."""
+
+    text: str
+    is_caution: bool = False
+
+
 @dataclass(frozen=True)
 class Schema:
-    """A table's columns, in order."""
+    """A table's columns, in order, and the named rows with which it always begins."""
 
     fields: tuple[Field, ...]
+    first_rows: tuple[Enum, ...] = ()
 
     def place(self, key: str) -> int:
         return [field.key for field in self.fields].index(key)
 
+    def row(self, key: Enum) -> int:
+        """The place of a named row, the header's being 0."""
+        return 1 + self.first_rows.index(key)
+
     def without(self, *keys: str) -> "Schema":
-        return Schema(tuple(field for field in self.fields if field.key not in keys))
+        return replace(self, fields=tuple(field for field in self.fields if field.key not in keys))
 
     def worded(self, **words: object) -> "Schema":
-        return Schema(tuple(replace(field, header=field.header.format(**words)) for field in self.fields))
+        fields = (replace(field, header=field.header.format(**words)) for field in self.fields)
+        return replace(self, fields=tuple(fields))
 
-    def of_rows(
-        self, rows: Iterable[Mapping[str, Any]], footer: Sequence[str] = (), has_cautions: bool = False
-    ) -> "ResultTable":
-        """A cell that a row does not give is blank."""
+    def of_rows(self, rows: Iterable[Mapping[str, Any]], footer: Iterable[Line | str] = ()) -> "ResultTable":
+        """The table of these rows. A cell that a row does not give is blank."""
         rows = list(rows)
         columns = {field.key: [row.get(field.key, BLANK) for row in rows] for field in self.fields}
-        return self.of_columns(columns, footer, has_cautions)
+        return self.of_columns(columns, footer)
 
-    def of_columns(
-        self, columns: Mapping[str, Any], footer: Sequence[str] = (), has_cautions: bool = False
-    ) -> "ResultTable":
-        """A short column is filled out with blanks."""
+    def of_columns(self, columns: Mapping[str, Any], footer: Iterable[Line | str] = ()) -> "ResultTable":
+        """The table of these columns. A short one is filled out with blanks."""
         height = max(map(len, columns.values()))
         given = (columns[field.key] for field in self.fields)
-        full = [column if len(column) == height else padded(column, height) for column in given]
-        return ResultTable([field.header for field in self.fields], full, footer, has_cautions, self)
+        full = [
+            cells if len(cells) == height else [*cells, *[BLANK] * (height - len(cells))] for cells in given
+        ]
+        lines = [Line(line) if isinstance(line, str) else line for line in footer]
+        header, has_cautions = [field.header for field in self.fields], any(line.is_caution for line in lines)
+        return ResultTable(header, full, [line.text for line in lines], has_cautions, self)
 
 
 @dataclass(frozen=True, eq=False)
 class ResultTable:
     header: Sequence[str]
     columns: Sequence[Any]  # each a sequence of numbers and texts, with NaN for a blank
-    footer: Sequence[str] = ()
-    has_cautions: bool = False
+    footer: Sequence[str]
+    has_cautions: bool
     schema: Schema = Schema(())
 
     def column(self, key: str) -> Any:
         return self.columns[self.schema.place(key)]
-
-
-def padded(cells: Sequence[Any], length: int) -> list[Any]:
-    return [*cells, *[BLANK] * (length - len(cells))]
-
-
-def from_rows(
-    header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    footer: Sequence[str] = (),
-    has_cautions: bool = False,
-) -> ResultTable:
-    """A short row is filled out with blanks."""
-    full = [padded(row, len(header)) for row in rows]
-    return ResultTable(header, [[row[j] for row in full] for j in range(len(header))], footer, has_cautions)
-
-
-def from_columns(
-    header: Sequence[str], columns: Sequence[Any], footer: Sequence[str] = (), has_cautions: bool = False
-) -> ResultTable:
-    """A short column is filled out with blanks."""
-    height = max(map(len, columns))
-    return ResultTable(header, [padded(column, height) for column in columns], footer, has_cautions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +85,3 @@ class RowValues:
     rows_above: int  # the titles above the header
     values: Floats  # from the row below the header on; NaN where there is no answer
     is_data: Mask
-
-
-def limit_headers(level: float) -> list[str]:
-    return [f"{side} {100 * level:g}%" for side in ("Lower", "Upper")]

@@ -1,5 +1,9 @@
 """The columns of each function's table."""
 
+from collections.abc import Iterable
+from enum import Enum
+
+from logit_xl.estimands.statistics import Statistic
 from logit_xl.tables.schema import Field, Schema
 
 _TWO_PLACES = "#,##0.00"
@@ -8,8 +12,17 @@ _TERM, _VARIABLE = Field("term", "Term", "text"), Field("variable", "Variable", 
 _MEASURE, _TOPIC = Field("measure", "Measure", "text"), Field("topic", "Topic", "label")
 
 
-def _schema(*fields: Field) -> Schema:
-    return Schema(fields)
+class Topic(Enum):
+    """The topics of LOGIT_NOTES and LOGIT_EXPLAIN that sheet formulas look for."""
+
+    MODEL = "Model"
+    EVENT = "Event"
+    SUMMARY = "Summary"
+    CAUTION = "Caution"
+
+
+def _schema(*fields: Field, first_rows: tuple[Enum, ...] = ()) -> Schema:
+    return Schema(fields, first_rows)
 
 
 def _limits(format: str = "number") -> tuple[Field, Field]:
@@ -23,9 +36,10 @@ COEFFICIENTS = _schema(
 STATISTICS = _schema(
     Field("statistic", "Statistic", "text"), Field("value", "Value", "statistic"),
     Field("null", "Intercept only", "statistic"), Field("df", "df", "integer"), _P, _NOTE,
+    first_rows=(Statistic.CASES, Statistic.EVENTS, Statistic.DEVIANCE, Statistic.AIC, Statistic.SC),
 )  # fmt: skip
-NOTES = _schema(_TOPIC, Field("text", "Note", "text"))
-EXPLANATION = _schema(_TOPIC, Field("text", "Text", "text"))
+NOTES = _schema(_TOPIC, Field("text", "Note", "text"), first_rows=(Topic.MODEL, Topic.EVENT))
+EXPLANATION = _schema(_TOPIC, Field("text", "Text", "text"), first_rows=(Topic.SUMMARY,))
 PROBABILITIES = _schema(
     _VARIABLE, Field("value", "Value", "value"), Field("cases", "N", "integer"),
     Field("mean", "Mean", "percent"), Field("sd", "SD", "percent"), Field("min", "Min", "percent"),
@@ -36,7 +50,9 @@ GROUPS = _schema(
     Field("present", "Present", "integer"), Field("observed", "{observed}", "percent"),
     Field("mean", "Mean {column}", "#,##0.0"), Field("fitted", "Mean fitted", "percent"),
 )  # fmt: skip
+TWO_WAY_GROUPS = _schema(GROUPS.fields[0], Field("second", "{second}", "text"), *GROUPS.fields[1:])
 DIFFERENCE = _schema(_MEASURE, Field("estimate", "Estimate"), _SE, *_limits(), _P)
+DIFFERENCES = _schema(*DIFFERENCE.fields, Field("to", "To", "value"))
 EFFECTS = _schema(
     _VARIABLE, Field("change", "Change", "value"), Field("estimate", "Effect"), _SE, *_limits(), _P, _NOTE
 )
@@ -49,6 +65,10 @@ SUBSETS = _schema(
     Field("terms", "Terms", "text"), Field("size", "Size", "integer"), Field("cp", "Cp", _TWO_PLACES),
     Field("aic", "AIC", _TWO_PLACES), Field("bic", "BIC", _TWO_PLACES),
     Field("deviance", "-2 log L", _TWO_PLACES),
+)  # fmt: skip
+STEPS = _schema(
+    Field("step", "Step", "integer"), Field("action", "Action", "text"), Field("model", "Model", "text"),
+    Field("score", "{criterion}", _TWO_PLACES), Field("deviance", "-2 log L", _TWO_PLACES), _P,
 )  # fmt: skip
 LINKS = _schema(
     Field("row", "Row", "text"), Field("observed", "Observed"), Field("logit", "Logit"),
@@ -67,6 +87,11 @@ CALIBRATION = _schema(
     Field("observed", "Observed rate", "percent"), Field("predicted", "Mean predicted", "percent"),
     Field("lift", "Lift", "0.00"),
 )  # fmt: skip
+INFLUENCE = _schema(
+    Field("row", "Row", "integer"), Field("observed", "Observed"), Field("fitted", "Fitted"),
+    Field("pearson", "Pearson residual"), Field("deviance", "Deviance residual"),
+    Field("leverage", "Leverage"), Field("cook", "Cook's distance"),
+)  # fmt: skip
 
 # Those that workbooks lay out, by the function that gives them.
 SCHEMAS = {
@@ -75,3 +100,9 @@ SCHEMAS = {
     "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
     "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION,
 }  # fmt: skip
+
+
+def comparison_schema(numbers: Iterable[int]) -> Schema:
+    """Two columns for each of the numbered models."""
+    pairs = ((Field(f"model {k}", f"Model {k}"), Field(f"se {k}", f"SE {k}")) for k in numbers)
+    return _schema(_TERM, *(field for pair in pairs for field in pair))

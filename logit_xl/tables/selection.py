@@ -13,7 +13,11 @@ from logit_xl.estimands.likelihoods import criterion
 from logit_xl.estimands.submodels import Submodels, Subset, submodels_of
 from logit_xl.fitting.models import Fit
 from logit_xl.libraries import chdtrc
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows
+from logit_xl.tables.schema import BLANK, Line, ResultTable
+from logit_xl.tables.schemas import (
+    STEPS,
+    SUBSETS,
+)
 from logit_xl.tables.statistics import why_no_ratio_tests
 
 _AFTER_SELECTION = "A model chosen from these data has p-values and intervals that are too hopeful."
@@ -62,11 +66,11 @@ def _mallows(fit: Fit, models: Submodels, subset: Subset) -> float:
     return (1 + wald / pearson) * (sample.cases - fit.rank) + 2 * (fit.rank - len(dropped)) - sample.cases
 
 
-def _separation_caution(models: Submodels, chosen: Subset, name: str) -> list[str]:
+def _separation_caution(models: Submodels, chosen: Subset, name: str) -> list[Line]:
     """A caution when the chosen model separates, which only part of a separated model can."""
     cause = models.refit(chosen).separation if models.fit.divergence else ""
     reason = "A column that separates always looks good, and may have been recorded after the outcome."
-    return [f"Caution, {name}: {cause} {reason}"] if cause else []
+    return [Line(f"Caution, {name}: {cause} {reason}", True)] if cause else []
 
 
 def subsets_table(fit: Fit, count: int) -> ResultTable:
@@ -90,8 +94,10 @@ def subsets_table(fit: Fit, count: int) -> ResultTable:
         f" {models.text(by_bic)}."
     ]
     cautions = _separation_caution(models, best[0], "the best subset")
-    header = ["Terms", "Size", "Cp", "AIC", "BIC", "-2 log L"]
-    return from_rows(header, rows, [*cautions, *footer, _AFTER_SELECTION], bool(cautions))
+    return SUBSETS.of_rows(
+        [dict(zip([f.key for f in SUBSETS.fields], row, strict=False)) for row in rows],
+        [*cautions, *footer, _AFTER_SELECTION],
+    )
 
 
 def ratio_test(larger: tuple[float, int], smaller: tuple[float, int]) -> tuple[float, int, float]:
@@ -139,5 +145,7 @@ def steps_table(fit: Fit, direction: str, rule: str | float) -> ResultTable:
             term, p = step
             action, now = f"{'Drop' if term in now else 'Add'} {models.text([term])}", now ^ {term}
     cautions = _separation_caution(models, last, "the last model")
-    header = ["Step", "Action", "Model", name, "-2 log L", "p"]
-    return from_rows(header, rows, [*cautions, _AFTER_SELECTION], bool(cautions))
+    return STEPS.worded(criterion=name).of_rows(
+        [dict(zip([f.key for f in STEPS.fields], row, strict=False)) for row in rows],
+        [*cautions, _AFTER_SELECTION],
+    )

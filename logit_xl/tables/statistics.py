@@ -13,7 +13,10 @@ from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.libraries import chdtrc, xlogy
 from logit_xl.tables.caveats import RAISED, why_no_interval
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows, padded
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    STATISTICS,
+)
 from logit_xl.terms.design import full_rank_basis
 
 
@@ -62,7 +65,7 @@ def _row(name: str, *numbers: Any, note: str = "", withheld: str = "") -> list[A
     """`numbers` are the value, the intercept-only value, df and p, as far as they go."""
     if withheld:
         numbers, note = (), f"Withheld: {withheld}."
-    return [name, *padded(numbers, 4), note]
+    return [name, *numbers, *[BLANK] * (4 - len(numbers)), note]
 
 
 def _chi_square_row(name: str, chi_square: float, count: int, note: str = "") -> list[Any]:
@@ -146,8 +149,10 @@ def _rows(fit: Fit, with_size: bool) -> list[list[Any]]:
 @once_per_model
 def statistics_table(fit: Fit, with_size: bool = True) -> ResultTable:
     """The statistics. Without `with_size`, they do not show the design's degrees of freedom."""
-    header = ["Statistic", "Value", "Intercept only", "df", "p", "Note"]
-    return from_rows(header, _rows(fit, with_size))
+    rows = _rows(fit, with_size)
+    return STATISTICS.of_rows(
+        [dict(zip([f.key for f in STATISTICS.fields], row, strict=False)) for row in rows]
+    )
 
 
 def statistic(fit: Fit, name: str) -> float:

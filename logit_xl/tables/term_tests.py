@@ -16,7 +16,10 @@ from logit_xl.language.model import Term, read_terms, term_text
 from logit_xl.language.scanner import Scanner
 from logit_xl.libraries import chdtrc
 from logit_xl.tables.caveats import RAISED, why_no_interval
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import (
+    TESTS,
+)
 from logit_xl.tables.selection import ratio_test
 from logit_xl.tables.statistics import why_no_ratio_tests
 
@@ -89,4 +92,6 @@ def tests_table(fit: Fit, typed: Sequence[str]) -> ResultTable:
             " reference."
         )
     wald = "Chi-square" if np.isinf(fit.degrees_of_freedom) else "F"
-    return from_rows(["Term", wald, "df", "Denominator df", "p", "LR chi-square", "LR p"], rows, footer)
+    return TESTS.worded(test=wald).of_rows(
+        [dict(zip([f.key for f in TESTS.fields], row, strict=False)) for row in rows], footer
+    )

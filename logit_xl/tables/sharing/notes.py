@@ -10,8 +10,10 @@ from logit_xl.fitting.models import Fit
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.refusals import describe
-from logit_xl.tables.methods import error_method, event_line, model_name
+from logit_xl.tables.methods import error_method, event_line
 from logit_xl.tables.notes import caution_records, columns_read
+from logit_xl.tables.schemas import Topic
+from logit_xl.tables.vocabulary import vocabulary_of
 
 WITHHELD = f"Whatever would describe fewer than {FEWEST} people, or quote a row or a cell, is withheld"
 
@@ -66,8 +68,8 @@ def shared_notes(fit: Fit, own: Fit) -> list[tuple[str, str]]:
     """Topics and notes on `fit`, which is `own` or a refit of it."""
     people, sample = people_of(fit.sample, fit.options), own.sample
     rows = [
-        ("Model", f"{fit.formula} ({model_name(fit)} regression)"),
-        ("Event", event_line(fit)),
+        (Topic.MODEL.value, f"{fit.formula} ({vocabulary_of(fit).name} regression)"),
+        (Topic.EVENT.value, event_line(fit)),
         ("Rows", shared_rows_line(fit, own)),
         *_option_notes(fit),
     ]

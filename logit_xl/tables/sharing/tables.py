@@ -26,7 +26,15 @@ from logit_xl.tables.explanation import (
 from logit_xl.tables.helper_notes import following_note, slope_note
 from logit_xl.tables.methods import averaging_method, error_method, event_line
 from logit_xl.tables.probabilities import average_limits, require_probabilities
-from logit_xl.tables.schema import BLANK, ResultTable, from_rows, limit_headers
+from logit_xl.tables.schema import BLANK, Line, ResultTable
+from logit_xl.tables.schemas import (
+    EFFECTS,
+    EXPLANATION,
+    NOTES,
+    PROBABILITIES,
+    TESTS,
+    Topic,
+)
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import (
     WITHHELD,
@@ -38,6 +46,7 @@ from logit_xl.tables.sharing.notes import (
 from logit_xl.tables.sharing.values import shared_comparison, shared_values
 from logit_xl.tables.statistics import statistics_table
 from logit_xl.tables.term_tests import tests_table
+from logit_xl.tables.vocabulary import level_of
 from logit_xl.terms.specification import Variable
 
 _NO_ANSWER = "The data cannot answer this."  # the refusal itself may quote a value
@@ -63,10 +72,15 @@ def withheld_sentence(model: SharedModel) -> str:
 def _coefficients(model: SharedModel) -> ResultTable:
     """Up to the limits. A standardized coefficient gives the predictor's SD, which one outlier can make."""
     fit, full = model.fit, coefficient_table(model.fit)
-    end = list(full.header).index(limit_headers(fit.options.level)[1]) + 1
-    cautions = [f"Caution: {caution}" for caution in shared_cautions(fit)]
-    footer = [event_line(fit), shared_rows_line(fit, model.own), *cautions, *evidence_lines(fit)]
-    return ResultTable(full.header[:end], full.columns[:end], footer, full.has_cautions)
+    cautions = [Line(f"Caution: {caution}", True) for caution in shared_cautions(fit)]
+    footer: list[Line | str] = [
+        event_line(fit),
+        shared_rows_line(fit, model.own),
+        *cautions,
+        *evidence_lines(fit),
+    ]
+    schema = full.schema.without("standardized")
+    return schema.of_columns({field.key: full.column(field.key) for field in schema.fields}, footer)
 
 
 def _effects(model: SharedModel) -> ResultTable:
@@ -82,8 +96,9 @@ def _effects(model: SharedModel) -> ResultTable:
             else:
                 following = slope_note(fit, variable, group, with_values=False)
             rows.append([variable.name, effect.change, *effect.numbers, _note(effect.doubts, following)])
-    interval = limit_headers(fit.options.level)
-    return from_rows(["Variable", "Change", "Effect", "SE", *interval, "p", "Note"], rows)
+    return EFFECTS.worded(level=level_of(fit)).of_rows(
+        [dict(zip([f.key for f in EFFECTS.fields], row, strict=False)) for row in rows]
+    )
 
 
 def _averages(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> Iterator[list[float | str]]:
@@ -111,9 +126,8 @@ def _probabilities(model: SharedModel) -> ResultTable:
         scenarios = side_by_side(fit, [(change_of(variable, value),) for value in values])
         found = zip(values, _averages(fit, scenarios, group), strict=True)
         rows += [[variable.name, value, group.cases, *row] for value, row in found]
-    return from_rows(
-        ["Variable", "Value", "N", "Mean", "SE", *limit_headers(fit.options.level), "Note"], rows
-    )
+    schema = PROBABILITIES.without("sd", "min", "max").worded(level=level_of(fit))
+    return schema.of_rows([dict(zip([f.key for f in schema.fields], row, strict=False)) for row in rows])
 
 
 def _comparison(fit: Model, variable: Variable, base: float, value: float, group: Group) -> str:
@@ -129,22 +143,27 @@ def _comparison(fit: Model, variable: Variable, base: float, value: float, group
 
 def _explanation(model: SharedModel) -> ResultTable:
     fit, people = model.fit, _people(model)
-    rows = [("Summary", summary_sentence(fit))]
+    rows = [(Topic.SUMMARY.value, summary_sentence(fit))]
     for variable in main_variables(fit):
         findings = findings_on(fit, variable, shared_comparison(variable, people), _comparison)
         rows += [(variable.name, text) for text in findings]
-    rows += [("Caution", caution) for caution in shared_cautions(fit)]
+    rows += [(Topic.CAUTION.value, caution) for caution in shared_cautions(fit)]
     methods = methods_paragraph(fit, shared_rows_line(fit, model.own), error_method(fit, can_show_size(fit)))
-    return from_rows(["Topic", "Text"], [*rows, ("Methods", methods)])
+    return EXPLANATION.of_rows(
+        {"topic": topic, "text": text} for topic, text in [*rows, ("Methods", methods)]
+    )
 
 
 def _notes(model: SharedModel) -> ResultTable:
     fit = model.fit
     rows = [("Withheld", withheld_sentence(model))]
     rows += [("Refitted", model.differences)] * bool(model.differences)
-    rows += [*shared_notes(fit, model.own), *(("Caution", caution) for caution in shared_cautions(fit))]
+    rows += [
+        *shared_notes(fit, model.own),
+        *((Topic.CAUTION.value, caution) for caution in shared_cautions(fit)),
+    ]
     rows += [("Averages", averaging_method(fit))] * bool(fit.covariance)
-    return from_rows(["Topic", "Note"], rows)
+    return NOTES.of_rows({"topic": topic, "text": text} for topic, text in rows)
 
 
 def _calibration(model: SharedModel) -> ResultTable:
@@ -168,7 +187,7 @@ def _tests(model: SharedModel) -> ResultTable:
     table = tests_table(model.fit, [])
     columns = list(table.columns)
     if not can_show_size(model.fit):
-        columns[table.header.index("Denominator df")] = [BLANK] * len(columns[0])
+        columns[TESTS.place("denominator")] = [BLANK] * len(columns[0])
     return replace(table, columns=columns)
 
 

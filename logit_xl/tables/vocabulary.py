@@ -1,0 +1,83 @@
+"""What each kind of model and its answers are called, and how their numbers are shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_xl.fitting.models import FirthFit, Model
+from logit_xl.fitting.scales import MEANS
+
+
+def _in_percent(model: Model, number: float) -> str:
+    """Percent or percentage points, with a second figure when it is small."""
+    percent = 100 * number
+    return f"{percent:.2g}" if 1e-9 < abs(percent) < 0.095 else f"{percent:.1f}"
+
+
+def _in_own_units(model: Model, number: float) -> str:
+    places = max(0, 2 - int(np.floor(np.log10(model.sample.outcome.std()))))  # three figures of its SD
+    return f"{number:.{places}f}"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The defaults are those of a model of probabilities."""
+
+    name: str  # before "regression"
+    effect: str = "Effect"  # of a coefficient
+    is_ratio: bool = False  # whether that effect is the coefficient's exponential
+    on_errors: str = ""  # sentences on the method
+    on_averages: str = ""
+    outcome: str = "event"
+    average: str = "Probability"  # in a table's row
+    measure: str = "Probability"  # in a heading, or on an axis
+    prediction: str = "Probability"
+    observed: str = "Proportion"
+    difference: str = "Risk difference"
+    title: str = "Probability of “{outcome}”"
+    overall: str = "{amount}% have {outcome}"
+    amount: Callable[[Model, float], str] = _in_percent  # in a sentence, before one of the next two
+    unit: str = "%"
+    difference_unit: str = " percentage points"
+    style: str = "percent"  # of an average in a workbook
+    prediction_format: str = "0.0%"
+    difference_factor: int = 100  # by which a chart multiplies a difference
+    difference_style: str = "points"  # once multiplied
+    effects_heading: str = "Average effects, in percentage points"
+    effects_note: str = "An effect of 0.01 is one percentage point."
+
+
+_LINEAR = Vocabulary(
+    "linear", outcome="outcome", average="Mean", measure="Average", prediction="Predicted",
+    observed="Mean observed", difference="Difference", title="Average {outcome}",
+    overall="the mean of {outcome} is {amount}", amount=_in_own_units, unit="", difference_unit="",
+    style="number", prediction_format="0.000", difference_factor=1, difference_style="number",
+    effects_heading="Average effects", effects_note="",
+)  # fmt: skip
+_BY_FAMILY_AND_LINK = {
+    ("binomial", "logit"): Vocabulary("logistic", "Odds ratio", is_ratio=True),
+    ("binomial", "probit"): Vocabulary("probit"),
+    ("binomial", "cloglog"): Vocabulary("complementary log-log", "Hazard ratio", is_ratio=True),
+    ("binomial", "log"): Vocabulary("log-binomial", "Risk ratio", is_ratio=True),
+    ("binomial", "identity"): Vocabulary("linear-binomial", "Risk difference"),
+    ("poisson", "log"): Vocabulary("log-Poisson", "Risk ratio", is_ratio=True),
+    ("poisson", "identity"): Vocabulary("linear-Poisson", "Risk difference"),
+}
+_FIRTH = replace(
+    _BY_FAMILY_AND_LINK["binomial", "logit"],
+    name="Firth's penalised logistic",
+    on_errors="Intervals and p-values for coefficients come from the penalised profile likelihood.",
+    on_averages="Probabilities use a refitted intercept (FLIC).",
+)
+
+
+def vocabulary_of(model: Model) -> Vocabulary:
+    if isinstance(model, FirthFit):
+        return _FIRTH
+    return _LINEAR if model.scale is MEANS else _BY_FAMILY_AND_LINK[model.options.family, model.link.name]
+
+
+def level_of(model: Model) -> str:
+    """The intervals' level in percent, as in "95"."""
+    return f"{100 * model.options.level:g}"
