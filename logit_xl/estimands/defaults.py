@@ -43,6 +43,26 @@ def default_values(variable: Variable, most: int = FEW_VALUES) -> list[str | flo
     return [variable.shown(value) for value in values.tolist()]
 
 
+def compared_levels(variable: Variable) -> list[float]:
+    """The levels of a category or flag, with the reference first; none for any other number."""
+    if variable.levels is not None:
+        return [variable.reference, *(level for level in variable.levels if level != variable.reference)]
+    return list(variable.span) if variable.two_valued else []
+
+
+def compared_values(variable: Variable) -> list[float]:
+    """The values that a finding compares: the levels, or the quartiles rounded to be easy to read."""
+    if levels := compared_levels(variable):
+        return levels
+    for tail in (0.25, 0.05, 0):
+        low, high = variable.quantiles(tail, 1 - tail)
+        if low < high:
+            places = max(1 - int(np.floor(np.log10(high - low))), -9)
+            places = places if (variable.column.values % 1).any() else min(places, 0)
+            return np.clip(np.round([low, high], places), *variable.span).tolist()
+    return []
+
+
 def default_scenarios(fit: Model, variable: Variable) -> list[Scenario]:
     """A scenario for each of a predictor's default values."""
     return side_by_side(fit, [(change_of(variable, value),) for value in default_values(variable)])

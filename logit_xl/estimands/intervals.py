@@ -1,27 +1,16 @@
-"""Intervals and tests that claim no more than their evidence allows."""
+"""Estimates, whose intervals and tests claim no more than their evidence allows."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logit_xl.arrays import Floats
-from logit_xl.fitting.evidence import Evidence, Widening, evidence_for
-from logit_xl.fitting.firth import Penalised
-from logit_xl.fitting.models import Fit, Model, once_per_model
-from logit_xl.scenarios.averaging import Averages
+from logit_xl.fitting.evidence import Evidence, Widening
+from logit_xl.fitting.models import Model
+from logit_xl.fitting.scales import MEANS, Scale
 
 _NEXT_TO_ZERO = 0.01  # SEs; nearer, the two SEs agree, but their ratio would be that of two rounding errors
 _MOST_FROM_SEPARATED = 0.4  # of the SE; beside it, a 95% interval still holds 93%
-
-
-class Inference(NamedTuple):
-    estimate: float
-    se: float
-    lower: float
-    upper: float
-    p: float
 
 
 class Test(NamedTuple):
@@ -35,45 +24,37 @@ class Test(NamedTuple):
         return self.evidence.p(self.ratio)
 
 
-def penalised_ratio(fit: Fit, directions: Floats) -> float:
-    """Firth's likelihood-ratio statistic for k·β being zero in every row k."""
-    assert fit.covariance is not None
-    drop = Penalised(fit.likelihood).drop_when_zero(fit.solution, directions @ fit.covariance.to_raw)
-    return drop / fit.covariance.overdispersion
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A number, with all that its interval and its test need."""
+
+    value: float
+    se: float
+    test: Test  # with the evidence; the ratio is NaN where zero is no hypothesis
+    level: float
+    scale: Scale = MEANS
+    region: tuple[float, float] | None = None  # limits that the SE alone does not give, such as a profile's
+
+    @property
+    def limits(self) -> tuple[Any, Any]:
+        """The lower and upper limit; NaN when the interval is withheld."""
+        below, above = np.multiply(self.test.evidence.reach(self.level), self.se)
+        return self.region or self.scale.limits(np.asarray(self.value), below, above)
 
 
-def _profile_test(fit: Model, direction: Floats, evidence: Evidence) -> Test:
-    """By the signed root of Firth's likelihood-ratio statistic, which itself allows for skew towards zero."""
-    ratio = float(np.sign(direction @ fit.estimates) * np.sqrt(penalised_ratio(fit.fitted, direction[None])))
-    return Test(ratio, evidence.without_skew() if evidence.skew * ratio > 0 else evidence)
-
-
-def coefficient_tests(fit: Model, directions: Floats) -> list[Test]:
-    """For each row k, the test that k·β is zero."""
-    if fit.covariance is None:
-        return [Test(np.nan, Evidence())] * len(directions)
-    ratios = directions @ fit.estimates / fit.covariance.standard_errors(directions)
-    return [
-        _profile_test(fit, direction, evidence)
-        if fit.options.method == "firth" and direction.any()
-        else Test(ratio, evidence)
-        for direction, ratio, evidence in zip(directions, ratios, evidence_for(fit, directions), strict=True)
-    ]
-
-
-def infer(fit: Model, estimate: float, se: float, test: Test) -> Inference:
-    """An effect's interval, which reaches zero exactly when the test's p is one minus the level.
+def agreeing_with(test: Test, estimate: float, se: float, level: float) -> Estimate:
+    """An effect whose interval reaches zero exactly when the test's p is one minus the level.
 
     The test may be on another scale. So towards zero the SE bends from its own value, at the estimate, to
     the one that the test implies.
     """
-    reach, errors = test.evidence.reach(fit.options.level), [se, se]
+    reach, errors = test.evidence.reach(level), [se, se]
     if estimate * test.ratio > 0 and se > 0 and abs(test.ratio) > _NEXT_TO_ZERO:
         side = int(estimate < 0)
         part = min(reach[side] / abs(test.ratio), 1)
         errors[side] = 1 / ((1 - part) / se + part * test.ratio / estimate)
     lower, upper = estimate - reach[0] * errors[0], estimate + reach[1] * errors[1]
-    return Inference(float(estimate), float(se), float(lower), float(upper), test.p)
+    return Estimate(estimate, se, test, level, region=(lower, upper))
 
 
 def beside_separated_rows(fit: Model, evidence: Evidence, share: float, mean: float, se: float) -> Evidence:
@@ -87,16 +68,3 @@ def beside_separated_rows(fit: Model, evidence: Evidence, share: float, mean: fl
     if unseen <= _MOST_FROM_SEPARATED:
         return evidence
     return replace(evidence, scale=float(np.hypot(evidence.scale, unseen)), widening=Widening.SEPARATED_ROWS)
-
-
-@once_per_model
-def evidence_for_averages(fit: Model, averages: Averages) -> list[Evidence]:
-    evidence = evidence_for(fit, averages.gradient, of_probabilities=True)
-    found = zip(evidence, averages.at_limit, averages.mean, averages.se, strict=True)
-    return [beside_separated_rows(fit, *each) for each in found]
-
-
-def reaches(fit: Model, evidence: Sequence[Evidence]) -> Floats:
-    """How many SEs each interval runs below its estimate, and above it."""
-    known = {each: each.reach(fit.options.level) for each in set(evidence)}
-    return np.array([known[each] for each in evidence]).T

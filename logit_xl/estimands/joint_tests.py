@@ -1,21 +1,16 @@
-"""Wald's test that several coefficients are all zero: W = b'V⁻¹b."""
-
-from typing import NamedTuple
+"""Tests that several coefficients are all zero. Wald's statistic is W = b'V⁻¹b."""
 
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.estimands.figures import Figure, Remark, chi_square
+from logit_xl.estimands.inference import inference_of
 from logit_xl.estimands.intervals import Test
-from logit_xl.fitting.evidence import Shortfall, evidence_for, usual_evidence
+from logit_xl.estimands.likelihoods import deviance, ratio_test, why_no_ratio_tests
+from logit_xl.estimands.submodels import Submodels, Subset
+from logit_xl.fitting.evidence import evidence_for, usual_evidence
 from logit_xl.fitting.models import Model
-from logit_xl.libraries import chdtrc, fdtrc, ndtri, stdtrit
-
-
-class JointTest(NamedTuple):
-    statistic: float = np.nan  # W; with finite degrees of freedom, F = W / q
-    p: float = np.nan
-    is_raised: bool = False  # whether p allows for thin evidence
-    shortfall: Shortfall | None = None
+from logit_xl.libraries import fdtrc, ndtri, stdtrit
 
 
 def _independent_contrasts(fit: Model, places: list[int]) -> Floats | None:
@@ -47,16 +42,33 @@ def _usual_ratio(fit: Model, test: Test) -> float:
     return float(ndtri(tail) if np.isinf(freedom) else stdtrit(freedom, tail))
 
 
-def joint_wald(fit: Model, places: list[int]) -> JointTest:
-    """W is a sum of squared ratios. For the p-value, each counts as its own evidence allows."""
+def joint_wald(fit: Model, places: list[int]) -> Figure:
+    """Wald's test; with finite degrees of freedom, by F = W / q.
+
+    W is a sum of squared ratios. For the p-value, each counts as its own evidence allows.
+    """
     if (contrasts := _independent_contrasts(fit, places)) is None:
-        return JointTest()
+        return Figure()
     ratios, count, freedom = contrasts @ fit.estimates, len(places), fit.degrees_of_freedom
     tests = list(map(Test, ratios, evidence_for(fit, contrasts)))
     if shortfall := next(filter(None, (test.evidence.shortfall for test in tests)), None):
-        return JointTest(shortfall=shortfall)
+        return Figure(withheld=shortfall)
     statistic, allowed = float(ratios @ ratios), sum(_usual_ratio(fit, test) ** 2 for test in tests)
-    is_raised = bool(allowed < statistic * (1 - 1e-6))
+    raised = (Remark.RAISED,) if allowed < statistic * (1 - 1e-6) else ()
     if np.isinf(freedom):
-        return JointTest(statistic, float(chdtrc(count, allowed)), is_raised)
-    return JointTest(statistic / count, float(fdtrc(count, freedom, allowed / count)), is_raised)
+        return chi_square(allowed, count, *raised)._replace(value=statistic)
+    p = float(fdtrc(count, freedom, allowed / count))
+    return Figure(statistic / count, df=count, p=p, remarks=(Remark.F_TEST, *raised))
+
+
+def term_tests(models: Submodels, subset: Subset) -> tuple[Figure, Figure]:
+    """The Wald and likelihood-ratio tests that these terms have no effect."""
+    fit, places = models.fit, models.places(subset)
+    wald = joint_wald(fit, places)._replace(df=len(places))
+    if own := inference_of(fit).own_ratio_test(places):
+        return wald._replace(p=own.p, withheld=None, remarks=own.remarks if places else ()), own
+    if objection := why_no_ratio_tests(fit):
+        return wald, Figure(withheld=objection)
+    ratio = ratio_test((deviance(fit), fit.rank), models.deviance_and_rank(models.everything - subset))
+    # With fewer degrees of freedom, a redundant term stands in for the one under test.
+    return wald, ratio if ratio.df == len(places) else Figure()

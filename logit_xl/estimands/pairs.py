@@ -11,18 +11,14 @@ from functools import cached_property
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.estimands.intervals import (
-    Inference,
-    Test,
-    beside_separated_rows,
-    coefficient_tests,
-    infer,
-)
+from logit_xl.estimands.averages import require_probabilities
+from logit_xl.estimands.coefficients import coefficient_tests
+from logit_xl.estimands.intervals import Estimate, Test, agreeing_with, beside_separated_rows
 from logit_xl.fitting.covariance import critical_value
 from logit_xl.fitting.evidence import evidence_for
 from logit_xl.fitting.links import LINKS, Link
 from logit_xl.fitting.models import Model
-from logit_xl.scenarios.averaging import Averages
+from logit_xl.scenarios.averaging import Averages, average
 from logit_xl.scenarios.direction import sole_direction
 from logit_xl.scenarios.scenario import Group, Scenario
 
@@ -53,7 +49,7 @@ class Pair:
 
     @property
     def _scale(self) -> Link:
-        """The logit, or else the log or identity link itself, so that a measure matches its coefficient."""
+        """The ellipse's scale: logit, or a log or identity link, so a measure matches its coefficient."""
         return LINKS["logit"] if 1 in self.fit.link.open_ends else self.fit.link
 
     @cached_property
@@ -64,7 +60,7 @@ class Pair:
         return centre, 1 / self._scale.slope(centre, means)
 
     def _moments(self, slopes: Floats) -> tuple[float, float, float]:
-        """With (b, a) as the slopes: var(b·m₀), cov(b·m₀, the gap) and var(the gap a·m₁ - b·m₀)."""
+        """var(b·m₀), cov(b·m₀, the gap) and var(the gap a·m₁ - b·m₀), with (b, a) as the slopes."""
         (b, a), (v0, v1) = slopes, self.averages.se[[0, self.place]] ** 2
         if max(a, b) > 2 * min(a, b):  # the form below is for near neighbours, and would lose every digit
             shared = a * (b * self.averages.covariance_with_first[self.place])
@@ -93,8 +89,9 @@ class Pair:
         """The two averages, on the scale, at each point of the ellipse's edge."""
         (first, second), slopes = self._centre
         of_first, covariance, of_gap = self._moments(slopes)
-        gap, evidence = infer(self.fit, second - first, np.sqrt(of_gap), self.test), self.test.evidence
-        shift = _ALONG * np.where(_ALONG > 0, gap.upper - gap.estimate, gap.estimate - gap.lower)
+        gap, evidence = second - first, self.test.evidence
+        lower, upper = agreeing_with(self.test, gap, np.sqrt(of_gap), self.fit.options.level).limits
+        shift = _ALONG * np.where(_ALONG > 0, upper - gap, gap - lower)
         follows = covariance / of_gap if of_gap else 0
         radius = critical_value(self.fit.options.level, evidence.degrees_of_freedom) * evidence.scale
         firsts = (
@@ -102,19 +99,20 @@ class Pair:
             + follows * shift
             + _ACROSS * radius * np.sqrt(np.maximum(of_first - follows * covariance, 0))
         )
-        return np.array([firsts, firsts + gap.estimate + shift])
+        return np.array([firsts, firsts + gap + shift])
 
-    def _inference(self, estimate: float, se: float, on_ellipse: Floats) -> Inference:
+    def _estimate(self, estimate: float, se: float, on_ellipse: Floats) -> Estimate:
         ends = np.fmin.reduce(on_ellipse), np.fmax.reduce(on_ellipse)
-        lower, upper = ends if np.isfinite(estimate) else (np.nan, np.nan)
-        return Inference(float(estimate), float(se), float(lower), float(upper), self.test.p)
+        region = ends if np.isfinite(estimate) else (np.nan, np.nan)
+        return Estimate(estimate, se, self.test, self.fit.options.level, region=region)
 
-    def difference(self) -> Inference:
+    def difference(self) -> Estimate:
         before, after = self._scale.mean(self._ellipse)
-        gaps = after - before if self.fit.is_linear else np.clip(after - before, -1, 1)
-        return self._inference(self.means[1] - self.means[0], self.averages.se_from_first[self.place], gaps)
+        widest = self.fit.scale.highest - self.fit.scale.lowest
+        gaps = np.clip(after - before, -widest, widest)
+        return self._estimate(self.means[1] - self.means[0], self.averages.se_from_first[self.place], gaps)
 
-    def ratio(self, of_odds: bool) -> Inference:
+    def ratio(self, of_odds: bool) -> Estimate:
         """The risk ratio or the odds ratio. Its SE is by the delta method."""
         rest, edge = np.ones(2), np.maximum(self._scale.mean(self._ellipse), 0)
         if of_odds:
@@ -123,4 +121,12 @@ class Pair:
         if np.any(self.means < 1e-150) and self._scale.name == "logit":  # the ellipse is not centred on it
             edge = edge * np.nan
         log_se = np.sqrt(self._moments(1 / (self.means * rest))[2])
-        return self._inference(after / before, after / before * log_se, edge[1] / edge[0])
+        return self._estimate(after / before, after / before * log_se, edge[1] / edge[0])
+
+
+def pairs_of(fit: Model, start: Scenario, ends: Sequence[Scenario], group: Group) -> list[Pair]:
+    """Each of the ends against the start."""
+    averages = average(fit, [start, *ends], group)
+    require_probabilities(fit, averages.mean)
+    tests = sole_tests(fit, start, ends, group)
+    return [Pair(fit, averages, place, test) for place, test in enumerate(tests, 1)]

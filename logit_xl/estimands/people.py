@@ -8,7 +8,6 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.reading import group_codes
-from logit_xl.errors import counted
 from logit_xl.language.options import Options
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import Variable
@@ -19,7 +18,7 @@ _LEEWAY = 1 / 8  # of the way to its neighbour, by which a quantile may move to 
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """A row is as many people as its count, whatever its weight. A cluster counts as one person."""
+    """The people behind a sample's rows: as many as a row's count, whatever its weight. A cluster is one."""
 
     counts: Floats
     clusters: Integers | None
@@ -83,7 +82,3 @@ def people_of(sample: Sample, options: Options) -> People:
         return People(sample.counts, None)
     codes = group_codes(sample.table, options.cluster)[sample.rows]
     return People(sample.counts, np.unique(codes, return_inverse=True)[1])
-
-
-def counted_unless_few(number: float, noun: str) -> str:
-    return f"fewer than {FEWEST} {noun}s" if 0 < number < FEWEST else counted(number, noun)

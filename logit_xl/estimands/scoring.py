@@ -1,13 +1,16 @@
 """Outcomes beside predicted risks, for the fitted rows or a hold-out range, in order of risk."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, quantiles
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import YES_NO, level_key
-from logit_xl.errors import LogitError, counted, quoted
+from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.figures import Figure, Withheld, chi_square
+from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Fit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
 from logit_xl.scenarios.prediction import linear_predictions, new_values
@@ -19,14 +22,14 @@ APPARENT = "Measured on the fitted rows, which flatters the model."
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """An entry for each distinct risk, rising."""
+    """The events and other cases at each distinct risk, rising."""
 
     risk: Floats
     events: Floats
     others: Floats
     place: Integers  # of each sample row
-    notes: tuple[str, ...]
-    why_no_tests: str  # empty when the rows are independent and equally weighted
+    hold_out: Sample | None
+    why_no_tests: Withheld | None  # none when the rows are independent and equally weighted
 
     @property
     def cases(self) -> Floats:
@@ -34,7 +37,7 @@ class Scored:
 
 
 def _meaning(label: str) -> str:
-    """The same for No, FALSE and 0."""
+    """A level's key, which is the same for No, FALSE and 0."""
     key = level_key(label)
     return "0" if YES_NO.get(key) == 0 else key
 
@@ -67,7 +70,7 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
 
 
 def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:
-    if fit.is_linear:
+    if not outcome_of(fit).has_risks:
         raise LogitError("This needs a model of probabilities, and family=gaussian is a linear regression.")
     sample, risk = (fit.sample, fit.fitted_means) if table is None else _hold_out(fit, table)
     weights = sample.average_weights if weights is None else weights
@@ -79,17 +82,9 @@ def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) ->
     events, others = (
         np.bincount(place, weights * share).astype(float) for share in (sample.outcome, 1 - sample.outcome)
     )
-    weighted, notes = fit.options.weighted_by, []
-    if weighted:
-        notes.append(f"Weighted by {quoted(weighted)}, scaled to the number of cases.")
-    if table is None:
-        notes.append(f"{APPARENT} Expect less of new rows; give some as the argument rows to check.")
-    else:
-        used = counted(sample.rows_used, "row")
-        notes.append(f"Hold-out range: {used} used, {sample.rows_left_out:,} left out.")
-    designed = weighted or fit.options.is_survey or fit.options.cluster
-    objection = "it assumes independent rows of equal weight" if designed else ""
-    return Scored(ordered[starts], events, others, place, tuple(notes), objection)
+    is_designed = fit.options.weighted_by or fit.options.is_survey or fit.options.cluster
+    objection = Withheld.UNEQUAL_ROWS if is_designed else None
+    return Scored(ordered[starts], events, others, place, None if table is None else sample, objection)
 
 
 def area_under_curve(scored: Scored) -> tuple[float, float]:
@@ -103,6 +98,35 @@ def area_under_curve(scored: Scored) -> tuple[float, float]:
         for n, share in ((events, beaten), (others, beaten_by))
     )
     return float(area), float(np.sqrt(variance))
+
+
+def roc_curve(scored: Scored, most: int) -> tuple[Floats, Floats, Floats]:
+    """The shares of false alarms and of hits, and the cutoffs, at up to `most` points along the curve."""
+    alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (scored.others, scored.events))
+    points = np.arange(len(hits))
+    if len(hits) > most:  # evenly along the curve
+        points = np.unique(
+            np.append(np.searchsorted(alarms + hits, np.linspace(0, 2, most)[:-1]), points[-1])
+        )
+    return alarms[points], hits[points], np.append(np.nan, scored.risk[::-1])[points]
+
+
+def brier_score(scored: Scored) -> float:
+    return (scored.events @ (1 - scored.risk) ** 2 + scored.others @ scored.risk**2) / scored.cases.sum()
+
+
+def group_counts(scored: Scored, groups: Integers) -> list[Any]:
+    """The cases, events and expected events in each group, given each distinct risk's."""
+    return [np.bincount(groups, each) for each in (scored.cases, scored.events, scored.cases * scored.risk)]
+
+
+def hosmer_lemeshow(scored: Scored, groups: Integers) -> Figure:
+    cases, events, expected = group_counts(scored, groups)
+    freedom = len(cases) - 2 if scored.hold_out is None else len(cases)  # nothing was fitted to a hold-out
+    test = chi_square(
+        float(np.nansum((events - expected) ** 2 / (expected * (1 - expected / cases)))), freedom
+    )
+    return test.unless(scored.why_no_tests or (Withheld.FEW_RISKS if freedom < 1 else None))
 
 
 def risk_groups(scored: Scored, count: int) -> Integers:

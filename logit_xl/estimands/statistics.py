@@ -1,6 +1,21 @@
-"""Statistics of the whole fit."""
+"""Statistics of the whole fit. One that means nothing under the fit's design is withheld."""
 
 from enum import Enum
+from functools import partial
+
+import numpy as np
+
+from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
+from logit_xl.estimands.inference import inference_of
+from logit_xl.estimands.joint_tests import joint_wald
+from logit_xl.estimands.likelihoods import criterion, deviance, why_no_likelihood, why_no_ratio_tests
+from logit_xl.estimands.outcomes import outcome_of, sum_of_squares
+from logit_xl.estimands.scoring import area_under_curve, scored_rows
+from logit_xl.fitting.estimate import likelihood_of
+from logit_xl.fitting.models import Fit, once_per_model
+from logit_xl.fitting.newton import inverse_root
+from logit_xl.libraries import xlogy
+from logit_xl.terms.design import full_rank_basis
 
 
 class Statistic(Enum):
@@ -18,3 +33,74 @@ class Statistic(Enum):
     NAGELKERKE = "Nagelkerke R²"
     TJUR = "Tjur R²"
     AUC = "AUC"
+
+
+def _null_deviance(fit: Fit) -> float:
+    cases, events = fit.sample.cases, float(fit.sample.weights @ fit.sample.outcome)
+    return -2 * float(xlogy(events, events / cases) + xlogy(cases - events, 1 - events / cases))
+
+
+def _score_statistic(fit: Fit) -> float:
+    """U'I⁻¹U at the intercept-only fit."""
+    likelihood = fit.likelihood
+    if fit.divergence:
+        basis = full_rank_basis(fit.specification.regressors, fit.frame.values, len(fit.sample))
+        likelihood = likelihood_of(basis, fit.sample, fit.options, slice(None))
+    state = likelihood(likelihood.null_coefficients(), expected=True)
+    return float(np.sum((state.score @ inverse_root(state.information)) ** 2))
+
+
+def _tests(fit: Fit) -> tuple[Figure, Figure, Figure]:
+    """The likelihood-ratio, score and Wald tests that every slope is zero."""
+    slopes = [j for j in range(1, len(fit.estimates)) if j not in fit.redundant]
+    if not slopes:
+        return (Figure(withheld=Withheld.NO_PREDICTORS),) * 3
+    objection = why_no_ratio_tests(fit)
+    ratio = chi_square(_null_deviance(fit) - deviance(fit), len(slopes)).unless(objection)
+    score = Figure(withheld=objection) if objection else chi_square(_score_statistic(fit), len(slopes))
+    wald = joint_wald(fit, slopes)
+    if np.isnan(wald.value) and not wald.withheld:
+        has_errors = fit.covariance and not fit.divergence
+        wald = Figure(withheld=Withheld.FEW_DEGREES if has_errors else Withheld.NO_ERRORS)
+    return inference_of(fit).own_ratio_test(slopes) or ratio, score, wald
+
+
+def _explained(fit: Fit) -> dict[Statistic, Figure]:
+    sample, weights, fitted = fit.sample, fit.sample.weights, fit.fitted_means
+    if not outcome_of(fit).has_risks:
+        return {Statistic.R_SQUARED: Figure(1 - deviance(fit) / sum_of_squares(sample))}
+    null, remarks = _null_deviance(fit), (Remark.WEIGHTED,) if fit.options.weights else ()
+    cox_snell = -np.expm1((deviance(fit) - null) / sample.cases)
+    objection = None if fit.options.family == "binomial" else why_no_likelihood(fit)
+    events, others = weights * sample.outcome, weights * (1 - sample.outcome)
+    tjur = events @ fitted / events.sum() - others @ fitted / others.sum()
+    area, _ = area_under_curve(scored_rows(fit, None, weights))
+    figure = partial(Figure, remarks=remarks)
+    return {
+        Statistic.MCFADDEN: figure(1 - deviance(fit) / null).unless(objection),
+        Statistic.COX_SNELL: figure(cox_snell).unless(objection),
+        Statistic.NAGELKERKE: figure(cox_snell / -np.expm1(-null / sample.cases)).unless(objection),
+        Statistic.TJUR: figure(tjur),
+        Statistic.AUC: Figure(area, remarks=(Remark.APPARENT, *remarks)),
+    }
+
+
+@once_per_model
+def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
+    cases, full, null = fit.sample.cases, deviance(fit), _null_deviance(fit)
+    events = outcome_of(fit).events(fit.sample)
+    found = {
+        Statistic.CASES: Figure(cases),
+        Statistic.EVENTS: Figure(events).unless(Withheld.NO_EVENTS if np.isnan(events) else None),
+        Statistic.DEVIANCE: Figure(full, null).unless(why_no_likelihood(fit)),
+    }
+    for name in (Statistic.AIC, Statistic.SC):
+        scores = Figure(criterion(name.value, full, fit.rank, cases), criterion(name.value, null, 1, cases))
+        found[name] = scores.unless(why_no_ratio_tests(fit))
+    found[Statistic.RATIO_TEST], found[Statistic.SCORE_TEST], found[Statistic.WALD_TEST] = _tests(fit)
+    return found | _explained(fit)
+
+
+def statistic(fit: Fit, name: Statistic) -> float:
+    """One statistic's value; NaN when it is withheld, or this kind of model has none."""
+    return fit_statistics(fit).get(name, Figure()).value

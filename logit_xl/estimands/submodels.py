@@ -1,4 +1,4 @@
-"""Exact refits of a model with some of its terms left out, on the full model's rows."""
+"""Exact refits of a model on its own rows: with some of its terms left out, or under another link."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ Subset: TypeAlias = frozenset[int]  # places among the model's terms
 
 
 def _is_part_of(small: Term, large: Term) -> bool:
-    """As `age` is of `age:sex`, and of `age^2`."""
+    """Whether one term is built on the other, as `age:sex` and `age^2` are on `age`."""
     bases = {(atom.column, atom.function.replace("factor", "")): atom.power for atom in large}
     return all(
         atom.power <= bases.get((atom.column, atom.function.replace("factor", "")), 0) for atom in small
@@ -64,10 +64,21 @@ class Submodels:
         return [frozenset(k for k, small in enumerate(terms) if _is_part_of(small, large)) for large in terms]
 
     def is_whole(self, subset: Subset) -> bool:
-        """An interaction or a square keeps the terms that it is built on."""
+        """Whether each interaction or square keeps the terms that it is built on."""
         return all(self._parts[k] <= subset for k in subset)
 
 
 @once_per_model
 def submodels_of(fit: Fit) -> Submodels:
     return Submodels(fit)
+
+
+def under_link(fit: Fit, family: str, link: str) -> Fit:
+    options = fit.options
+    if family == "poisson":
+        se = "robust"
+    elif options.is_survey or options.cluster or options.family == "binomial":
+        se = options.se
+    else:  # robust only because the model given is Poisson
+        se = "model"
+    return fit_frame(fit.formula, fit.frame, replace(options, family=family, link=link, se=se))

@@ -2,42 +2,67 @@
 
 from collections.abc import Sequence
 
-from logit_xl.errors import listed, quoted
+from logit_xl.errors import counted, listed, quoted
+from logit_xl.estimands.figures import Withheld
+from logit_xl.estimands.people import FEWEST
 from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
 from logit_xl.scenarios.scenario import Group, Scenario
 
 RAISED = "The p-value is raised, since the test rests on little evidence."
+_USE_LOGIT = "for this model; use logistic regression"
+_REASONS = {
+    Shortfall.ONE_UNIT: "it rests largely on a single {unit}, which cannot show how {unit}s vary",
+    Shortfall.FEW_EVENTS: f"it rests on too few events {_USE_LOGIT}",
+    Shortfall.FEW_NON_EVENTS: f"it rests on too few cases without the event {_USE_LOGIT}",
+    Widening.FEW_UNITS: "it rests mostly on a few {unit}s",
+    Widening.DISPERSION: "the rows may vary more than binomially",
+    Widening.SKEW: "it rests on very few cases of one outcome",
+    Widening.SEPARATED_ROWS: "it rests on rows that all had the same outcome",
+    Withheld.POISSON: "family=poisson has no binomial likelihood",
+    Withheld.LINEAR: "family=gaussian has no binomial likelihood",
+    Withheld.SURVEY: "with sampling weights or a survey design there is no true likelihood",
+    Withheld.CLUSTERED: "the likelihood treats clustered rows as independent",
+    Withheld.ROBUST: "se=robust doubts the likelihood that this rests on",
+    Withheld.PENALISED: "method=firth maximises a penalised likelihood",
+    Withheld.OVERDISPERSED: "the rows vary more than the binomial likelihood allows",
+    Withheld.PUBLISHED: "a published model has no likelihood",
+    Withheld.DIFFERENT_ROWS: "the models were not fitted to the same rows",
+    Withheld.NOT_NESTED: "neither model is nested in the other",
+    Withheld.NO_EVENTS: "a linear regression has no events",
+    Withheld.NO_PREDICTORS: "the model has no predictors",
+    Withheld.NO_ERRORS: "some terms have no SE",
+    Withheld.FEW_DEGREES: "too few degrees of freedom",
+    Withheld.FEW_RISKS: "there are too few distinct risks",
+    Withheld.UNEQUAL_ROWS: "it assumes independent rows of equal weight",
+}
 
 
-def _unit(fit: Model) -> str:
-    return "cluster" if fit.options.cluster else "PSU" if fit.options.psu or fit.options.replicates else "row"
+def why(fit: Model, reason: Shortfall | Widening | Withheld) -> str:
+    """A clause that follows "withheld:" or "widened:"."""
+    unit = "cluster" if fit.options.cluster else "PSU" if fit.options.psu or fit.options.replicates else "row"
+    return _REASONS[reason].format(unit=unit)
 
 
-def why_no_interval(fit: Model, shortfall: Shortfall) -> str:
-    """A clause that follows "withheld:"."""
-    unit, remedy = _unit(fit), "for this model; use logistic regression"
-    return {
-        Shortfall.ONE_UNIT: f"it rests largely on a single {unit}, which cannot show how {unit}s vary",
-        Shortfall.FEW_EVENTS: f"it rests on too few events {remedy}",
-        Shortfall.FEW_NON_EVENTS: f"it rests on too few cases without the event {remedy}",
-    }[shortfall]
+def clauses(*parts: str) -> str:
+    """The clauses that are not empty, as one note."""
+    return "; ".join(filter(None, parts))
+
+
+def refusal_note(message: str, with_values: bool) -> str:
+    return message if with_values else "The data cannot answer this."  # the message may quote a value
+
+
+def counted_unless_few(number: float, noun: str) -> str:
+    return f"fewer than {FEWEST} {noun}s" if 0 < number < FEWEST else counted(number, noun)
 
 
 def evidence_note(fit: Model, evidence: Evidence) -> str:
     """A clause on an interval that is not the usual one; empty for one that is."""
     if evidence.shortfall:
-        return f"interval withheld: {why_no_interval(fit, evidence.shortfall)}"
-    if not evidence.widening:
-        return ""
-    reason = {
-        Widening.FEW_UNITS: f"it rests mostly on a few {_unit(fit)}s",
-        Widening.DISPERSION: "the rows may vary more than binomially",
-        Widening.SKEW: "it rests on very few cases of one outcome",
-        Widening.SEPARATED_ROWS: "it rests on rows that all had the same outcome",
-    }[evidence.widening]
-    return f"interval widened: {reason}"
+        return f"interval withheld: {why(fit, evidence.shortfall)}"
+    return f"interval widened: {why(fit, evidence.widening)}" if evidence.widening else ""
 
 
 def going_together(column: NearlyFixed) -> str:

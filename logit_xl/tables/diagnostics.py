@@ -1,26 +1,42 @@
-"""How well the risks sort and match the outcomes."""
+"""The tables of how well the risks sort and match the outcomes."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from logit_xl.arrays import Integers
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError
-from logit_xl.estimands.scoring import area_under_curve, risk_groups, scored_rows
-from logit_xl.fitting.covariance import critical_value
-from logit_xl.fitting.models import Fit
-from logit_xl.libraries import chdtrc
-from logit_xl.tables.schema import BLANK, ResultTable
-from logit_xl.tables.schemas import (
-    CALIBRATION,
-    CLASSIFICATION,
-    ROC,
+from logit_xl.errors import LogitError, counted, quoted
+from logit_xl.estimands.averages import on_scale
+from logit_xl.estimands.intervals import Estimate, Test
+from logit_xl.estimands.scoring import (
+    APPARENT,
+    Scored,
+    area_under_curve,
+    brier_score,
+    group_counts,
+    hosmer_lemeshow,
+    risk_groups,
+    roc_curve,
+    scored_rows,
 )
+from logit_xl.fitting.evidence import Evidence
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.caveats import why
+from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, ROC
 from logit_xl.tables.vocabulary import level_of
 
 _CURVE_POINTS = 101
+
+
+def _notes(fit: Fit, scored: Scored) -> list[str]:
+    weighted = fit.options.weighted_by
+    notes = [f"Weighted by {quoted(weighted)}, scaled to the number of cases."] if weighted else []
+    if scored.hold_out is None:
+        return [*notes, f"{APPARENT} Expect less of new rows; give some as the argument rows to check."]
+    used = counted(scored.hold_out.rows_used, "row")
+    return [*notes, f"Hold-out range: {used} used, {scored.hold_out.rows_left_out:,} left out."]
 
 
 def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultTable:
@@ -42,28 +58,20 @@ def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultT
         "Accuracy": (hits + passes) / total,
         "Accuracy with no model": max(hits + misses, passes + alarms) / total,
     }
-    return CLASSIFICATION.of_columns(
-        {"measure": list(measures), "value": list(measures.values())}, scored.notes
-    )
+    columns = {"measure": list(measures), "value": list(measures.values())}
+    return CLASSIFICATION.of_columns(columns, _notes(fit, scored))
 
 
 def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
     scored = scored_rows(fit, rows)
-    area, se = area_under_curve(scored)
-    footer = list(scored.notes)
+    (area, se), footer = area_under_curve(scored), _notes(fit, scored)
     if scored.why_no_tests:
         se = BLANK
-        footer.append(f"The interval is withheld: {scored.why_no_tests}.")
-    limits = np.clip(area + np.array([-1, 1]) * critical_value(fit.options.level) * se, 0, 1)
-    alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (scored.others, scored.events))
-    cutoffs = np.append(BLANK, scored.risk[::-1])
-    if len(hits) > _CURVE_POINTS:  # evenly along the curve
-        points = np.searchsorted(alarms + hits, np.linspace(0, 2, _CURVE_POINTS)[:-1])
-        points = np.unique(np.append(points, len(hits) - 1))
-        alarms, hits, cutoffs = alarms[points], hits[points], cutoffs[points]
-    cutoffs[fit.scale.excludes(cutoffs)] = BLANK
+        footer.append(f"The interval is withheld: {why(fit, scored.why_no_tests)}.")
+    limits = np.clip(Estimate(area, se, Test(np.nan, Evidence()), fit.options.level).limits, 0, 1)
+    alarms, hits, cutoffs = roc_curve(scored, _CURVE_POINTS)
     measures = ["AUC", "SE", f"Lower {level_of(fit)}%", f"Upper {level_of(fit)}%"]
-    curve = {"false_alarms": alarms, "sensitivity": hits, "cutoff": cutoffs}
+    curve = {"false_alarms": alarms, "sensitivity": hits, "cutoff": on_scale(fit, cutoffs)}
     return ROC.of_columns({"measure": measures, "value": [area, se, *limits], **curve}, footer)
 
 
@@ -77,25 +85,18 @@ def calibration_table(
             "Some predicted risks are outside 0 to 1, so they cannot be calibrated. Use the logit link."
         )
     groups = risk_groups(scored, count)
-    cases, events = np.bincount(groups, scored.cases), np.bincount(groups, scored.events)
-    expected = np.bincount(groups, scored.cases * scored.risk)
-    line_of = join(groups[scored.place])
-    n, seen, due = (np.bincount(line_of, amounts) for amounts in (cases, events, expected))
-    lines = np.column_stack([n, seen, due, seen / n, due / n, seen / n * n.sum() / seen.sum()]).tolist()
-    freedom: float = len(cases) - 2 if rows is None else len(cases)  # nothing was fitted to a hold-out
-    statistic = float(np.nansum((events - expected) ** 2 / (expected * (1 - expected / cases))))
-    footer = list(scored.notes)
-    if scored.why_no_tests or freedom < 1:
-        statistic = freedom = BLANK
-        footer.append(f"The test is withheld: {scored.why_no_tests or 'there are too few distinct risks'}.")
-    brier = (scored.events @ (1 - scored.risk) ** 2 + scored.others @ scored.risk**2) / cases.sum()
-    summary = {
-        "Hosmer-Lemeshow": statistic,
-        "df": freedom,
-        "p": chdtrc(freedom, statistic),
-        "Brier score": brier,
+    test, footer = hosmer_lemeshow(scored, groups), _notes(fit, scored)
+    if test.withheld:
+        footer.append(f"The test is withheld: {why(fit, test.withheld)}.")
+    cases, events, expected = group_counts(scored, join(groups[scored.place])[groups])
+    summary = {"Hosmer-Lemeshow": test.value, "df": test.df, "p": test.p, "Brier score": brier_score(scored)}
+    columns = {
+        "group": [*range(1, len(cases) + 1), *summary],
+        "cases": [*cases, *summary.values()],
+        "events": events,
+        "expected": expected,
+        "observed": events / cases,
+        "predicted": expected / cases,
+        "lift": events / cases * cases.sum() / events.sum(),
     }
-    rows_: list[Any] = [*([k, *line] for k, line in enumerate(lines, 1)), *summary.items()]
-    return CALIBRATION.of_rows(
-        [dict(zip([f.key for f in CALIBRATION.fields], row, strict=False)) for row in rows_], footer
-    )
+    return CALIBRATION.of_columns(columns, footer)

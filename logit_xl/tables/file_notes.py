@@ -1,14 +1,16 @@
 """What a fit made of the things that its file recorded beside the cells: a weight, a filter, labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from logit_xl.cells.saved import SPSS_FILTER, Saved
 from logit_xl.cells.words import number_text
 from logit_xl.errors import quoted
-from logit_xl.estimands.people import FEWEST, counted_unless_few
+from logit_xl.estimands.people import FEWEST
 from logit_xl.fitting.models import Model
 from logit_xl.language.options import Options
+from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.notes import cautions, columns_read
+from logit_xl.tables.schema import caution_line
 
 
 def _weight_note(column: str, options: Options) -> str:
@@ -60,7 +62,8 @@ def file_notes(saved: Saved, fit: Model | None) -> Iterator[str]:
             yield f"Column {quoted(name)} is read by its codes, not its labels: {code} stands for {label}."
 
 
-def remarks(saved: Saved, fits: Sequence[Model]) -> list[str]:
-    """The notes and cautions for the fits that a command made from one file, each once."""
+def remarks(saved: Saved, fits: Sequence[Model], shown: Container[object] = ()) -> list[str]:
+    """The notes and cautions for the fits that a command made from one file, each once, less any `shown`."""
     notes = [note for fit in fits for note in file_notes(saved, fit)] or file_notes(saved, None)
-    return list(dict.fromkeys([*notes, *(f"Caution: {text}" for fit in fits for text in cautions(fit))]))
+    warnings = [caution_line(text).text for fit in fits for text in cautions(fit) if text not in shown]
+    return [remark for remark in dict.fromkeys([*notes, *warnings]) if remark not in shown]

@@ -11,13 +11,13 @@ from logit_xl import limits
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.defaults import round_values
+from logit_xl.estimands.groups import Groups
+from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.schema import BLANK, ResultTable
-from logit_xl.tables.schemas import (
-    GROUPS,
-    TWO_WAY_GROUPS,
-)
+from logit_xl.tables.schemas import GROUPS, TWO_WAY_GROUPS
 from logit_xl.tables.vocabulary import vocabulary_of
 
 _MOST_VALUES = 20  # a number column with more is cut into bands
@@ -61,35 +61,25 @@ def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], 
 
 
 def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) -> ResultTable:
-    """The breaks apply to the first variable."""
-    sample, fitted = fit.sample, fit.fitted_means
+    """A row for each group of one or two columns, and a total. The breaks apply to the first."""
+    sample = fit.sample
     columns = [sample.used(sample.table.name(name)) for name in names]
     labels, places = zip(*(_grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
     shape = [len(part) for part in labels]
     limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")
-    groups = np.ravel_multi_index(places, shape)
-
-    def totals(amounts: Floats) -> Floats:
-        return np.append(np.bincount(groups, amounts, math.prod(shape)), amounts.sum())
-
-    def means(values: Floats) -> Floats:
-        weights = sample.average_weights * ~np.isnan(values)
-        return totals(weights * np.nan_to_num(values)) / totals(weights)
-
-    cases = totals(sample.counts)
-    blank = np.full(len(cases), BLANK)
-    events = blank if fit.is_linear else totals(sample.counts * sample.outcome)
-    mean_fitted = means(fitted)
+    groups = Groups(np.ravel(np.ravel_multi_index(places, shape)), math.prod(shape), sample.average_weights)
+    cases = groups.totals(sample.counts)
+    events = groups.totals(sample.counts * sample.outcome) if outcome_of(fit).has_risks else cases * BLANK
     total_row = ("Total",) if len(columns) == 1 else ("Total", "")
     keys = zip(*product(*labels), total_row, strict=True)
-    table = {
+    table: dict[str, Any] = {
         **dict(zip(("group", "second"), keys, strict=False)),
         "cases": cases,
         "absent": cases - events,
         "present": events,
-        "observed": means(sample.outcome),
-        "mean": blank if columns[0].levels else means(columns[0].values),
-        "fitted": np.where(fit.scale.excludes(mean_fitted), BLANK, mean_fitted),
+        "observed": groups.means(sample.outcome),
+        "mean": [] if columns[0].levels else groups.means(columns[0].values),
+        "fitted": on_scale(fit, groups.means(fit.fitted_means)),
     }
     footer = []
     if weighted := fit.options.weighted_by:

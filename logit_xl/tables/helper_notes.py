@@ -15,7 +15,7 @@ from logit_xl.terms.specification import Variable
 
 
 def _held(fit: Model, arms: Sequence[Following]) -> Iterator[str]:
-    """A sibling that is held in only some arms is named with the flag that holds it."""
+    """Clauses on the siblings held. One held in only some arms is named with the flag that holds it."""
     groups: dict[str, dict[str, None]] = {}
     for arm in arms:
         for sibling, (flag, level) in arm.held.items():

@@ -7,24 +7,22 @@ import numpy as np
 
 from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed, quoted
+from logit_xl.estimands.inference import inference_of
+from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_per_model
 from logit_xl.language.conditions import Condition
-from logit_xl.products import dot
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together
 from logit_xl.tables.helper_notes import helper_notes
 from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
 from logit_xl.tables.schema import ResultTable
-from logit_xl.tables.schemas import (
-    NOTES,
-    Topic,
-)
+from logit_xl.tables.schemas import NOTES, Topic, by_topic
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import LeftOut, Reason
+from logit_xl.terms.specification import Variable
 from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_codes
 
-_FEWEST_EVENTS_PER_TERM = 5
 _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.2
 _ROWS_NAMED = 10
@@ -119,9 +117,9 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
         )
-    events = dot(sample.counts, sample.outcome)
+    events = outcome_of(fit).events(sample)
     rarer = min(events, sample.cases - events)
-    if not fit.is_linear and options.method != "firth" and rarer < _FEWEST_EVENTS_PER_TERM * (fit.rank - 1):
+    if rarer < inference_of(fit).events_per_term * (fit.rank - 1):
         end = f"of the rarer outcome for {counted(fit.rank - 1, 'term')}: the estimates may be unstable."
         yield Caution(f"Only {counted(rarer, 'case')} {end}", f"There are few cases {end}")
     if (options.is_survey or options.cluster) and fit.degrees_of_freedom < _FEWEST_DEGREES_OF_FREEDOM:
@@ -151,23 +149,25 @@ def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
     yield from (("Helper column", note) for note in helper_notes(fit))
 
 
-def notes_table(fit: Model) -> ResultTable:
+def model_notes(fit: Model, about_rows: str) -> list[tuple[str, str]]:
+    """The notes that come first: the model, its event and its rows."""
     formula = fit.formula if isinstance(fit, Fit) else "Published coefficients"
-    rows = [
-        (Topic.MODEL.value, f"{formula} ({vocabulary_of(fit).name} regression)"),
-        (Topic.EVENT.value, event_line(fit)),
-        ("Rows", rows_line(fit)),
-    ]
+    model = f"{formula} ({vocabulary_of(fit).name} regression)"
+    return [(Topic.MODEL.value, model), (Topic.EVENT.value, event_line(fit)), ("Rows", about_rows)]
+
+
+def reference_note(variable: Variable) -> tuple[str, str]:
+    level = quoted(variable.column.label(variable.reference))
+    return "Reference level", f"The levels of {quoted(variable.name)} are compared with {level}."
+
+
+def notes_table(fit: Model) -> ResultTable:
+    rows = model_notes(fit, rows_line(fit))
     rows += [(Topic.CAUTION.value, caution) for caution in cautions(fit)]
-    for variable in fit.variables.values():
-        if variable.levels is not None:
-            level = quoted(variable.column.label(variable.reference))
-            rows.append(
-                ("Reference level", f"The levels of {quoted(variable.name)} are compared with {level}.")
-            )
+    rows += [reference_note(variable) for variable in fit.variables.values() if variable.levels is not None]
     if fit.has_rows:
         rows += _data_notes(fit)
     rows.append(("Standard errors", error_method(fit)))
     if fit.covariance:
         rows.append(("Averages", averaging_method(fit)))
-    return NOTES.of_rows({"topic": topic, "text": text} for topic, text in rows)
+    return by_topic(NOTES, rows)

@@ -26,6 +26,10 @@ class Line(NamedTuple):
     is_caution: bool = False
 
 
+def caution_line(text: str, about: str = "") -> Line:
+    return Line(f"Caution, {about}: {text}" if about else f"Caution: {text}", is_caution=True)
+
+
 @dataclass(frozen=True)
 class Schema:
     """A table's columns, in order, and the named rows with which it always begins."""
@@ -57,9 +61,7 @@ class Schema:
         """The table of these columns. A short one is filled out with blanks."""
         height = max(map(len, columns.values()))
         given = (columns[field.key] for field in self.fields)
-        full = [
-            cells if len(cells) == height else [*cells, *[BLANK] * (height - len(cells))] for cells in given
-        ]
+        full = [one if len(one) == height else [*one, *[BLANK] * (height - len(one))] for one in given]
         lines = [Line(line) if isinstance(line, str) else line for line in footer]
         header, has_cautions = [field.header for field in self.fields], any(line.is_caution for line in lines)
         return ResultTable(header, full, [line.text for line in lines], has_cautions, self)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from typing import Any
 
+from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.statistics import Statistic
-from logit_xl.tables.schema import Field, Schema
+from logit_xl.tables.schema import Field, ResultTable, Schema
 
 _TWO_PLACES = "#,##0.00"
 _SE, _P, _NOTE = Field("se", "SE"), Field("p", "p", "p"), Field("note", "Note", "remark")
@@ -100,6 +102,19 @@ SCHEMAS = {
     "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
     "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION,
 }  # fmt: skip
+
+
+def cells_of(found: Estimate | str, key: str = "estimate") -> dict[str, Any]:
+    """An estimate's cells, its value going under `key`. A message stands for one that was refused."""
+    if isinstance(found, str):
+        return {key: "not estimable"}
+    lower, upper = found.limits
+    return {key: found.value, "se": found.se, "lower": lower, "upper": upper, "p": found.test.p}
+
+
+def by_topic(schema: Schema, rows: Iterable[tuple[str, str]]) -> ResultTable:
+    """The table of these topics and their texts."""
+    return schema.of_rows({"topic": topic, "text": text} for topic, text in rows)
 
 
 def comparison_schema(numbers: Iterable[int]) -> Schema:

@@ -22,7 +22,7 @@ def _in_own_units(model: Model, number: float) -> str:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The defaults are those of a model of probabilities."""
+    """A kind of model's words and formats. The defaults are those of a model of probabilities."""
 
     name: str  # before "regression"
     effect: str = "Effect"  # of a coefficient

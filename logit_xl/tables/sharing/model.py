@@ -10,10 +10,11 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.estimands.people import FEWEST, People, counted_unless_few, people_of
+from logit_xl.estimands.people import FEWEST, People, people_of
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
 from logit_xl.language.model import Term, term_text
+from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.sharing.small_groups import in_small_cells, singled_out
 from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.sample import Sample
@@ -24,7 +25,7 @@ POOLED = "Other (small groups)"
 
 @dataclass(frozen=True, eq=False)
 class SharedModel:
-    """`fit` is `own` itself when nothing had to change."""
+    """The user's own fit, and the one to show, which is the same when nothing had to change."""
 
     own: Fit
     fit: Fit
@@ -56,7 +57,7 @@ class SharedModel:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _RoundKnots(Variable):
-    """A spline's knots are quantiles, which are people's own values, and its formula would show them."""
+    """A variable with round quantiles. A spline's formula shows its knots, else people's own values."""
 
     people: People
 
@@ -66,7 +67,7 @@ class _RoundKnots(Variable):
 
 @np.errstate(all="ignore")
 def shared_model(own: Fit) -> SharedModel:
-    """Each change can leave another group small, so the search goes on until it finds none."""
+    """The model to show. Each change can leave another group small, so the search goes on until none is."""
     everyone = people_of(own.sample, own.options)
     kept, terms = np.ones(len(own.sample), dtype=bool), own.specification.terms
     while True:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_xl.errors import listed, quoted
-from logit_xl.estimands.people import FEWEST, counted_unless_few, people_of
+from logit_xl.estimands.people import FEWEST, people_of
 from logit_xl.fitting.models import Fit
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.refusals import describe
-from logit_xl.tables.methods import error_method, event_line
-from logit_xl.tables.notes import caution_records, columns_read
-from logit_xl.tables.schemas import Topic
-from logit_xl.tables.vocabulary import vocabulary_of
+from logit_xl.tables.caveats import counted_unless_few
+from logit_xl.tables.methods import error_method
+from logit_xl.tables.notes import caution_records, columns_read, model_notes, reference_note
 
 WITHHELD = f"Whatever would describe fewer than {FEWEST} people, or quote a row or a cell, is withheld"
 
@@ -51,7 +50,7 @@ def _can_be_quoted(condition: Condition, fit: Fit) -> bool:
 
 
 def _option_notes(fit: Fit) -> Iterator[tuple[str, str]]:
-    """The options are not shown as typed, since a code for missing or a condition may quote a cell."""
+    """Notes on the options: not as typed, since a code for missing or a condition may quote a cell."""
     options = fit.options
     if subpop := options.subpop:
         columns = listed(map(quoted, subpop.columns))
@@ -67,19 +66,13 @@ def _option_notes(fit: Fit) -> Iterator[tuple[str, str]]:
 def shared_notes(fit: Fit, own: Fit) -> list[tuple[str, str]]:
     """Topics and notes on `fit`, which is `own` or a refit of it."""
     people, sample = people_of(fit.sample, fit.options), own.sample
-    rows = [
-        (Topic.MODEL.value, f"{fit.formula} ({vocabulary_of(fit).name} regression)"),
-        (Topic.EVENT.value, event_line(fit)),
-        ("Rows", shared_rows_line(fit, own)),
-        *_option_notes(fit),
-    ]
+    rows = [*model_notes(fit, shared_rows_line(fit, own)), *_option_notes(fit)]
     gaps = [name for name in columns_read(own) if np.isnan(sample.column(name).values).sum() >= FEWEST]
     if gaps:
         rows.append(("Left out", f"Values are missing in {listed(map(quoted, gaps), most=30)}."))
-    for name, variable in fit.variables.items():
+    for variable in fit.variables.values():
         if variable.levels and people.among(variable.column.values == variable.reference) >= FEWEST:
-            level = quoted(variable.column.label(variable.reference))
-            rows.append(("Reference level", f"The levels of {quoted(name)} are compared with {level}."))
+            rows.append(reference_note(variable))
     rows += [("Columns", note) for note in fit.notes]
     rows += [("Helper column", f"{describe(rule)}.") for rule in helpers_of(fit).rules]
     if people.among(np.ones(len(fit.sample), dtype=bool)) >= FEWEST:

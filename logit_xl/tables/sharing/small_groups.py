@@ -38,7 +38,7 @@ def singled_out(fit: Fit, people: People) -> Mask:
 
 
 def _fitted_alone(design: Design, counts: Floats) -> Mask:
-    """Rows S have a mixture of terms to themselves when H[S, S] has the eigenvalue 1, H being the hat matrix.
+    """The rows S that have a mixture of terms to themselves: the hat matrix's H[S, S] has the eigenvalue 1.
 
     One of k such rows then has a leverage of 1/k or more. Its group is grown from the rows most tied to it.
     """

@@ -1,40 +1,24 @@
-"""The tables of a shared report. Those that could describe a few people are built afresh from numbers."""
+"""The tables of a shared report: the full report's, less all that could describe a few people."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from logit_xl.arrays import Integers
-from logit_xl.errors import NotEstimableError, quoted
+from logit_xl.errors import quoted
 from logit_xl.estimands.defaults import main_variables
-from logit_xl.estimands.intervals import evidence_for_averages
 from logit_xl.estimands.people import FEWEST, People, people_of
-from logit_xl.fitting.models import Fit, Model
-from logit_xl.scenarios.averaging import average
-from logit_xl.scenarios.scenario import Group, Scenario, at_level, change_of, group_of, side_by_side
-from logit_xl.tables.caveats import evidence_note, scenario_note
-from logit_xl.tables.coefficients import coefficient_table, evidence_lines
-from logit_xl.tables.contrasts import NOT_ESTIMABLE, effects_of, pairs_of
+from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
+from logit_xl.tables.coefficients import coefficients_under
+from logit_xl.tables.contrasts import effect_table
 from logit_xl.tables.diagnostics import calibration_table
-from logit_xl.tables.explanation import (
-    comparison_sentence,
-    findings_on,
-    methods_paragraph,
-    summary_sentence,
-)
-from logit_xl.tables.helper_notes import following_note, slope_note
-from logit_xl.tables.methods import averaging_method, error_method, event_line
-from logit_xl.tables.probabilities import average_limits, require_probabilities
-from logit_xl.tables.schema import BLANK, Line, ResultTable
-from logit_xl.tables.schemas import (
-    EFFECTS,
-    EXPLANATION,
-    NOTES,
-    PROBABILITIES,
-    TESTS,
-    Topic,
-)
+from logit_xl.tables.explanation import findings, methods_paragraph
+from logit_xl.tables.methods import averaging_method, error_method
+from logit_xl.tables.probabilities import probability_rows
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.schemas import COEFFICIENTS, EXPLANATION, NOTES, PROBABILITIES, Topic, by_topic
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import (
     WITHHELD,
@@ -47,18 +31,12 @@ from logit_xl.tables.sharing.values import shared_comparison, shared_values
 from logit_xl.tables.statistics import statistics_table
 from logit_xl.tables.term_tests import tests_table
 from logit_xl.tables.vocabulary import level_of
-from logit_xl.terms.specification import Variable
 
-_NO_ANSWER = "The data cannot answer this."  # the refusal itself may quote a value
 _RISK_GROUPS = 10
 
 
 def _people(model: SharedModel) -> People:
     return people_of(model.fit.sample, model.fit.options)
-
-
-def _note(*clauses: str) -> str:
-    return "; ".join(filter(None, clauses))
 
 
 def withheld_sentence(model: SharedModel) -> str:
@@ -70,100 +48,43 @@ def withheld_sentence(model: SharedModel) -> str:
 
 
 def _coefficients(model: SharedModel) -> ResultTable:
-    """Up to the limits. A standardized coefficient gives the predictor's SD, which one outlier can make."""
-    fit, full = model.fit, coefficient_table(model.fit)
-    cautions = [Line(f"Caution: {caution}", True) for caution in shared_cautions(fit)]
-    footer: list[Line | str] = [
-        event_line(fit),
-        shared_rows_line(fit, model.own),
-        *cautions,
-        *evidence_lines(fit),
-    ]
-    schema = full.schema.without("standardized")
-    return schema.of_columns({field.key: full.column(field.key) for field in schema.fields}, footer)
+    """The coefficients. A standardized one gives the predictor's SD, which one outlier can make."""
+    fit, schema = model.fit, COEFFICIENTS.without("standardized")
+    return coefficients_under(schema, fit, shared_rows_line(fit, model.own), shared_cautions(fit))
 
 
 def _effects(model: SharedModel) -> ResultTable:
-    fit, group, rows = model.fit, group_of(model.fit, None), []
-    for variable in main_variables(fit):
-        for effect in effects_of(fit, variable, group):
-            if not effect.numbers:
-                rows.append([variable.name, effect.change, *NOT_ESTIMABLE, _NO_ANSWER])
-                continue
-            if effect.levels:
-                arms = [at_level(fit, variable, level) for level in effect.levels]
-                following = following_note(fit, arms, group, with_values=False)
-            else:
-                following = slope_note(fit, variable, group, with_values=False)
-            rows.append([variable.name, effect.change, *effect.numbers, _note(effect.doubts, following)])
-    return EFFECTS.worded(level=level_of(fit)).of_rows(
-        [dict(zip([f.key for f in EFFECTS.fields], row, strict=False)) for row in rows]
-    )
-
-
-def _averages(fit: Fit, scenarios: Sequence[Scenario], group: Group) -> Iterator[list[float | str]]:
-    """Each scenario's mean, SE, limits and note."""
-    try:
-        found = average(fit, scenarios, group)
-        require_probabilities(fit, found.mean)
-    except NotEstimableError:
-        if len(scenarios) == 1:
-            yield ["not estimable", BLANK, BLANK, BLANK, _NO_ANSWER]
-        else:
-            yield from (row for scenario in scenarios for row in _averages(fit, [scenario], group))
-        return
-    numbers = np.column_stack([found.mean, found.se, *average_limits(fit, found)]).tolist()
-    for scenario, row, evidence in zip(scenarios, numbers, evidence_for_averages(fit, found), strict=True):
-        following = following_note(fit, [scenario], group, with_values=False)
-        yield [*row, _note(scenario_note(fit, [scenario], group), evidence_note(fit, evidence), following)]
+    return effect_table(model.fit, main_variables(model.fit), group_of(model.fit, None), with_values=False)
 
 
 def _probabilities(model: SharedModel) -> ResultTable:
-    """With no Min, Max or SD: the first two are single people's results."""
+    """The averages, with no Min, Max or SD: the first two are single people's results."""
     fit, group, people, rows = model.fit, group_of(model.fit, None), _people(model), []
     for variable in main_variables(fit):
         values = shared_values(variable, people)
         scenarios = side_by_side(fit, [(change_of(variable, value),) for value in values])
-        found = zip(values, _averages(fit, scenarios, group), strict=True)
-        rows += [[variable.name, value, group.cases, *row] for value, row in found]
-    schema = PROBABILITIES.without("sd", "min", "max").worded(level=level_of(fit))
-    return schema.of_rows([dict(zip([f.key for f in schema.fields], row, strict=False)) for row in rows])
+        found = zip(values, probability_rows(fit, scenarios, group, with_values=False), strict=True)
+        rows += [{"variable": variable.name, "value": value, **row} for value, row in found]
+    return PROBABILITIES.without("sd", "min", "max").worded(level=level_of(fit)).of_rows(rows)
 
 
-def _comparison(fit: Model, variable: Variable, base: float, value: float, group: Group) -> str:
-    start, end = (at_level(fit, variable, level) for level in (base, value))
-    try:
-        (pair,) = pairs_of(fit, start, [end], group)
-    except NotEstimableError:
-        label = variable.column.label
-        return f"For {variable.name}, the data cannot compare {label(value)} with {label(base)}."
-    following = following_note(fit, [start, end], group, with_values=False)
-    return comparison_sentence(fit, variable, (base, value), pair, following)
+def _cautions(model: SharedModel) -> list[tuple[str, str]]:
+    return [(Topic.CAUTION.value, caution) for caution in shared_cautions(model.fit)]
 
 
 def _explanation(model: SharedModel) -> ResultTable:
-    fit, people = model.fit, _people(model)
-    rows = [(Topic.SUMMARY.value, summary_sentence(fit))]
-    for variable in main_variables(fit):
-        findings = findings_on(fit, variable, shared_comparison(variable, people), _comparison)
-        rows += [(variable.name, text) for text in findings]
-    rows += [(Topic.CAUTION.value, caution) for caution in shared_cautions(fit)]
+    fit, values = model.fit, partial(shared_comparison, people=_people(model))
     methods = methods_paragraph(fit, shared_rows_line(fit, model.own), error_method(fit, can_show_size(fit)))
-    return EXPLANATION.of_rows(
-        {"topic": topic, "text": text} for topic, text in [*rows, ("Methods", methods)]
-    )
+    found = findings(fit, values, with_values=False)
+    return by_topic(EXPLANATION, [*found, *_cautions(model), ("Methods", methods)])
 
 
 def _notes(model: SharedModel) -> ResultTable:
-    fit = model.fit
     rows = [("Withheld", withheld_sentence(model))]
     rows += [("Refitted", model.differences)] * bool(model.differences)
-    rows += [
-        *shared_notes(fit, model.own),
-        *((Topic.CAUTION.value, caution) for caution in shared_cautions(fit)),
-    ]
-    rows += [("Averages", averaging_method(fit))] * bool(fit.covariance)
-    return NOTES.of_rows({"topic": topic, "text": text} for topic, text in rows)
+    rows += [*shared_notes(model.fit, model.own), *_cautions(model)]
+    rows += [("Averages", averaging_method(model.fit))] * bool(model.fit.covariance)
+    return by_topic(NOTES, rows)
 
 
 def _calibration(model: SharedModel) -> ResultTable:
@@ -183,14 +104,6 @@ def _calibration(model: SharedModel) -> ResultTable:
     return replace(table, footer=[rule, *table.footer])
 
 
-def _tests(model: SharedModel) -> ResultTable:
-    table = tests_table(model.fit, [])
-    columns = list(table.columns)
-    if not can_show_size(model.fit):
-        columns[TESTS.place("denominator")] = [BLANK] * len(columns[0])
-    return replace(table, columns=columns)
-
-
 SHARED_TABLES: dict[str, Callable[[SharedModel], ResultTable]] = {
     "LOGIT_FIT": _coefficients,
     "AVG_EFFECT": _effects,
@@ -199,5 +112,5 @@ SHARED_TABLES: dict[str, Callable[[SharedModel], ResultTable]] = {
     "LOGIT_NOTES": _notes,
     "LOGIT_CALIBRATION": _calibration,
     "LOGIT_STATS": lambda model: statistics_table(model.fit, can_show_size(model.fit)),  # of the whole sample
-    "LOGIT_TEST": _tests,
+    "LOGIT_TEST": lambda model: tests_table(model.fit, [], can_show_size(model.fit)),
 }

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from logit_xl.estimands.defaults import FEW_VALUES, default_values, round_values
+from logit_xl.estimands.defaults import FEW_VALUES, compared_values, default_values, round_values
 from logit_xl.estimands.people import FEWEST, People
 from logit_xl.libraries import unique
-from logit_xl.tables.explanation import compared_values
 from logit_xl.terms.specification import Variable
 
 

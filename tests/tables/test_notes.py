@@ -1,0 +1,37 @@
+"""Cautions go by what happened to the rows, and named rows stand where their schema says."""
+
+import numpy as np
+import pytest
+
+import logit_xl as lx
+from logit_xl.tables.schemas import SCHEMAS
+from tests.reference.frozen import people
+
+NAME = "Income is missing"
+
+
+def cautions(column, options):
+    data = people().assign(**{NAME: np.resize(column, len(people()))})
+    notes = lx.logit_notes(lx.logit_model(data, "ill ~ age", options))
+    assert "Left out" in set(notes["Topic"])
+    return " ".join(notes.loc[notes["Topic"] == "Caution", "Note"])
+
+
+@pytest.mark.parametrize("options", [f"counts=[{NAME}]", f"weights=[{NAME}]", f"subpop=[{NAME}] = 1"])
+def test_a_column_whose_name_says_missing_gives_no_caution_about_missing_values(options):
+    assert "Missing values" not in cautions([0, 1], options)
+
+
+def test_its_real_gaps_give_the_caution():
+    assert "Missing values left out 50% of the rows" in cautions([np.nan, 1], f"counts=[{NAME}]")
+
+
+@pytest.mark.parametrize("function", [name for name, schema in SCHEMAS.items() if schema.first_rows])
+@pytest.mark.parametrize("options", ["", "family=gaussian", "method=firth"])
+def test_named_rows_stand_where_their_schema_says(function, options):
+    schema, table = (
+        SCHEMAS[function],
+        getattr(lx, function.lower())(lx.logit_model(people(), "ill ~ age", options)),
+    )
+    for key in schema.first_rows:
+        assert table.iloc[schema.row(key) - 1, 0] == key.value
