@@ -1,12 +1,53 @@
 """Refusals, and the wording that their messages share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import TypeAlias
+
+from logit_xl.choices import Choice, in_formula, python_string
+
+
+@dataclass(frozen=True)
+class Place:
+    """The cell or the row that a refusal points at."""
+
+    row: int  # by the sheet's own numbers
+    column: str | None = None
+
+    def __str__(self) -> str:
+        return f"Column {quoted(self.column)}, row {self.row}" if self.column else f"Row {self.row}"
+
+
+Part: TypeAlias = str | Place | Choice
 
 
 class LogitError(ValueError):
-    """A refusal. The message names the column, cell or argument, and says what to do."""
+    """A refusal. It names the column, cell or argument, and says what to do. With choices, it is a question.
+
+    Its `parts` are its words, with a record where the place or a choice is to be spelled out.
+    """
+
+    def __init__(self, *parts: Part, column: str | None = None) -> None:
+        super().__init__(*parts)
+        self.parts = parts
+        self.choices = [part for part in parts if isinstance(part, Choice)]
+        self.place = next((part for part in parts if isinstance(part, Place)), None)
+        self.column = column or (self.place.column if self.place else None)  # whose values are at fault
+
+    def worded(self, spell: Callable[[Choice], str] = in_formula) -> str:
+        """The message, with each choice as one interface takes it."""
+        return "".join(
+            part.brief or spell(part) if isinstance(part, Choice) else str(part) for part in self.parts
+        )
+
+    def __str__(self) -> str:
+        return self.worded(lambda choice: in_formula(choice, python_string))
+
+
+class StrayTextError(LogitError):
+    """A word among numbers."""
 
 
 class ModelGoneError(LogitError):
@@ -33,6 +74,14 @@ def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def either(choices: Iterable[Choice]) -> list[Part]:
+    """`a or b or c`, as parts of a refusal."""
+    parts: list[Part] = []
+    for choice in choices:
+        parts += [" or ", choice]
+    return parts[1:]
 
 
 def counted(number: float, noun: str) -> str:

@@ -55,9 +55,8 @@ class Column:
         if self.levels is not None:
             text = cell_text(cell)
             if not self.has_level(text):
-                raise LogitError(
-                    f"Column {quoted(self.name)} has no level {quoted(text)}. {suggestion(text, self.levels)}"
-                )
+                problem = f"Column {quoted(self.name)} has no level {quoted(text)}. "
+                raise LogitError(problem, suggestion(text, self.levels), column=self.name)
             return float(self._places[level_key(text)])
         number = self._number_in(cell) if isinstance(cell, str) else cell
         if number is None or not abs(number) <= LARGEST:

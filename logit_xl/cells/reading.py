@@ -12,14 +12,15 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells import words
 from logit_xl.cells.columns import LARGEST, Column
 from logit_xl.cells.dates import read_dates
-from logit_xl.cells.labels import carried_code
+from logit_xl.cells.labels import carried_code, non_answers
 from logit_xl.cells.missing import MissingCode, match_codes
 from logit_xl.cells.numbers import AmbiguousTextError, read_numbers
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import ERROR_CODES, NO_STORED_RESULT
 from logit_xl.cells.words import is_padded, level_key, number_text, tidy
-from logit_xl.errors import LogitError, counted, listed, quoted
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, StrayTextError, counted, listed, quoted
 from logit_xl.products import dot
 
 # "either" lets numbers and words stand side by side as levels, as in 0, 1, 2, 3+.
@@ -30,6 +31,7 @@ _BROKEN = {level_key(code) for code in (*ERROR_CODES, NO_STORED_RESULT)} - words
 _MOST_NUMBERS_AMONG_LEVELS = 12
 _MOST_NOTES = 10
 _MOST_CODES = 5  # for missing values, offered in one message
+_LONGEST_OPTION = 400  # characters that a message shows
 
 
 def _finish_numbers(
@@ -49,7 +51,7 @@ def _finish_numbers(
     complete = dot(values, values) < LARGEST**2  # one pass finds both NaN and overflow
     if not complete and (huge := np.flatnonzero(np.abs(values) > LARGEST)).size:
         raise LogitError(
-            f"{table.where(name, huge[0])} holds {values[huge[0]]:g}, which is too large to use."
+            table.place(name, huge[0]), f" holds {values[huge[0]]:g}, which is too large to use."
         )
     dated = ("Dates are counted in days.",) if is_date else ()
     return Column(name, values, None, is_date, (*notes, *dated), complete, unmatched=unmatched)
@@ -90,33 +92,35 @@ def read_texts(table: Table, name: str, raw: RawColumn, live: Mask) -> tuple[Flo
         numbers[places] = dates = read_dates([raw.texts[i] for i in places])
     except AmbiguousTextError as error:
         row = int(np.argmax(raw.codes == raw.texts.index(error.text)))
-        raise LogitError(f"{table.where(name, row)}: {error}") from None
+        raise LogitError(table.place(name, row), f": {error}") from None
     keys = {int(i): level_key(raw.texts[i]) for i in places[np.isnan(dates)]}
     return numbers, keys, not np.isnan(dates).all()
 
 
-def missing_option(name: str, labels: Sequence[str]) -> str:
-    """The option that makes these labels missing. It prefers their codes, since a label may hold a comma."""
+def as_missing(name: str, labels: Sequence[str]) -> Choice:
+    """The choice that makes these labels missing, by their codes if they all carry one."""
     codes = [number_text(code) for code in map(carried_code, labels) if code is not None]
     if len(codes) == len(labels):
-        return f"missing({name})={', '.join(codes)}"
-    return f"missing={', '.join(label[:60] for label in labels)}"
+        option = typed_option("missing", *codes, column=name)
+    else:
+        option = typed_option("missing", *labels)
+    brief = quoted(option, _LONGEST_OPTION) if len(option) > _LONGEST_OPTION else ""
+    return Choice(options=option, suggested=len(non_answers(labels)) == len(labels), brief=brief)
 
 
 def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) -> LogitError:
     row = int(np.argmax(np.isin(codes, places)))
-    text, cell = table.raw(name).shown(row), table.where(name, row)
+    text, cell = table.raw(name).shown(row), table.place(name, row)
     if text == NO_STORED_RESULT:
         return LogitError(
-            f"{cell} is a formula with no stored result. Open the file, recalculate and save it."
+            cell, " is a formula with no stored result. Open the file, recalculate and save it."
         )
     if level_key(text) in _BROKEN:
-        return LogitError(f"{cell} holds the error {text}. Mend that cell or clear it.")
+        return LogitError(cell, f" holds the error {text}. Mend that cell or clear it.")
     strays = dict.fromkeys([text, *(tidy(table.raw(name).texts[i]) for i in places[: _MOST_CODES + 1])])
-    option = missing_option(name, list(strays) if len(strays) <= _MOST_CODES else [text])
-    return LogitError(
-        f"{cell} holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
-        f"{option}; or, if the column is a category, write factor({name}) in the model."
+    problem = f" holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
+    return StrayTextError(
+        cell, problem, as_missing(name, list(strays) if len(strays) <= _MOST_CODES else [text]), "."
     )
 
 
@@ -211,8 +215,9 @@ def group_codes(table: Table, name: str) -> Floats:
     raw = table.raw(name)
     if (long := np.flatnonzero(np.abs(raw.numbers) >= 1e15)).size:
         raise LogitError(
-            f"{table.where(name, long[0])} holds a code of more than 15 digits, which a number cannot keep "
-            "exactly. Store the codes as text."
+            table.place(name, long[0]),
+            " holds a code of more than 15 digits, which a number cannot keep "
+            "exactly. Store the codes as text.",
         )
     if raw.codes is None:
         return raw.numbers

@@ -19,7 +19,7 @@ from logit_xl.cells.raw import RawColumn, cell_text, from_rows, from_series
 from logit_xl.cells.saved import NOTHING_SAVED, Saved, saved_with
 from logit_xl.cells.values import ERROR_CODES, Grid, Range
 from logit_xl.cells.words import name_key, tidy
-from logit_xl.errors import LogitError, counted, quoted, suggestion
+from logit_xl.errors import LogitError, Place, counted, quoted, suggestion
 from logit_xl.libraries import DataFrame
 
 _PANDAS_BLANK_HEADER = re.compile(r"Unnamed: \d+")
@@ -76,8 +76,12 @@ class Table:
         """The sheet's own numbers for these data rows."""
         return self.first_row + self.header_position + 1 + self.positions[rows]
 
+    def place(self, name: str | None, row: int) -> Place:
+        """The cell of a data row, or with no name the whole row."""
+        return Place(int(self.row_numbers(row)), name)
+
     def where(self, name: str, row: int) -> str:
-        return f"Column {quoted(name)}, row {self.row_numbers(row)}"
+        return str(self.place(name, row))
 
     @cached_property
     def decimal_commas(self) -> bool:

@@ -7,6 +7,7 @@ import click
 
 from logit_xl import __version__
 from logit_xl.cli import addins, evaluate, fill, new, predict, report
+from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable
 from logit_xl.errors import LogitError, quoted
 
@@ -22,7 +23,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except LogitError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(worded(error))) from error
         except click.UsageError as error:
             hint = f" See {error.ctx.command_path} --help." if error.ctx else ""
             raise click.UsageError(printable(error.format_message()) + hint) from error

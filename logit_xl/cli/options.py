@@ -1,6 +1,5 @@
 """The options that several commands share, and the reading of the data that they describe."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,12 +10,11 @@ from typing import Any
 import click
 
 from logit_xl import examples
+from logit_xl.cli.refusals import worded
 from logit_xl.errors import LogitError, quoted
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, readable=False)
-_SUGGESTED_CALL = re.compile(r'LOGIT_MODEL\(data, ("[^"]*")(?:, ("[^"]*"))?\)')
-_BOTH_WAYS = re.compile(r'\)=(none|no codes)"')  # ends a refusal that the codes would only repeat
 # The model and options for each example whose columns do not settle them.
 _EXAMPLE_MODELS = {
     "poverty": ("inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight"),
@@ -42,11 +40,6 @@ class Source:
         """Where an example's rows come from."""
         return examples.ORIGINS.get(self.example or "")
 
-    def model(self, model: str | None, options: str | None) -> tuple[str | None, str | None]:
-        """The model and options given, or else an example's usual ones."""
-        usual_model, usual_options = _EXAMPLE_MODELS.get(self.example or "", (None, None))
-        return model or usual_model, usual_options if options is None else options
-
     def path(self, given: Path | None) -> Path:
         if self.example and not given:
             return examples.path(self.example)
@@ -64,10 +57,9 @@ class Source:
         try:
             yield data
         except LogitError as error:
-            for name in saved_with(data).labels:
-                if quoted(name) in _SUGGESTED_CALL.sub("", str(error)) and not _BOTH_WAYS.search(str(error)):
-                    advice = f"To use the file's numbers in place of its labels, add --codes-of {name}."
-                    raise LogitError(f"{error} {advice}") from error
+            if error.column in saved_with(data).labels:
+                advice = f" To use the file's numbers in place of its labels, add --codes-of {error.column}."
+                raise LogitError(*error.parts, advice) from error
             raise
 
 
@@ -89,19 +81,18 @@ def source_options(command: Command) -> Command:
 
 
 def model_options(command: Command) -> Command:
-    """Where a refusal suggests a call of LOGIT_MODEL, it suggests these options instead."""
-
-    def as_options(call: re.Match[str]) -> str:
-        return f"--model {call[1]}" + (f" --options {call[2]}" if call[2] else "")
+    """--model and --options, or else an example's usual ones. A refusal words its choices as these flags."""
 
     @click.option("--model", metavar="MODEL", help='The outcome, or a model such as "chd ~ age + sex".')
     @click.option("--options", metavar="OPTIONS", help='Such as "weights=wt; event=Yes".')
     @wraps(command)
-    def with_model(**given: Any) -> None:
+    def with_model(model: str | None, options: str | None, **given: Any) -> None:
+        usual_model, usual_options = _EXAMPLE_MODELS.get(given["example"], (None, None))
+        options = usual_options if options is None else options
         try:
-            command(**given)
+            command(model=model or usual_model, options=options, **given)
         except LogitError as error:
-            raise LogitError(_SUGGESTED_CALL.sub(as_options, str(error))) from error
+            raise LogitError(worded(error, options or "")) from error
 
     return with_model
 

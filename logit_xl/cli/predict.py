@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from logit_xl.cli.options import FILE, Source, model_options, output_options, source_options, workbook_path
+from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, counted, listed, quoted
 
@@ -57,7 +58,7 @@ def predict(
 
         with replacing(output, force) as draft:
             with source.reading(path) as rows:
-                fitted = logit_xl.logit_model(rows, *source.model(model, options))
+                fitted = logit_xl.logit_model(rows, model, options)
             step("Predicting")
             fit = fitted.fit
             origin = source.origin and f"The model was fitted to {source.origin}"
@@ -69,7 +70,7 @@ def predict(
                         notes += [f"In the list: {note}" for note in file_notes(hidden, None)]
                     book = describe_scores(fitted, rows, origin or " ".join(notes))
             except LogitError as error:
-                message = str(error).replace("--sheet", "--rows-sheet")
+                message = worded(error, options or "", "--rows-sheet")
                 raise LogitError(f"In the list, {quoted(list_path.name)}: {message}") from error
             step("Writing")
             scored = book.data or []

@@ -42,7 +42,6 @@ def report(
     DATA is an xlsx, xlsm, xls, ods, csv, tsv, parquet, sav, dta or sas7bdat file.
     """
     path = source.path(data)
-    model, options = source.model(model, options)
     output = workbook_path(output or Path(f"{path.stem}-report{'-no-data' * no_data}.xlsx"), ".xlsx", path)
     with progress(3) as step:
         step("Reading the data")

@@ -8,7 +8,8 @@ import pandas as pd
 
 from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.cells.values import Grid, Range
-from logit_xl.errors import LogitError, listed, quoted
+from logit_xl.choices import Choice
+from logit_xl.errors import LogitError, Part, listed, quoted
 from logit_xl.files.datasets import DATASETS, read_dataset
 from logit_xl.files.delimited import DELIMITED, evened, read_delimited
 from logit_xl.files.spreadsheets import SPREADSHEETS, find_table, read_sheet
@@ -29,14 +30,15 @@ def read_data(
         raise LogitError(f"There is no file {quoted(path, 200)}.")
     if kind not in (known := (*SPREADSHEETS, *DELIMITED, *DATASETS)):
         raise LogitError(f"{quoted(path.name)} is not a data file that ends in {listed(known, 20, 'or')}.")
-    for option, given, kinds in [
-        ("--sheet", sheet, SPREADSHEETS),
+    settings: list[tuple[Part, object, tuple[str, ...]]] = [
+        (Choice(sheet=""), sheet, SPREADSHEETS),
         ("--range", cell_range, SPREADSHEETS + DELIMITED),
         ("--encoding", encoding, DELIMITED + DATASETS[1:]),
         ("--codes", codes, DATASETS[1:]),
-    ]:
+    ]
+    for setting, given, kinds in settings:
         if given and kind not in kinds:
-            raise LogitError(f"{option} does not apply to a {kind} file. Leave it out.")
+            raise LogitError(setting, f" does not apply to a {kind} file. Leave it out.")
     if kind in DATASETS:
         return read_dataset(path, encoding, codes)
     area = _area(path, cell_range) if cell_range else Area("", 1, 1, LAST_ROW, LAST_COLUMN)

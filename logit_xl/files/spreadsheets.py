@@ -16,7 +16,8 @@ from logit_xl import limits
 from logit_xl.areas import Area, parse_area
 from logit_xl.cells.raw import is_blank
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError, ColumnLook, Range
-from logit_xl.errors import LogitError, listed, quoted, suggestion
+from logit_xl.choices import Choice
+from logit_xl.errors import LogitError, either, quoted, suggestion
 from logit_xl.files import filters, number_formats, uncalculated
 from logit_xl.files.biff import Biff
 from logit_xl.files.package import damaged, open_package
@@ -25,6 +26,7 @@ from logit_xl.files.packing import Packed, pack_ods, pack_xls, pack_xlsx, unpack
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _USUAL_SHEET = "Data"
 _MOST_CELLS = 100_000_000  # calamine's own limit too
+_MOST_OFFERED = 12  # sheets
 _MOST_NOTE_ROWS = 4
 _PLAIN = {float, int, str, bool, type(None)}
 _TOO_WIDE = "Delete whatever lies far below or beside the data."
@@ -113,8 +115,8 @@ def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None,
     filled = [sheet for sheet in filled if sheet.size[0] > _MOST_NOTE_ROWS and sheet.size[1] > 1] or filled
     if len(filled) != 1:
         places = [sheet.place for sheet in filled] or tabs
-        names = listed((quoted(tabs[place].name) for place in places), last="or")
-        raise LogitError(f"Which sheet holds the data? Add --sheet with {names}.")
+        sheet_choices = either(Choice(sheet=tabs[place].name) for place in list(places)[:_MOST_OFFERED])
+        raise LogitError("Which sheet holds the data? Add ", *sheet_choices, ".")
     return filled[0]
 
 

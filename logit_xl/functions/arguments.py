@@ -11,6 +11,7 @@ from logit_xl.cells.numbers import read_number
 from logit_xl.cells.raw import cell_text, is_blank, plain_cell
 from logit_xl.cells.values import CellError, Range
 from logit_xl.cells.words import name_key, tidy
+from logit_xl.choices import typed_list
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.language.options import split_options
 from logit_xl.libraries import DataFrame
@@ -83,7 +84,7 @@ def option_pairs(argument: Any) -> list[tuple[str, str]]:
     """From text, a column of texts, a two-column range of names and values, or a dict."""
     if isinstance(argument, Mapping):
         argument = [
-            [name, ", ".join(map(cell_text, v)) if isinstance(v, list | tuple) else v]
+            [name, typed_list(*map(cell_text, v)) if isinstance(v, list | tuple) else v]
             for name, v in argument.items()
         ] or None
     grid = cells(argument, "options")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,8 +20,16 @@ from logit_xl.tables.schema import ResultTable, RowValues
 @dataclass(frozen=True)
 class Answer:
     cells: list[list[Cell]]
-    message: str | None = None  # set when the call was refused
-    model_gone: bool = False  # the host should recalculate the model cells
+    refusal: LogitError | None = None
+
+    @property
+    def message(self) -> str | None:
+        return self.refusal.worded() if self.refusal else None
+
+    @property
+    def model_gone(self) -> bool:
+        """Whether the host should recalculate the model cells."""
+        return isinstance(self.refusal, ModelGoneError)
 
 
 def _cell(value: Any) -> Cell:
@@ -63,25 +72,22 @@ def _cells(result: Any) -> list[list[Cell]]:
     return [[_cell(str(result))]]
 
 
-def refusal(name: str, message: str, model_gone: bool = False) -> Answer:
-    shown: Cell = BAD_VALUE if FUNCTIONS[name].returns == "numbers" else REFUSAL_MARK + message
-    return Answer([[shown]], message, model_gone)
-
-
 def call(name: str, arguments: Sequence[Any]) -> Answer:
     """Each argument is None (skipped or blank), a cell, a list of rows, or a Range."""
     function = FUNCTIONS[name]
     count = len(function.arguments)
-    if len(arguments) > count:
-        return refusal(name, f"{name} takes at most {count} arguments, not {len(arguments)}.")
     try:
+        if len(arguments) > count:
+            raise LogitError(f"{name} takes at most {count} arguments, not {len(arguments)}.")
         with np.errstate(all="ignore"):
             return Answer(_cells(function.run(*arguments, *[None] * (count - len(arguments)))))
     except LogitError as error:
-        return refusal(name, str(error), isinstance(error, ModelGoneError))
+        refusal = copy(error)  # without its traceback, which holds the data
     except MemoryError:
-        return refusal(name, "There is not enough memory for this. Close other workbooks, or use fewer rows.")
+        refusal = LogitError("There is not enough memory for this. Close other workbooks, or use fewer rows.")
     except Exception as error:  # a cell cannot show a traceback, and the host must stay up
-        return refusal(
-            name, f"{name} met a fault of its own, so it gives no numbers ({type(error).__name__}: {error})."
-        )
+        fault = f"{type(error).__name__}: {error}"
+        refusal = LogitError(f"{name} met a fault of its own, so it gives no numbers ({fault}).")
+    return Answer(
+        [[BAD_VALUE if function.returns == "numbers" else REFUSAL_MARK + refusal.worded()]], refusal
+    )

@@ -141,7 +141,8 @@ def _holds(comparison: Comparison, column: Column, values: Floats) -> Mask:
         return _ORDERINGS[comparison.operator](values, column.value_of(comparison.value))
     raise LogitError(
         f"Column {quoted(column.name)} holds text, which has no order, so {comparison.operator} cannot "
-        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}."
+        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}.",
+        column=column.name,
     )
 
 

@@ -6,7 +6,7 @@ crossed = primary {":" primary}             primary = atom ["^" power] | "(" sum
 atom    = column | ("log" | "sqrt" | "factor") "(" column ")" | "spline" "(" column ["," size] ")"
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -49,6 +49,13 @@ class ModelFormula:
     @property
     def outcome_columns(self) -> list[str]:
         return [self.outcome] if isinstance(self.outcome, str) else self.outcome.columns
+
+    def with_factors(self, names: Collection[str]) -> "ModelFormula":
+        """The model with `factor` round these columns."""
+        terms = (
+            tuple(replace(a, function="factor") if a.column in names else a for a in t) for t in self.terms
+        )
+        return replace(self, terms=tuple(terms))
 
     def __str__(self) -> str:
         outcome = as_typed(self.outcome) if isinstance(self.outcome, str) else self.outcome

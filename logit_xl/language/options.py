@@ -10,6 +10,7 @@ from logit_xl import limits
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, name_key, tidy
+from logit_xl.choices import Choice, typed_list
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.language.conditions import Condition, parse_condition
 from logit_xl.language.scanner import Scanner
@@ -28,7 +29,9 @@ NAMES = (
     "event", "reference", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay", *_CHOICES,
     "level",
 )  # fmt: skip
+_IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 _NONE, _NO_CODES = "none", "no codes"
+_LISTS = ("missing", "complete", "replicates")
 _WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
 _LINKS = {"binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",)}
 _DESIGN = ("weights", "strata", "psu", "fpc", "subpop", "replicates")
@@ -108,13 +111,42 @@ def split_options(text: str) -> list[tuple[str, str]]:
     """`a=1; b(x)=2` as names and values."""
     limits.require(len(text), limits.TEXT_LENGTH, "characters in the options", "Shorten them.")
     pairs = []
-    for part in filter(str.strip, re.findall(r"(?:\[[^\[\]]*\]|[^;\n])+", text)):
-        found = re.fullmatch(r"([^=(]*(?:\(.*?\) ?)?)=(.+)", tidy(part))
+    for part in filter(str.strip, re.findall(rf"(?:\[[^\[\]]*\]|[=,] *{_IN_QUOTES}|[^;\n])+", text)):
+        found = re.fullmatch(r"([^=(]*(?:\((?:\[.*?\]|.*?)\) ?)?)=(.+)", tidy(part))
         if not found:
             hint = 'Write name=value, as in "weights=wt; link=probit"'
             raise LogitError(f"The option {quoted(part)} has no value. {hint}.")
         pairs.append((found[1], found[2]))
     return pairs
+
+
+def options_text(pairs: Iterable[tuple[str, str]]) -> str:
+    """The text that `split_options` reads as these options. In a cell of its own, a value may hold `;`."""
+
+    def written(name: str, text: str) -> str:
+        if ";" in re.sub(_IN_QUOTES, "", text) and option_name(name) != "subpop":
+            text = typed_list(*_values(text) if option_name(name) in _LISTS else [text])
+        return f"{name}={text}"
+
+    return "; ".join(written(tidy(name), tidy(text)) for name, text in pairs)
+
+
+def edited(choice: Choice, model: str | None, options: str | None) -> tuple[str | None, str]:
+    """The model and options once a choice is taken. Codes for missing add up; other options are replaced."""
+    added = split_options(choice.options)
+    replaced = {name_key(name) for name, _ in added if option_name(name) != "missing"}
+    kept = [pair for pair in split_options(options or "") if name_key(pair[0]) not in replaced]
+    return choice.model or model, options_text(kept + added)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace('""', '"') if re.fullmatch(_IN_QUOTES, text) else text
+
+
+def _values(text: str) -> list[str]:
+    """The values of a list, which has commas between them."""
+    found = re.findall(rf" ?({_IN_QUOTES}(?= ?,|$)|[^,]+)", text)
+    return [value for typed in found if (value := _unquoted(typed.strip()).strip())]
 
 
 def _number(name: str, text: str) -> float:
@@ -133,7 +165,7 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
     stem = re.compile(re.escape(name_key(text)) + r"\W?_?\d+")
     numbered = [name for name in table.names if stem.fullmatch(name_key(name))]
     names: list[str] = []
-    for part in map(str.strip, text.split(",")):
+    for part in _values(text):
         ends = re.split(r" ?: ?| to | ?- ?", part)
         if part.endswith("*"):
             names += [name for name in table.names if name_key(name).startswith(name_key(part[:-1]))]
@@ -154,16 +186,17 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
 
 def _listed_columns(text: str, table: Table) -> tuple[str, ...]:
     scanner = Scanner(text, table.names, "option complete")
-    names = [scanner.header()]
-    while scanner.take("[,+]"):
-        names.append(scanner.header())
+    names: list[str] = []
+    while not names or scanner.take("[,+]"):
+        in_quotes = scanner.take(_IN_QUOTES)
+        names.append(table.name(_unquoted(in_quotes)) if in_quotes else scanner.header())
     if scanner.rest:
         raise scanner.error("a comma between columns")
     return tuple(names)
 
 
 def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
-    codes = tuple(code.strip().strip('"') for code in text.split(",") if code.strip())
+    codes = tuple(_values(text))
     for code in codes:
         if column is None and (number := read_number(code)) is not None and number >= 0:
             raise LogitError(
@@ -180,6 +213,7 @@ def no_codes(table: Table, column: str) -> str:
 
 def _value(name: str, text: str, table: Table) -> Any:
     if name in _COLUMN_OPTIONS:
+        text = text if table.has(text) else _unquoted(text)
         if "=" in text and not table.has(text):
             raise LogitError(f"No column {quoted(text)}. Put a semicolon between one option and the next.")
         return table.name(text)
@@ -195,7 +229,7 @@ def _value(name: str, text: str, table: Table) -> Any:
         return _listed_columns(text, table)
     if name == "replicates":
         return _replicate_columns(text, table)
-    return text if name == "event" else _number(name, text)
+    return _unquoted(text) if name == "event" else _number(name, text)
 
 
 def _refuse_combinations(given: dict[str, Any], options: Options) -> None:
@@ -256,10 +290,9 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         if not saved:
             raise
         _read_options(pairs, table)  # a fault in the typed options comes first
-        raise LogitError(
-            f"{error} The file was saved with a weight on, which gives {'='.join(saved[0])}. "
-            "To ignore it, add the option weights=none."
-        ) from error
+        cause = f" The file was saved with a weight on, which gives {'='.join(saved[0])}. "
+        way_on = Choice(options="weights=none")
+        raise LogitError(*error.parts, cause, "To ignore it, add the option ", way_on, ".") from error
 
 
 def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
@@ -286,7 +319,7 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         elif name in given or column in references:
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
-            references[column] = text
+            references[column] = _unquoted(text)
         elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from logit_xl.arrays import has_two_values
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.reading import typed_column
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError, quoted
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Part, either, quoted
 from logit_xl.language.model import Atom, ModelFormula, read_outcome, read_terms
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, as_typed
@@ -74,8 +76,9 @@ def _why_not_a_predictor(table: Table, name: str) -> str | None:
         if says_id or (distinct > _NEARLY_ALL and not is_unnamed):
             raise LogitError(
                 f"Column {quoted(name)} looks like an identifier, but some of its values repeat. Name the "
-                "predictors in the model; if rows with one value belong together, add the option"
-                f' "cluster={name}".'
+                "predictors in the model; if rows with one value belong together, add the option ",
+                Choice(options=typed_option("cluster", name)),
+                ".",
             )
     if is_unnamed:
         raise LogitError(f"{name} of the range has data but no header. Give it a name, or leave it out.")
@@ -100,28 +103,27 @@ def _default_outcome(table: Table, options: Options) -> str:
         problem, examples = f"both {both} have two values", binary
     else:
         problem = f"neither the first nor the last column ({both}) has two values"
-        examples = ["outcome", *(name for name in names[:50] if _has_two_values(table, name, options))]
-    example = quoted(examples[-1])
+        examples = [name for name in names[:50] if _has_two_values(table, name, options)][-1:]
+    offered = either(map(Choice, examples)) or ['"outcome"']
     raise LogitError(
-        f"Which column is the outcome? Here {problem}. Give its name as the model, as in {example}."
+        f"Which column is the outcome? Here {problem}. Give its name as the model, as in ", *offered, "."
     )
 
 
 def _refuse_design_column(outcome: str, predictors: Sequence[str], options: Options) -> None:
-    for name in predictors:
-        for option, pattern in _DESIGN_HEADERS.items():
-            if pattern.search(_spaced(name)) and not getattr(options, option):
-                if option == "weights" and options.average_weights:
-                    continue
-                readings = [f'as {option}, LOGIT_MODEL(data, "{outcome}", "{option}={name}")']
-                if option == "weights":
-                    readings.append(f'to weight only the averages, "average weights={name}" as that option')
-                raise LogitError(
-                    f"Column {quoted(name)} may describe the sample rather than predict. Say which:"
-                    f" {'; '.join(readings)}; "
-                    f'as a predictor, LOGIT_MODEL(data, "{outcome} ~ ."); '
-                    f'to leave it out, LOGIT_MODEL(data, "{outcome} ~ . - {as_typed(name)}").'
-                )
+    for name, (option, pattern) in product(predictors, _DESIGN_HEADERS.items()):
+        is_settled = options.weighted_by if option == "weights" else getattr(options, option)
+        if is_settled or not pattern.search(_spaced(name)):
+            continue
+        parts: list[Part] = [f"Column {quoted(name)} may describe the sample rather than predict. Say which:"]
+        parts += [f" as {option}, ", Choice(outcome, typed_option(option, name))]
+        if option == "weights":
+            parts += [
+                "; to weight only the averages, ",
+                Choice(outcome, typed_option("average weights", name)),
+            ]
+        parts += ["; as a predictor, ", Choice(f"{outcome} ~ .")]
+        raise LogitError(*parts, "; to leave it out, ", Choice(f"{outcome} ~ . - {as_typed(name)}"), ".")
 
 
 def choose_formula(text: str | None, table: Table, options: Options) -> tuple[ModelFormula, list[str]]:

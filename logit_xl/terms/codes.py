@@ -10,11 +10,11 @@ from logit_xl.cells.far_values import Strength
 from logit_xl.cells.labels import coded_non_answers, non_answers
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text
+from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, no_codes
-from logit_xl.language.scanner import as_typed
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Doubt:
 
     @property
     def option(self) -> str:
-        return f"missing({as_typed(self.column.name)})={', '.join(dict.fromkeys(self.codes.values()))}"
+        return typed_option("missing", *dict.fromkeys(self.codes.values()), column=self.column.name)
 
 
 def _exactly(column: Column, value: float) -> str:
@@ -97,8 +97,11 @@ def refuse_codes(
     }
     if doubts:
         as_missing = "; ".join(doubt.option for doubt in doubts.values())
-        as_real = "; ".join(f"missing({as_typed(name)})={no_codes(table, name)}" for name in doubts)
+        as_real = "; ".join(typed_option("missing", no_codes(table, name), column=name) for name in doubts)
         raise LogitError(
-            f"{' '.join(map(_finding, doubts.values()))} If such values mean missing, add to the options "
-            f'"{as_missing}". If they are real, add "{as_real}".'
+            f"{' '.join(map(_finding, doubts.values()))} If such values mean missing, add to the options ",
+            Choice(options=as_missing, suggested=True),
+            ". If they are real, add ",
+            Choice(options=as_real),
+            ".",
         )

@@ -7,10 +7,11 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
 from logit_xl.cells.labels import non_answers
-from logit_xl.cells.reading import missing_option
+from logit_xl.cells.reading import as_missing
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, plain_event
-from logit_xl.errors import LogitError, counted, listed, quoted
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Part, counted, either, listed, quoted
 from logit_xl.terms.left_out import LeftOut, reasons_text
 
 
@@ -27,17 +28,17 @@ def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError
     labels = [column.label(value) for value in values[:50]]
     problem = (
         f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: "
-        f"{listed(map(quoted, labels))}."
+        f"{listed(map(quoted, labels))}. "
     )
     codes = non_answers(labels)
     rarest = int(np.argsort(-counts, kind="stable")[2])
     if len(values) - len(codes) == 2:
         rarest = labels.index(codes[0])
-    problem += f" Row {table.row_numbers(rows[first[rarest]])} holds {quoted(column.label(values[rarest]))}."
+    cell = table.place(None, rows[first[rarest]])
+    found: list[Part] = [problem, cell, f" holds {quoted(column.label(values[rarest]))}. "]
     if len(values) - len(codes) == 2:
-        return LogitError(
-            f"{problem} To leave such rows out, add the option {missing_option(column.name, codes)}."
-        )
+        choice = as_missing(column.name, codes)
+        return LogitError(*found, "To leave such rows out, add the option ", choice, ".", column=column.name)
     if column.levels:
         example = f"= {next((label for label in reversed(labels) if label not in codes), labels[0])}"
     else:
@@ -48,7 +49,7 @@ def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError
     )
     if column.levels is None and values[0] >= 0 and not (values % 1).any():
         advice += " If it counts events, name the column of totals with the option trials=…."
-    return LogitError(f"{problem} {advice}")
+    return LogitError(*found, advice, column=column.name)
 
 
 def code_outcome(
@@ -62,22 +63,19 @@ def code_outcome(
     is_high = values == high
     if np.count_nonzero(is_high) + np.count_nonzero(values == low) < len(values):
         raise _too_many_values(table, column, rows)
+    events = either(Choice(options=typed_option("event", label)) for label in labels.values())
     if event is not None:
-        chosen = column.value_of(event.strip('"'))
+        chosen = column.value_of(event)
         if chosen not in labels:
-            options = listed(map(quoted, labels.values()), last="or")
-            raise LogitError(
-                f"The option event={event} is not a value of {quoted(column.name)}. Choose {options}."
-            )
+            problem = f"The option event={event} is not a value of {quoted(column.name)}. Choose "
+            raise LogitError(problem, *events, ".", column=column.name)
     elif column.levels is None and (low, high) == (0, 1):
         chosen = high
     elif plain := plain_event([level_key(label) for label in labels.values()]):
         chosen = column.value_of(plain)
     else:
-        raise LogitError(
-            f"The outcome {quoted(column.name)} is coded {listed(map(quoted, labels.values()))}. Say"
-            f' which is the event with the option "event={labels[low]}" or "event={labels[high]}".'
-        )
+        problem = f"The outcome {quoted(column.name)} is coded {listed(map(quoted, labels.values()))}. "
+        raise LogitError(problem, "Say which is the event with the option ", *events, ".", column=column.name)
     other = low if chosen == high else high
     return (is_high if chosen == high else ~is_high).astype(float), Coding(labels[chosen], labels[other])
 

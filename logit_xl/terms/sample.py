@@ -11,10 +11,12 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, typed_column
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError, quoted
+from logit_xl.choices import Choice
+from logit_xl.errors import LogitError, StrayTextError, quoted
 from logit_xl.language.conditions import Condition, evaluate
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
+from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
 from logit_xl.terms.outcome import Coding, code_outcome, never_varies
@@ -93,8 +95,8 @@ def require_amounts(table: Table, column: Column, what: str, whole: bool = False
         is_wrong |= column.values % 1 > 0
     if (wrong := np.flatnonzero(is_wrong)).size:
         rule = "whole numbers, and not negative" if whole else "zero or more, never negative"
-        cell = table.where(column.name, wrong[0])
-        raise LogitError(f"{cell} holds {column.values[wrong[0]]:g}, but {what} must be {rule}.")
+        cell = table.place(column.name, wrong[0])
+        raise LogitError(cell, f" holds {column.values[wrong[0]]:g}, but {what} must be {rule}.")
 
 
 def _spellings(table: Table, name: str, rows: Integers) -> tuple[str, ...]:
@@ -159,8 +161,8 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> S
     require_amounts(table, sample.column(name), "events out of trials", whole=True)
     events, total = sample.used(name).values, sample.used(trials).values
     if (over := np.flatnonzero(events > total)).size:
-        cell = table.where(name, rows[over[0]])
-        raise LogitError(f"{cell} counts {events[over[0]]:g} events in only {total[over[0]]:g} trials.")
+        cell = table.place(name, rows[over[0]])
+        raise LogitError(cell, f" counts {events[over[0]]:g} events in only {total[over[0]]:g} trials.")
     refuse_total_rows(table, rows, sample.counts * np.array([total, events]))
     counts = (sample.counts * np.array([events, total - events])).T.ravel()
     some = counts > 0
@@ -196,7 +198,16 @@ def draw_sample(
     table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
 ) -> Sample:
     """The rows for a model. They are refused if a code for missing would plainly pass for an answer."""
-    sample = _with_outcome(table, formula, options, expected)
+    try:
+        sample = _with_outcome(table, formula, options, expected)
+    except StrayTextError as error:
+        name = error.column or ""
+        if name not in formula.predictors or name in expected or name in options.columns:
+            raise
+        choice = Choice(str(formula.with_factors({name})), brief=f"factor({as_typed(name)})")
+        raise LogitError(
+            *error.parts, " If the column is a category, write ", choice, " in the model."
+        ) from None
     refuse_codes(table, sample.used, formula, options)
     return sample
 

@@ -53,6 +53,7 @@ def refuse_total_rows(table: Table, rows: Integers, amounts: Floats) -> None:
             is_total |= _labelled_totals(column.take(rows), amounts)
     if is_total.any():
         raise LogitError(
-            f"Row {table.row_numbers(rows[np.argmax(is_total)])} is a total of other rows, so its cases would"
-            " be counted twice. Take the total rows out of the range."
+            table.place(None, rows[np.argmax(is_total)]),
+            " is a total of other rows, so its cases would be counted twice. "
+            "Take the total rows out of the range.",
         )

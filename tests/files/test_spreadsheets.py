@@ -104,7 +104,7 @@ def test_an_uncalculated_formula_in_an_ods_file(tmp_path, office):
 def test_choosing_the_sheet(tmp_path):
     other = sample(seed=2)
     path = write_xlsx(tmp_path / "d.xlsx", {"May": as_rows(DATA), "It's June": as_rows(other)})
-    assert 'Add --sheet with "May" or "It\'s June"' in refusal("eval", path, FORMULA)
+    assert 'Add --sheet "May" or --sheet "It\'s June"' in refusal("eval", path, FORMULA)
     assert 'Did you mean "May"?' in refusal("eval", path, FORMULA, "--sheet", "Mai")
     assert number(path, FORMULA, "--sheet", "it's june") == expected(other)
     assert number(path, FORMULA, "--range", "'It''s June'!$A$1:$C$41") == expected(other[:40])

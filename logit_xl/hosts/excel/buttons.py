@@ -6,9 +6,13 @@ from tempfile import gettempdir
 from typing import Any
 
 from logit_xl.cells.values import Grid, Range
+from logit_xl.cells.words import tidy
+from logit_xl.choices import formula_string
 from logit_xl.errors import LogitError
 from logit_xl.functions import FUNCTIONS
 from logit_xl.hosts.excel import conversion, drawing
+from logit_xl.language.options import edited
+from logit_xl.language.scanner import as_typed
 from logit_xl.workbooks.gallery import GALLERY
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.selection import Layout, Placed, analysis_sheet
@@ -23,7 +27,17 @@ def analysis_steps(selection: tuple[Any, ...], reference: str, outcome: str, nam
     taken = names_taken.casefold().split("/")
     names = ("Analysis" if number == 1 else f"Analysis {number}" for number in count(1))
     name = next(name for name in names if name.casefold() not in taken)
-    return drawing.steps(analysis_sheet(data, reference, outcome, name), name)
+    try:
+        return drawing.steps(analysis_sheet(data, reference, outcome, name), name)
+    except LogitError as error:
+        if not error.choices:
+            raise
+        # No sheet has been made, so there is not yet a cell in which to type an option.
+        model, options = edited(error.choices[0], f"{as_typed(tidy(outcome))} ~ .", None)
+        call = f"=LOGIT_FIT({reference}, {formula_string(model or '')}, {formula_string(options)})"
+        raise LogitError(
+            *error.parts, f" To do so, type a formula in an empty cell, such as {call}"
+        ) from error
 
 
 def help_steps() -> Grid:

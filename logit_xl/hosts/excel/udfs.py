@@ -19,7 +19,7 @@ def _expose(name: str, run: Callable[..., Reply]) -> None:
         try:
             return run(*arguments)
         except LogitError as error:
-            return conversion.problem(str(error))
+            return conversion.problem(error.worded())
 
     udf.__name__ = name
     # Raw, because xlwings' own conversion is slow and turns #REF! into a blank and #SPILL! into a number.

@@ -1,0 +1,44 @@
+"""The ways on that a refusal can offer, each an exact edit, and how they are typed."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer to a question. `language.options.edited` applies it to a model and options."""
+
+    model: str | None = None  # in place of the model
+    options: str = ""  # added to the options
+    sheet: str | None = None  # of the data file. Empty means that none is named
+    suggested: bool = False  # the result under it is true as labelled
+    brief: str = ""  # what a sentence shows of an edit that may be long
+
+
+def typed_list(*values: str) -> str:
+    """An option's values, with quotes round any that would otherwise be split."""
+    return ", ".join(formula_string(one) if re.search(r'[,;\[]|^"', one) else one for one in values)
+
+
+def typed_option(name: str, *values: str, column: str | None = None) -> str:
+    """`name=a, b` or `name(column)=a, b`."""
+    if column:
+        name += f"([{column}])" if re.search("[;=]", column) else f"({column})"
+    return f"{name}={typed_list(*values)}"
+
+
+def formula_string(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def python_string(text: str) -> str:
+    return repr(text) if re.search(r'["\\]', text) else f'"{text}"'
+
+
+def in_formula(choice: Choice, string: Callable[[str], str] = formula_string) -> str:
+    """The edit as something to paste into a formula."""
+    if choice.sheet is not None:
+        return f"sheet={string(choice.sheet)}" if choice.sheet else "sheet"
+    arguments = ", ".join(string(text) for text in (choice.model, choice.options) if text)
+    return f"LOGIT_MODEL(data, {arguments})" if choice.model else arguments

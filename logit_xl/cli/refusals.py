@@ -1,0 +1,30 @@
+"""A refusal in the command line's words: each choice as the flags to type."""
+
+import os
+import re
+import shlex
+
+from logit_xl.choices import Choice, in_formula
+from logit_xl.errors import LogitError
+
+
+def _argument(text: str) -> str:
+    if os.name != "nt" and re.search(r'["$`!\\]', text):  # a shell reads these between double quotes
+        return shlex.quote(text)
+    return '"' + text.replace('"', r"\"") + '"'
+
+
+def worded(refusal: LogitError, options: str | None = None, sheet_flag: str = "--sheet") -> str:
+    """The message for a command that was given these --options. None is for one that runs formulas."""
+    from logit_xl.language.options import edited
+
+    def spell(choice: Choice) -> str:
+        if choice.sheet is not None:
+            return f"{sheet_flag} {_argument(choice.sheet)}" if choice.sheet else sheet_flag
+        if options is None:
+            return in_formula(choice)
+        # In full, since a second --options would silently replace the first.
+        edits = {"--model": choice.model, "--options": choice.options and edited(choice, None, options)[1]}
+        return " ".join(f"{flag} {_argument(text)}" for flag, text in edits.items() if text)
+
+    return refusal.worded(spell)
