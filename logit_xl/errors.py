@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 from typing import TypeAlias
 
 from logit_xl.choices import Choice, in_formula, python_string
@@ -60,6 +61,15 @@ class NotEstimableError(LogitError):
 
 class UnsettledError(NotEstimableError):
     """Separation or a helper's rule leaves the answer open here, as a native formula can also tell."""
+
+
+def damaged(path: Path, detail: object) -> LogitError:
+    """The refusal of a file that its reader cannot make out."""
+    reason = " ".join(str(detail).split())[:120]
+    return LogitError(
+        f"{quoted(path.name)} cannot be read as a {path.suffix.lower()} file ({reason}). "
+        "It may be damaged, have a password, or be of another format."
+    )
 
 
 def quoted(text: object, most: int = 60) -> str:

@@ -1,10 +1,12 @@
 """The manual says what the product does."""
 
+import ast
 import re
 from pathlib import Path
 
 import pytest
 
+import logit_xl as lx
 from logit_xl import examples, limits
 from logit_xl.errors import LogitError
 from logit_xl.files import read_data
@@ -13,6 +15,7 @@ from logit_xl.functions import FUNCTIONS
 from logit_xl.language.options import NAMES
 from tests.reference.frozen import people
 from tools.make_reference import PAGE, reference_page
+from tools.make_stub import STUB, stub
 
 DOCS = PAGE.parent
 TUTORIAL = (DOCS / "tutorial.md").read_text(encoding="utf-8")
@@ -21,6 +24,13 @@ TUTORIAL = (DOCS / "tutorial.md").read_text(encoding="utf-8")
 def on_staff(formula):
     whole = formula.replace("A1", 'LOGIT_MODEL(Data, "Left company?")')
     return evaluate_alone(whole, read_data(examples.path("staff")))
+
+
+def test_the_type_stub_is_current():
+    written = ast.parse(STUB.read_text(encoding="utf-8"))
+    assert ast.dump(written) == ast.dump(ast.parse(stub())), "run: python -m tools.make_stub"
+    typed = {node.name for node in written.body if isinstance(node, ast.FunctionDef)}
+    assert {"LogitError", *typed} == set(lx.__all__) and STUB.with_name("py.typed").exists()
 
 
 def test_the_function_reference_is_current():

@@ -22,7 +22,7 @@ Arguments in [brackets] may be left out. In the examples, `Data` is the generate
 In Python each function is `logit_xl.` and its name in lower case, with the same arguments. `data` is a
 DataFrame, a list of rows with the header first, or what `logit_model` returned. One number comes back as a
 float, several as an array, and a table as a DataFrame whose `attrs["notes"]` has the lines below it.
-A refusal raises `logit_xl.LogitError`.
+A refusal raises `logit_xl.LogitError`, which is a `ValueError`. The package has types for mypy and editors.
 """
 
 

@@ -1,9 +1,10 @@
 """Typed columns: each is numbers or levels, with its missing cells known and its conversions noted."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,13 @@ from logit_xl.errors import LogitError, quoted, suggestion
 LARGEST = 1e100  # sums of squares of such numbers cannot overflow
 
 
+class Mismatch(NamedTuple):
+    """Where a list of levels and the rows differ."""
+
+    absent: tuple[str, ...]
+    unlisted: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -33,6 +41,7 @@ class Column:
     all_real: bool = False  # the user has said that no other value is a code for missing
     unmatched: tuple[str, ...] = ()  # the user's codes for missing that no cell holds
     renumbered: Renumbering | None = None
+    mismatch: Mismatch | None = None  # with the order that it was given
 
     @cached_property
     def far(self) -> FarValues | None:
@@ -62,6 +71,17 @@ class Column:
         if number is None or not abs(number) <= LARGEST:
             raise LogitError(f"Column {quoted(self.name)} holds numbers, and {quoted(typed)} is not one.")
         return number
+
+    def ordered(self, first: Sequence[str]) -> "Column":
+        """The column as a category with these levels first, and any others after them."""
+        held = np.unique(self.values[~np.isnan(self.values)]).tolist()
+        named = (self._places.get(level_key(t), np.nan) if self.levels else self._number_in(t) for t in first)
+        found = {text: value for text, value in zip(first, named, strict=True) if value in held}
+        order = list(dict.fromkeys([*found.values(), *held]))
+        places = np.append(np.argsort(order), np.nan)[np.searchsorted(held, self.values)]
+        levels, absent = tuple(map(self.label, order)), tuple(text for text in first if text not in found)
+        mismatch = Mismatch(absent, levels[len(set(found.values())) :])
+        return replace(self, values=places, levels=levels, is_date=False, renumbered=None, mismatch=mismatch)
 
     @cached_property
     def _places(self) -> dict[str, int]:

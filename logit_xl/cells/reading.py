@@ -167,6 +167,8 @@ def typed_column(
 ) -> Column:
     """Decide what a column holds. `missing` lists the user's own codes for a missing value."""
     raw, matches = table.raw(name), match_codes(table, name, missing)
+    if expected == "unknown" and raw.declared_levels and name not in table.saved.labels:
+        expected = "either"  # a value label among numbers, by contrast, may only mark a code for missing
     if raw.codes is None:
         return _finish_numbers(table, name, raw.numbers, matches, raw.has_dates)
 
@@ -207,6 +209,8 @@ def typed_column(
     codes[numeric] = len(raw.texts) + places
     labels = [tidy(text) if i in real else None for i, text in enumerate(raw.texts)]
     levels = _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))
+    if raw.declared_levels and distinct.size:  # its numbers have their places among the words
+        levels = levels.ordered(raw.texts)
     return replace(levels, unmatched=column.unmatched)
 
 

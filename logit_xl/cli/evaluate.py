@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from logit_xl.cli.options import Source, source_options
+from logit_xl.cli.options import DataFlags, source_options
 from logit_xl.cli.terminal import printable, progress, say
 
 
 @click.command("eval", short_help="Print a formula's result as CSV.")
 @click.argument("arguments", nargs=-1, metavar="[DATA] FORMULA", required=True)
 @source_options
-def evaluate(arguments: tuple[str, ...], source: Source) -> None:
+def evaluate(arguments: tuple[str, ...], source: DataFlags) -> None:
     """Calculate FORMULA as a spreadsheet would, and print its result as CSV.
 
     In the formula, Data stands for the file DATA.

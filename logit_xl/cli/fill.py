@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from logit_xl.cli.options import FILE, Source, output_options, source_options, workbook_path
+from logit_xl.cli.options import FILE, DataFlags, output_options, source_options, workbook_path
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import counted
 
@@ -38,7 +38,7 @@ def fill(
     settings: list[tuple[str, str]],
     output: Path | None,
     force: bool,
-    source: Source,
+    source: DataFlags,
 ) -> None:
     """Write a copy of TEMPLATE with new rows in its table of data and every result recalculated.
 

@@ -26,8 +26,8 @@ _EXAMPLE_MODELS = {
 
 
 @dataclass(frozen=True)
-class Source:
-    """How to read the data."""
+class DataFlags:
+    """The flags that say which data to read, and how."""
 
     example: str | None = None
     sheet: str | None = None
@@ -75,7 +75,7 @@ def source_options(command: Command) -> Command:
         example, sheet, cells, encoding, codes, codes_of = map(
             given.pop, ("example", "sheet", "cells", "encoding", "codes", "codes_of")
         )
-        command(source=Source(example, sheet, cells, encoding, codes or codes_of), **given)
+        command(source=DataFlags(example, sheet, cells, encoding, codes or codes_of), **given)
 
     return with_source
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from logit_xl.cli.options import FILE, Source, model_options, output_options, source_options, workbook_path
+from logit_xl.cli.options import FILE, DataFlags, model_options, output_options, source_options, workbook_path
 from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, counted, listed, quoted
@@ -26,7 +26,7 @@ def predict(
     options: str | None,
     output: Path | None,
     force: bool,
-    source: Source,
+    source: DataFlags,
 ) -> None:
     """Fit a model to DATA, and write a copy of a list with a probability beside each row.
 
@@ -43,7 +43,7 @@ def predict(
     list_source = source
     if listing or rows_sheet:
         alike = list_path.suffix.lower() == path.suffix.lower()
-        list_source = replace(source if alike else Source(), sheet=rows_sheet, cell_range=None)
+        list_source = replace(source if alike else DataFlags(), sheet=rows_sheet, cell_range=None)
     with progress(3) as step:
         step("Fitting")
         import logit_xl
@@ -60,7 +60,7 @@ def predict(
             with source.reading(path) as rows:
                 fitted = logit_xl.logit_model(rows, model, options)
             step("Predicting")
-            fit = fitted.fit
+            fit = fitted.fit.fitted
             origin = source.origin and f"The model was fitted to {source.origin}"
             notes = list(file_notes(fit.sample.table.saved, fit))
             try:

@@ -1,13 +1,14 @@
 """logit-xl report"""
 
+import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from logit_xl.cli.options import (
     FILE,
-    Source,
+    DataFlags,
     edition_option,
     model_options,
     output_options,
@@ -16,6 +17,10 @@ from logit_xl.cli.options import (
 )
 from logit_xl.cli.terminal import printable, progress, say, show_table
 
+if TYPE_CHECKING:
+    from logit_xl.tables.schema import ResultTable
+
+_COLUMNS = ("variable", "value", "mean", "lower", "upper", "note")
 _SHOWN = 60  # rows of the table; the workbook has them all
 _LONGEST_NOTE = 40  # characters; a longer one is printed once, under the table
 
@@ -35,7 +40,7 @@ def report(
     no_data: bool,
     output: Path | None,
     force: bool,
-    source: Source,
+    source: DataFlags,
 ) -> None:
     """Fit a model to DATA, print its probabilities, and write a finished workbook.
 
@@ -45,8 +50,8 @@ def report(
     output = workbook_path(output or Path(f"{path.stem}-report{'-no-data' * no_data}.xlsx"), ".xlsx", path)
     with progress(3) as step:
         step("Reading the data")
-        import logit_xl
         from logit_xl.files.output import replacing
+        from logit_xl.functions import FUNCTIONS
         from logit_xl.tables.sharing.model import shared_model
         from logit_xl.tables.sharing.tables import withheld_sentence
         from logit_xl.workbooks.data_sheet import lost_formats
@@ -60,7 +65,7 @@ def report(
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)
-            table, notes = logit_xl.prob_table(fitted), logit_xl.logit_fit(fitted).attrs["notes"]
+            table, estimates = (FUNCTIONS[name].answer(fitted) for name in ("PROB_TABLE", "LOGIT_FIT"))
             step("Writing the workbook")
             write_book(book, draft, edition)
     if source.origin:
@@ -68,45 +73,37 @@ def report(
     say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
     _show(table)
     say()
-    for note in dict.fromkeys(
-        [
-            *notes,
-            *study.notes,
-            *study.file_notes,
-            *lost_formats(book.data_looks),
-            *table.attrs["notes"],
-            *fitted.fit.notes,
-        ]
-    ):
+    notes = [
+        *estimates.footer,
+        *study.notes,
+        *study.file_notes,
+        *lost_formats(book.data_looks),
+        *table.footer,
+    ]
+    for note in dict.fromkeys([*notes, *fitted.fit.notes]):
         say(printable(note))
     holds = "none of the rows" if no_data else "every row of the data. For a copy without them, add --no-data"
     say(f"\nWrote {output}, which holds {holds}.")
     if shared:
         say(printable(withheld_sentence(shared)))
         if shared.differences:
-            say(
-                printable(
-                    f"The table above is the full report's, and not this workbook's. {shared.differences}"
-                )
-            )
+            warning = "The table above is the full report's, and not this workbook's."
+            say(printable(f"{warning} {shared.differences}"))
 
 
-def _show(table: Any) -> None:
-    columns = [0, 1, 3, -3, -2, -1]  # variable, value, mean, the two limits and the note
-
-    def text(value: object, place: int) -> str:
+def _show(table: "ResultTable") -> None:
+    def text(value: object, key: str) -> str:
         if not isinstance(value, float):
             return str(value)
-        return "" if value != value else f"{value:.10g}" if place == 1 else f"{value:.4f}"
+        return "" if not math.isfinite(value) else f"{value:.10g}" if key == "value" else f"{value:.4f}"
 
-    rows = [
-        [text(row[place], place) for place in columns] for row in table.head(_SHOWN).to_numpy(dtype=object)
-    ]
-    long_notes = list(dict.fromkeys(row[-1] for row in rows if len(row[-1]) > _LONGEST_NOTE))
+    columns = {key: [text(cell, key) for cell in table.column(key)[:_SHOWN]] for key in _COLUMNS}
+    long_notes = dict.fromkeys(note for note in columns["note"] if len(note) > _LONGEST_NOTE)
     marks = {note: f"see note {number}" for number, note in enumerate(long_notes, 1)}
-    rows = [[*row[:-1], marks.get(row[-1], row[-1])] for row in rows]
-    show_table([[table.columns[place] for place in columns], *rows], left=2)
+    columns["note"] = [marks.get(note, note) for note in columns["note"]]
+    header = [table.header[table.schema.place(key)] for key in _COLUMNS]
+    show_table([header, *zip(*columns.values(), strict=True)], left=2)
     for number, note in enumerate(long_notes, 1):
         say(printable(f"Note {number}: {note}"))
-    if len(table) > _SHOWN:
-        say(f"... and {len(table) - _SHOWN} more rows in the workbook.")
+    if (more := len(table.column("note")) - _SHOWN) > 0:
+        say(f"... and {more} more rows in the workbook.")

@@ -12,12 +12,9 @@ import pandas as pd
 from logit_xl import limits
 from logit_xl.cells.raw import shortest_decimals
 from logit_xl.cells.saved import SAVED
-from logit_xl.errors import LogitError, quoted, suggestion
-from logit_xl.files.package import damaged
+from logit_xl.errors import LogitError, damaged, quoted, suggestion
 from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
 from logit_xl.files.value_labels import apply_labels
-
-DATASETS = (".parquet", ".sav", ".zsav", ".dta", ".sas7bdat")
 
 
 def read_dataset(path: Path, encoding: str | None, codes: bool | Collection[str]) -> pd.DataFrame:
@@ -51,9 +48,11 @@ def _require_size(rows: int, columns: int) -> None:
 
 
 def _parquet(path: Path) -> pd.DataFrame:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
+    try:
+        import pyarrow
+        from pyarrow.parquet import ParquetFile
+    except ImportError:
+        raise LogitError('A parquet file needs an extra. Run: pip install "logit-xl[parquet]"') from None
     try:
         with ParquetFile(path) as file:
             about = file.metadata

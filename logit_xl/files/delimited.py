@@ -5,14 +5,13 @@ import io
 from pathlib import Path
 
 import chardet
+from clevercsv import Detector, Error
 
 from logit_xl import limits
 from logit_xl.cells.layout import header_position
 from logit_xl.cells.values import Cell
-from logit_xl.errors import LogitError, quoted
-from logit_xl.files.package import damaged
+from logit_xl.errors import LogitError, damaged, quoted
 
-DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 # What Excel writes. Left free to choose, chardet reads a Western file with few accents as Thai or Mac text.
 _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256",
@@ -39,8 +38,6 @@ def _text(path: Path, encoding: str | None) -> str:
 
 def read_delimited(path: Path, encoding: str | None) -> list[list[Cell]]:
     """The rows, each as long as it is in the file."""
-    from clevercsv import Detector, Error  # slow to load, and only these files need it
-
     limits.require(path.stat().st_size, limits.UNZIPPED_BYTES, "bytes in the file", "Save it as parquet.")
     text = _text(path, encoding)
     try:

@@ -13,18 +13,11 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from logit_xl import limits
-from logit_xl.errors import LogitError, quoted
+from logit_xl.errors import damaged as damaged
+from logit_xl.errors import quoted
 
 Element: TypeAlias = etree._Element
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-
-
-def damaged(path: Path, detail: object) -> LogitError:
-    reason = " ".join(str(detail).split())[:120]
-    return LogitError(
-        f"{quoted(path.name)} cannot be read as a {path.suffix.lower()} file ({reason}). "
-        "It may be damaged, have a password, or be of another format."
-    )
 
 
 class Package:

@@ -1,4 +1,7 @@
-"""Picks the reader by the file's extension, and cuts out the range that was asked for."""
+"""Picks the reader by the file's extension, and cuts out the range that was asked for.
+
+Each reader is imported where it is used, so that its library loads only for a file of its kind.
+"""
 
 import sys
 from collections.abc import Collection
@@ -10,9 +13,10 @@ from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.cells.values import Grid, Range
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Part, listed, quoted
-from logit_xl.files.datasets import DATASETS, read_dataset
-from logit_xl.files.delimited import DELIMITED, evened, read_delimited
-from logit_xl.files.spreadsheets import SPREADSHEETS, find_table, read_sheet
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+DELIMITED = (".csv", ".tsv", ".tab", ".txt")
+DATASETS = (".parquet", ".sav", ".zsav", ".dta", ".sas7bdat")
 
 
 def read_data(
@@ -40,21 +44,26 @@ def read_data(
         if given and kind not in kinds:
             raise LogitError(setting, f" does not apply to a {kind} file. Leave it out.")
     if kind in DATASETS:
+        from logit_xl.files.datasets import read_dataset
+
         return read_dataset(path, encoding, codes)
     area = _area(path, cell_range) if cell_range else Area("", 1, 1, LAST_ROW, LAST_COLUMN)
     if area.bottom == LAST_ROW:  # a csv file may outrun a sheet
         area = area._replace(bottom=sys.maxsize)
-    cells = (
-        read_sheet(path, area.sheet or sheet, area)
-        if kind in SPREADSHEETS
-        else _text_cells(path, encoding, area)
-    )
+    if kind in SPREADSHEETS:
+        from logit_xl.files.spreadsheets import read_sheet
+
+        cells = read_sheet(path, area.sheet or sheet, area)
+    else:
+        cells = _text_cells(path, encoding, area)
     if not _has_data(cells.rows):
         raise LogitError(f"{quoted(path.name)} has no data{f' in {cell_range}' if cell_range else ''}.")
     return cells
 
 
 def _text_cells(path: Path, encoding: str | None, area: Area) -> Range:
+    from logit_xl.files.delimited import evened, read_delimited
+
     rows = read_delimited(path, encoding)[area.top - 1 : area.bottom]
     if _has_data(rows):
         rows = evened(rows, area.top, path)
@@ -69,6 +78,11 @@ def _has_data(rows: Grid) -> bool:
 
 def _area(path: Path, cell_range: str) -> Area:
     sheet, cells = split_sheet(cell_range.strip())
-    if area := parse_area(cells, sheet or "") or find_table(path, cells):
+    area = parse_area(cells, sheet or "")
+    if not area and path.suffix.lower() in (".xlsx", ".xlsm"):
+        from logit_xl.files.spreadsheets import find_table
+
+        area = find_table(path, cells)
+    if area:
         return area
     raise LogitError(f"The range {quoted(cell_range)} is not cells such as A3:F200, nor the name of a table.")

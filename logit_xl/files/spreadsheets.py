@@ -17,13 +17,12 @@ from logit_xl.areas import Area, parse_area
 from logit_xl.cells.raw import is_blank
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError, ColumnLook, Range
 from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, either, quoted, suggestion
+from logit_xl.errors import LogitError, damaged, either, quoted, suggestion
 from logit_xl.files import filters, number_formats, uncalculated
 from logit_xl.files.biff import Biff
-from logit_xl.files.package import damaged, open_package
+from logit_xl.files.package import open_package
 from logit_xl.files.packing import Packed, pack_ods, pack_xls, pack_xlsx, unpacked
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _USUAL_SHEET = "Data"
 _MOST_CELLS = 100_000_000  # calamine's own limit too
 _MOST_OFFERED = 12  # sheets
@@ -211,8 +210,6 @@ def read_sheet(path: Path, wanted: str | None, area: Area) -> Range:
 
 def find_table(path: Path, name: str) -> Area | None:
     """Where an Excel table lies, from its header to its last row of data."""
-    if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        return None
     with open_package(path) as package:
         for sheet, part in package.sheet_parts().items():
             for table in map(package.xml, package.related(part, "table")):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from logit_xl.cells.saved import SPSS_FILTER, Weight
-from logit_xl.files.package import damaged
+from logit_xl.errors import damaged
 
 # The layout is from "System File Format" in the GNU PSPP Developers Guide.
 _HEADER_BYTES, _LAYOUT_CODE_AT, _WEIGHT_INDEX_AT = 176, 64, 76

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 # A "numbers" function refuses with an error value. The others show the message.
 Returns = Literal["numbers", "table", "model", "text"]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
@@ -27,6 +29,10 @@ class Function:
     example: str  # a formula over `Data`, which the tests run
     run: Callable[..., Any]
     sheets_only: bool
+
+    @np.errstate(all="ignore")  # what is not finite is found by value, and refused or left blank
+    def answer(self, /, *values: Any, **named: Any) -> Any:
+        return self.run(*values, **named)
 
 
 DECLARED: dict[str, Function] = {}

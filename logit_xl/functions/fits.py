@@ -6,7 +6,6 @@ import numpy as np
 
 from logit_xl.cells.raw import cell_text, is_blank
 from logit_xl.cells.table import Table, read_table
-from logit_xl.cells.words import name_key
 from logit_xl.equations.row_formula import row_formula
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.fitting.models import Model
@@ -14,7 +13,7 @@ from logit_xl.fitting.published import OPTIONS, published_model
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import NamedModel, fit_of, model_of, optional_table, remembered
-from logit_xl.language.options import read_options
+from logit_xl.language.options import option_column, option_name, read_options
 from logit_xl.tables.coefficients import coefficient_table
 from logit_xl.tables.explanation import explanation_table
 from logit_xl.tables.notes import notes_table
@@ -134,18 +133,14 @@ def logit_coefs(terms: Any, estimates: Any, range: Any = None, options: Any = No
     """
     rows, pairs = _published_rows(terms, estimates), arguments.option_pairs(options)
     for name, _ in pairs:
-        if name_key(name.partition("(")[0].replace("_", " ")) not in OPTIONS:
+        if option_name(name) not in OPTIONS:
             raise LogitError(
                 f"LOGIT_COEFS cannot use the option {quoted(name)}. It takes {listed(OPTIONS, most=12)}."
             )
 
     def make(table: Table | None) -> Model:
         # With no data, the options are read against a table of just the columns that they name.
-        named = [
-            name.partition("(")[2].removesuffix(")")
-            for name, _ in pairs
-            if name_key(name).startswith("reference(")
-        ]
+        named = [option_column(name) for name, _ in pairs if option_name(name) == "reference"]
         columns = read_table([["no data", *named], [0] * (len(named) + 1)]) if table is None else table
         return published_model(rows, table, read_options(pairs, columns))
 

@@ -33,8 +33,7 @@ def _for_python(result: Any) -> Any:
 def _public(function: Function) -> Callable[..., Any]:
     @wraps(function.run)
     def public(*values: Any, **named: Any) -> Any:
-        with np.errstate(all="ignore"):  # what is not finite is found by value, and refused or left blank
-            return _for_python(function.run(*values, **named))
+        return _for_python(function.answer(*values, **named))
 
     helps = "\n".join(f"{argument.name}: {argument.help}" for argument in function.arguments)
     public.__doc__ = f"{inspect.getdoc(function.run)}\n\n{helps}"

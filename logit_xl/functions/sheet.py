@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,10 +78,9 @@ def call(name: str, arguments: Sequence[Any]) -> Answer:
     try:
         if len(arguments) > count:
             raise LogitError(f"{name} takes at most {count} arguments, not {len(arguments)}.")
-        with np.errstate(all="ignore"):
-            return Answer(_cells(function.run(*arguments, *[None] * (count - len(arguments)))))
+        return Answer(_cells(function.answer(*arguments, *[None] * (count - len(arguments)))))
     except LogitError as error:
-        refusal = copy(error)  # without its traceback, which holds the data
+        refusal = error.with_traceback(None)  # the traceback would keep the data in memory
     except MemoryError:
         refusal = LogitError("There is not enough memory for this. Close other workbooks, or use fewer rows.")
     except Exception as error:  # a cell cannot show a traceback, and the host must stay up

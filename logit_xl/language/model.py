@@ -6,9 +6,10 @@ crossed = primary {":" primary}             primary = atom ["^" power] | "(" sum
 atom    = column | ("log" | "sqrt" | "factor") "(" column ")" | "spline" "(" column ["," size] ")"
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from itertools import chain
+from typing import Literal, TypeAlias
 
 from logit_xl import limits
 from logit_xl.errors import LogitError, quoted, suggestion
@@ -16,6 +17,7 @@ from logit_xl.language.conditions import Condition, read_condition, starts_compa
 from logit_xl.language.scanner import Scanner, as_typed
 
 _FUNCTIONS = ("log", "sqrt", "factor", "spline")
+_SIGNS = ("[-+,]", r"\*", "[:×]")  # the loosest first
 _HIGHEST_POWER = 6
 _SPLINE_SIZES = range(2, 11)
 _USUAL_SPLINE_SIZE = 4
@@ -51,11 +53,9 @@ class ModelFormula:
         return [self.outcome] if isinstance(self.outcome, str) else self.outcome.columns
 
     def with_factors(self, names: Collection[str]) -> "ModelFormula":
-        """The model with `factor` round these columns."""
-        terms = (
-            tuple(replace(a, function="factor") if a.column in names else a for a in t) for t in self.terms
-        )
-        return replace(self, terms=tuple(terms))
+        """The model with `factor` round these columns, where they stand bare."""
+        wrapped = {Atom(name): Atom(name, "factor") for name in names}
+        return replace(self, terms=tuple(tuple(wrapped.get(a, a) for a in term) for term in self.terms))
 
     def __str__(self) -> str:
         outcome = as_typed(self.outcome) if isinstance(self.outcome, str) else self.outcome
@@ -137,70 +137,97 @@ def read_atom(scanner: Scanner) -> Atom:
     return _raised(atom, int(power))
 
 
-class _TermReader:
-    def __init__(self, scanner: Scanner, others: Callable[[], Sequence[str]]) -> None:
-        self.scanner, self.others, self.depth = scanner, others, 0
-        self.has_dot = False
+@dataclass(frozen=True)
+class Expression:
+    """Terms as they were typed: operands with a sign before each, to be worked from left to right."""
 
-    def sum(self) -> list[Term]:
-        terms = self.product()
-        while sign := self.scanner.take(r"[-+,]"):
-            more = self.product()
-            if sign != "-":
-                terms = _distinct([*terms, *more])
-            elif () in more:
-                raise LogitError('A model always has an intercept. Take out the "- 1".')
-            else:
-                unwanted = set(map(frozenset, more))
-                if not self.has_dot and unwanted.isdisjoint(map(frozenset, terms)):
-                    raise LogitError(
-                        f'The model takes out {quoted(terms_text(more))}, which is not in it. "-" removes a'
-                        " term; for a difference, add a column to the data."
-                    )
-                terms = [term for term in terms if frozenset(term) not in unwanted]
-        return terms
+    steps: tuple[tuple[str, "Operand"], ...]
 
-    def product(self) -> list[Term]:
-        terms = self.crossed()
-        while self.scanner.take(r"\*"):
-            more = self.crossed()
-            terms = _distinct([*terms, *more, *_crossed(terms, more)])
-        return terms
+    def _walk(self) -> Iterator[tuple[str, "Operand"]]:
+        for sign, operand in self.steps:
+            yield sign, operand
+            if isinstance(operand, Expression):
+                yield from operand._walk()
 
-    def crossed(self) -> list[Term]:
-        terms = self.primary()
-        while self.scanner.take("[:×]"):
-            terms = _crossed(terms, self.primary())
-        return terms
+    @property
+    def removed(self) -> set[str]:
+        """The columns that a minus takes out by name."""
+        taken_out = (_expand(operand, [], True) for sign, operand in self._walk() if sign == "-")
+        return {term[0].column for term in chain(*taken_out) if term and term == (Atom(term[0].column),)}
 
-    def primary(self) -> list[Term]:
-        scanner, start = self.scanner, self.scanner.at
-        is_header = scanner.known_header()
-        scanner.at = start
-        if is_header:
-            return [(read_atom(scanner),)]
-        if scanner.take(r"\("):
-            self.depth += 1
-            limits.require(self.depth, limits.NESTING, "nested brackets", "Write the terms out.")
-            terms = self.sum()
-            if not scanner.take(r"\)"):
-                raise scanner.error('")"')
-            self.depth -= 1
-            return terms
-        if scanner.take(r"\.(?!\w)"):
-            self.has_dot = True
-            return _distinct((Atom(name),) for name in self.others())
-        if scanner.take(r"0(?![\w.])"):
-            raise LogitError('A model always has an intercept. Take out the "0".')
-        return [()] if scanner.take(r"1(?![\w.])") else [(read_atom(scanner),)]
+    def terms(self, others: Callable[[], Sequence[str]]) -> tuple[Term, ...]:
+        """The terms, main effects first. `others` gives the columns that `.` stands for."""
+        has_dot = any(operand == "." for _, operand in self._walk())
+        terms = _expand(self, others() if has_dot else [], has_dot)
+        return tuple(sorted(filter(None, terms), key=len))
+
+
+Operand: TypeAlias = Expression | Atom | Literal[".", "1"]
+
+
+def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term]:
+    """An operand's terms, with the intercept as an empty one."""
+    if isinstance(operand, Atom):
+        return [(operand,)]
+    if isinstance(operand, str):
+        return _distinct((Atom(name),) for name in others) if operand == "." else [()]
+    terms: list[Term] = []
+    for sign, inner in operand.steps:
+        more = _expand(inner, others, has_dot)
+        if sign in ":×":
+            terms = _crossed(terms, more)
+        elif sign != "-":
+            terms = _distinct([*terms, *more, *(_crossed(terms, more) if sign == "*" else ())])
+        elif () in more:
+            raise LogitError('A model always has an intercept. Take out the "- 1".')
+        else:
+            unwanted = set(map(frozenset, more))
+            if not has_dot and unwanted.isdisjoint(map(frozenset, terms)):
+                raise LogitError(
+                    f'The model takes out {quoted(terms_text(more))}, which is not in it. "-" removes a'
+                    " term; for a difference, add a column to the data."
+                )
+            terms = [term for term in terms if frozenset(term) not in unwanted]
+    return terms
+
+
+def _read_expression(scanner: Scanner, depth: int, signs: Sequence[str] = _SIGNS) -> Expression:
+    steps: list[tuple[str, Operand]] = []
+    while sign := scanner.take(signs[0]) if steps else "+":
+        operand = _read_expression(scanner, depth, signs[1:]) if signs[1:] else _read_primary(scanner, depth)
+        steps.append((sign, operand))
+    return Expression(tuple(steps))
+
+
+def _read_primary(scanner: Scanner, depth: int) -> Operand:
+    start = scanner.at
+    is_header = scanner.known_header()
+    scanner.at = start
+    if is_header:
+        return read_atom(scanner)
+    if scanner.take(r"\("):
+        limits.require(depth + 1, limits.NESTING, "nested brackets", "Write the terms out.")
+        inner = _read_expression(scanner, depth + 1)
+        if not scanner.take(r"\)"):
+            raise scanner.error('")"')
+        return inner
+    if scanner.take(r"\.(?!\w)"):
+        return "."
+    if scanner.take(r"0(?![\w.])"):
+        raise LogitError('A model always has an intercept. Take out the "0".')
+    return "1" if scanner.take(r"1(?![\w.])") else read_atom(scanner)
+
+
+def read_expression(scanner: Scanner) -> Expression:
+    """The rest of the text, parsed."""
+    expression = _read_expression(scanner, 0)
+    if scanner.rest:
+        raise scanner.error("+, -, * or : between terms")
+    return expression
 
 
 def read_terms(scanner: Scanner, others: Callable[[], Sequence[str]]) -> tuple[Term, ...]:
-    """The rest of the text as terms, main effects first. `others` gives the columns that `.` stands for."""
-    terms = _TermReader(scanner, others).sum()
-    if scanner.rest:
-        raise scanner.error("+, -, * or : between terms")
-    return tuple(sorted((term for term in terms if term), key=len))
+    return read_expression(scanner).terms(others)
 
 
 def read_outcome(scanner: Scanner) -> str | Condition:

@@ -1,6 +1,7 @@
 """The options: their names, their values, and the combinations that are refused."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,12 +27,12 @@ _CHOICES = {
     "method": ("ml", "firth"),
 }
 NAMES = (
-    "event", "reference", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay", *_CHOICES,
-    "level",
+    "event", "reference", "levels", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay",
+    *_CHOICES, "level",
 )  # fmt: skip
 _IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 _NONE, _NO_CODES = "none", "no codes"
-_LISTS = ("missing", "complete", "replicates")
+_LISTS = ("levels", "missing", "complete", "replicates")
 _WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
 _LINKS = {"binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",)}
 _DESIGN = ("weights", "strata", "psu", "fpc", "subpop", "replicates")
@@ -64,6 +65,7 @@ _NEEDS = {
 class Options:
     event: str | None = None
     references: tuple[tuple[str, str], ...] = ()
+    levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by column, in their order
     missing: tuple[tuple[str | None, tuple[str, ...]], ...] = ()  # by column; None is every column
     all_real: tuple[str, ...] = ()  # columns in which no other value is a code for missing
     complete: tuple[str, ...] = ()  # a row that lacks any of these is left out, as if they were predictors
@@ -102,6 +104,11 @@ class Options:
         """The columns that describe the sample, and so are not predictors unless the model names them."""
         named = (getattr(self, name.replace(" ", "_")) for name in _COLUMN_OPTIONS)
         return [*filter(None, named), *self.replicates]
+
+    @property
+    def columns_read(self) -> list[str]:
+        """Those columns, and any others whose values decide which rows are used."""
+        return [*self.columns, *(self.subpop.columns if self.subpop else ()), *self.complete]
 
     def missing_codes(self, name: str) -> list[str]:
         return [code for column, codes in self.missing if column in (None, name) for code in codes]
@@ -206,6 +213,14 @@ def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
     return codes
 
 
+def _levels(column: str, text: str) -> tuple[str, ...]:
+    levels = _values(text)
+    uses = Counter(map(level_key, levels))
+    if twice := next((level for level in levels if uses[level_key(level)] > 1), None):
+        raise LogitError(f"The option levels({column}) lists {quoted(twice)} twice. Keep one.")
+    return tuple(levels)
+
+
 def no_codes(table: Table, column: str) -> str:
     """The value of `missing(column)` that says all is real. Where None is a level, `none` is that level."""
     return _NO_CODES if any(level_key(text) == _NONE for text in table.raw(column).texts) else _NONE
@@ -270,6 +285,12 @@ def option_name(typed: str) -> str:
     return name_key(typed.partition("(")[0].replace("_", " "))
 
 
+def option_column(typed: str) -> str | None:
+    """The column in a name such as `reference(race)`."""
+    _, bracket, inside = tidy(typed).partition("(")
+    return inside.removesuffix(")") if bracket else None
+
+
 def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[tuple[str, str]]:
     """The option for the weight that a file was saved with, unless `pairs` say how to weight."""
     weight, given = table.saved.weight, {option_name(typed): text for typed, text in pairs}
@@ -298,28 +319,30 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
 def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     all_real: list[str] = []
     given: dict[str, Any] = {}
-    references: dict[str, str] = {}
+    by_column: dict[str, dict[str, Any]] = {"reference": {}, "levels": {}}
     missing: list[tuple[str | None, tuple[str, ...]]] = []
     for typed, text in pairs:
-        start, bracket, inside = tidy(typed).partition("(")
-        name, text = option_name(start), tidy(text)
+        name, column, text = option_name(typed), option_column(typed), tidy(text)
         if name not in NAMES:
-            raise LogitError(f"There is no option {quoted(start)}. {suggestion(name, NAMES)}")
-        column = table.name(inside.removesuffix(")")) if bracket else None
+            raise LogitError(
+                f"There is no option {quoted(typed.partition('(')[0])}. {suggestion(name, NAMES)}"
+            )
+        column = None if column is None else table.name(column)
         if name == "missing":
             codes = _missing_codes(column, text)
             if column and (said := {no_codes(table, column), _NO_CODES} & set(map(name_key, codes))):
                 all_real.append(column)
                 codes = tuple(code for code in codes if name_key(code) not in said)
             missing.append((column, codes))
-        elif (name == "reference") != (column is not None):
+        elif (name in by_column) != (column is not None):
             raise LogitError(
-                "Only reference and missing name a column, and reference must: reference(race)=White."
+                "Only reference, levels and missing name a column, and the first two must: "
+                "reference(race)=White."
             )
-        elif name in given or column in references:
+        elif name in given or column in by_column.get(name, ()):
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
-            references[column] = _unquoted(text)
+            by_column[name][column] = _levels(column, text) if name == "levels" else _unquoted(text)
         elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":
@@ -328,7 +351,8 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         given["replicates"] = tuple(name for name in given["replicates"] if name != given.get("weights"))
     fields = {name.replace(" ", "_"): value for name, value in given.items()}
     fields |= {
-        "references": tuple(references.items()),
+        "references": tuple(by_column["reference"].items()),
+        "levels": tuple(by_column["levels"].items()),
         "missing": tuple(missing),
         "all_real": tuple(all_real),
         "strictly_binomial": given.get("se") == "model",

@@ -17,4 +17,5 @@ def weights_in(options: Options) -> set[str]:
 
 def amounts_in(formula: ModelFormula, options: Options) -> set[str]:
     """The outcome, weights and predictors, but for the factors. A column of words is among them."""
-    return {*formula.outcome_columns, *formula.predictors, *weights_in(options)} - factors_in(formula.terms)
+    categories = factors_in(formula.terms) | dict(options.levels).keys()
+    return {*formula.outcome_columns, *formula.predictors, *weights_in(options)} - categories

@@ -1,7 +1,7 @@
 """The outcome and predictors that are meant when the model does not spell them out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from logit_xl.cells.reading import typed_column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, either, quoted
-from logit_xl.language.model import Atom, ModelFormula, read_outcome, read_terms
+from logit_xl.language.model import Atom, ModelFormula, read_expression, read_outcome
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, as_typed
 from logit_xl.libraries import unique
@@ -133,18 +133,18 @@ def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Mo
     outcome_columns = ModelFormula(outcome, ()).outcome_columns
     taken = {*outcome_columns, *options.columns, *(options.subpop.columns if options.subpop else ())}
     notes: dict[str, str] = {}
-    # A column that the model takes out by name needs no check.
-    removed = {name.strip() for name in re.findall(r"- ?\[?([^-+\]]+)", scanner.rest.casefold())}
 
-    def others() -> list[str]:
+    def others(removed: Collection[str] = ()) -> list[str]:
+        """The columns that `.` stands for. One that the model takes out by name needs no check."""
         names = [name for name in table.names if name not in taken]
         for name in names:
-            if name.casefold() not in removed and (why := _why_not_a_predictor(table, name)):
+            if name not in removed and (why := _why_not_a_predictor(table, name)):
                 notes[name] = f"Column {quoted(name)} is not a predictor: {why}."
         return [name for name in names if name not in notes]
 
     if scanner.rest:
-        formula = ModelFormula(outcome, read_terms(scanner, others))
+        typed = read_expression(scanner)
+        formula = ModelFormula(outcome, typed.terms(lambda: others(typed.removed)))
     else:
         predictors = others()
         _refuse_design_column(str(outcome), predictors, options)

@@ -15,6 +15,8 @@ from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, no_codes
+from logit_xl.terms.amounts import factors_in
+from logit_xl.terms.outcome import is_measured
 
 
 @dataclass(frozen=True)
@@ -66,9 +68,9 @@ def _doubts(
     """In the outcome, in each predictor that is an amount, and in the subpopulation's thresholds."""
     if isinstance(formula.outcome, Condition):
         yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
-    elif options.family == "gaussian":
+    elif is_measured(options):
         yield doubt_in(used(formula.outcome))
-    factors = {atom.column for term in formula.terms for atom in term if atom.function == "factor"}
+    factors = factors_in(formula.terms)
     for name in formula.predictors:
         if name not in factors and not table.raw(name).declared_levels and used(name).levels is None:
             yield doubt_in(used(name))

@@ -12,6 +12,7 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, plain_event
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, counted, either, listed, quoted
+from logit_xl.language.options import Options
 from logit_xl.terms.left_out import LeftOut, reasons_text
 
 
@@ -21,6 +22,11 @@ class Coding:
 
     event: str
     other: str
+
+
+def is_measured(options: Options) -> bool:
+    """Whether the outcome is read as an amount, and not as an event."""
+    return options.family == "gaussian"
 
 
 def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError:
@@ -69,8 +75,8 @@ def code_outcome(
         if chosen not in labels:
             problem = f"The option event={event} is not a value of {quoted(column.name)}. Choose "
             raise LogitError(problem, *events, ".", column=column.name)
-    elif column.levels is None and (low, high) == (0, 1):
-        chosen = high
+    elif set(labels.values()) == {"0", "1"}:
+        chosen = column.value_of(1)
     elif plain := plain_event([level_key(label) for label in labels.values()]):
         chosen = column.value_of(plain)
     else:

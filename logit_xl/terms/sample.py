@@ -19,7 +19,7 @@ from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
-from logit_xl.terms.outcome import Coding, code_outcome, never_varies
+from logit_xl.terms.outcome import Coding, code_outcome, is_measured, never_varies
 from logit_xl.terms.totals import refuse_total_rows
 
 
@@ -75,16 +75,24 @@ class Sample:
 def column_reader(table: Table, options: Options, expected: dict[str, Expected]) -> Callable[[str], Column]:
     """Columns are typed when first used, so that a stray word in an unused one does no harm."""
     numeric = (options.weights, options.average_weights, options.counts, options.trials, options.fpc)
+    levels = dict(options.levels)
     kinds: dict[str | None, Expected] = dict.fromkeys(
-        (options.strata, options.psu, options.cluster), "either"
+        (options.strata, options.psu, options.cluster, *levels), "either"
     )
     kinds.update(expected.items())
     kinds.update(dict.fromkeys((*numeric, *options.replicates), "numbers"))
+    if amount := next((name for name in levels if kinds[name] == "numbers"), None):
+        raise LogitError(
+            f"levels({amount}) makes a category of a column that is needed as numbers. Take it out."
+        )
 
     @cache
     def read(name: str) -> Column:
         column = typed_column(table, name, options.missing_codes(name), kinds.get(name, "unknown"))
-        return replace(column, all_real=name in options.all_real, renumbered=table.saved.renumbered.get(name))
+        column = replace(
+            column, all_real=name in options.all_real, renumbered=table.saved.renumbered.get(name)
+        )
+        return column.ordered(levels[name]) if name in levels else column
 
     return read
 
@@ -175,9 +183,8 @@ def _with_outcome(
     table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
 ) -> Sample:
     outcome = formula.outcome
-    if isinstance(outcome, str):
-        counted_or_measured = options.trials or options.family == "gaussian"
-        expected = {outcome: "numbers" if counted_or_measured else "unknown", **expected}
+    if isinstance(outcome, str) and (options.trials or is_measured(options)):
+        expected = {outcome: "numbers", **expected}
     column = column_reader(table, options, expected)
     if isinstance(outcome, Condition):
         if options.event or options.trials:
@@ -188,7 +195,7 @@ def _with_outcome(
     sample = select_rows(table, column, [outcome, *formula.predictors], options)
     if options.trials:
         return _split_trials(sample, outcome, options, options.trials)
-    if options.family == "gaussian":
+    if is_measured(options):
         return replace(sample, outcome=sample.used(outcome).values, event=outcome)
     coded, coding = code_outcome(table, column(outcome), sample.rows, sample.left_out, options.event)
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")

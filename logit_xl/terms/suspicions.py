@@ -22,7 +22,14 @@ def _hint(doubt: Doubt) -> str:
 
 
 def unmatched_codes(sample: Sample, options: Options, names: Sequence[str]) -> Iterator[str]:
-    """The codes for missing that no cell holds, in the columns `names`, which the model reads."""
+    """Cautions on the listed levels and missing codes that no cell holds, in the columns `names`."""
+    for name in (name for name, _ in options.levels if name in names):
+        # A level may be absent, or be new. Both at once may be a slip, which could change the reference.
+        if (odd := sample.column(name).mismatch) and odd.absent and odd.unlisted:
+            yield (
+                f"The option levels({name}) lists {listed(map(quoted, odd.absent))}, which no cell holds. It "
+                f"does not list {listed(map(quoted, odd.unlisted))}, now placed last. Check the spelling."
+            )
     for column, codes in options.missing:
         columns = [sample.column(name) for name in names if column in (None, name)]
         if idle := [code for code in codes if columns and all(code in one.unmatched for one in columns)]:
