@@ -93,7 +93,7 @@ def test_other_rows_are_matched_by_name():
     model, others = lx.logit_model(sizes(), MODEL, ORDER), sizes()[10:][::-1]
     assert lx.logit_predict(model, others) == pytest.approx(others["size"].map(RISKS).to_numpy())
     groups = lx.logit_calibration(model, 2, others)
-    assert list(groups["Expected"][:2]) == pytest.approx([5, 8])
+    assert list(groups["Expected events"][:2]) == pytest.approx([5, 8])
     assert_refused("has not seen", by=lambda: lx.logit_predict(model, sizes("Low", "Huge", "High")))
 
 
