@@ -1,14 +1,16 @@
 """Places on a sheet, and their A1 spelling. Rows and columns count from 1."""
 
 import re
+from collections.abc import Sequence, Sized
 from functools import cache
 from typing import NamedTuple
 
-from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_col_to_name
+from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_col_to_name, xl_range_abs
 
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
 _CORNER = re.compile(r"(?:\$?([A-Z]{1,3}))?(?:\$?([0-9]{1,7}))?", re.IGNORECASE | re.ASCII)
+_MOVING = re.compile(r"(?<![$A-Za-z])([A-Za-z]+)|(?<![$0-9])([0-9]+)")  # a column or a row with no $
 
 
 class Address(NamedTuple):
@@ -23,6 +25,10 @@ class Address(NamedTuple):
     def block(self, height: int = 1, width: int = 1) -> "Area":
         """The area that has this cell at its top left."""
         return Area(self.sheet, self.row, self.column, self.row + height - 1, self.column + width - 1)
+
+    def block_of(self, grid: Sequence[Sized]) -> "Area":
+        """The area that these rows fill from this cell."""
+        return self.block(len(grid), len(grid[0]))
 
     def __str__(self) -> str:
         return f"{quote_sheetname(self.sheet)}!{self.a1}"
@@ -48,6 +54,10 @@ class Area(NamedTuple):
         return range(self.left, self.right + 1)
 
     @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top + 1, self.right - self.left + 1
+
+    @property
     def size(self) -> int:
         return len(self.rows) * len(self.columns)
 
@@ -59,6 +69,14 @@ class Area(NamedTuple):
     def a1(self) -> str:
         last = Address(self.sheet, self.bottom, self.right)
         return last.a1 if last == self.corner else f"{self.corner.a1}:{last.a1}"
+
+    @property
+    def absolute(self) -> str:
+        """The address with its sheet and $ signs."""
+        return f"{quote_sheetname(self.sheet)}!{xl_range_abs(*(edge - 1 for edge in self[1:]))}"
+
+    def holds(self, cell: Address) -> bool:
+        return cell.sheet == self.sheet and cell.row in self.rows and cell.column in self.columns
 
     def addresses(self) -> list[Address]:
         return [Address(self.sheet, row, column) for row in self.rows for column in self.columns]
@@ -88,9 +106,10 @@ def column_number(letters: str) -> int:
     return xl_cell_to_rowcol(f"{letters.upper()}1")[1] + 1
 
 
-def parse_area(text: str, sheet: str) -> Area | None:
-    """`B2`, `$B$2:D9`, `B:D` or `2:9`. Anything else gives None."""
-    start, colon, end = text.partition(":")
+def parse_area(text: str, sheet: str = "") -> Area | None:
+    """The area `B2`, `$B$2:D9`, `B:D` or `2:9`, on `sheet` unless it names its own. Other text gives None."""
+    named, cells = split_sheet(text)
+    start, colon, end = cells.partition(":")
     first, last = _CORNER.fullmatch(start), _CORNER.fullmatch(end if colon else start)
     if not first or not last:
         return None
@@ -100,7 +119,7 @@ def parse_area(text: str, sheet: str) -> Area | None:
         return None
     left, right = sorted(map(column_number, letters)) if all(letters) else (1, LAST_COLUMN)
     top, bottom = sorted(map(int, digits)) if all(digits) else (1, LAST_ROW)
-    area = Area(sheet, top, left, bottom, right)
+    area = Area(named or sheet, top, left, bottom, right)
     return area if area.on_sheet else None
 
 
@@ -110,3 +129,15 @@ def split_sheet(reference: str) -> tuple[str | None, str]:
     if not found:
         return None, reference
     return found[2] or found[1].replace("''", "'"), found[3]
+
+
+def shifted(address: str, down: int, across: int) -> str:
+    """An address as it reads once its formula is copied so far: #REF! if that takes it off the sheet."""
+
+    def moved(part: re.Match[str]) -> str:
+        number = column_number(part[1]) + across if part[1] else int(part[2]) + down
+        return "#" if number < 1 else column_letters(number) if part[1] else str(number)
+
+    sheet, mark, cells = address.rpartition("!")
+    cells = _MOVING.sub(moved, cells)
+    return sheet + mark + (cells if parse_area(cells) else "#REF!")

@@ -7,27 +7,27 @@ from lxml import etree
 
 from logit_xl.areas import Address, Area, parse_area
 from logit_xl.files.package import Element, Package, link_keys
-from logit_xl.fill.template import Template
+from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.store import Places
 
 
-def drop_annotations(template: Template, areas: list[Area]) -> list[Address]:
+def drop_annotations(template: TemplateFile, areas: list[Area]) -> list[Address]:
     """The cells in these areas that had one."""
     return [cell for sheet in {area.sheet for area in areas} for cell in _drop_on(template, sheet, areas)]
 
 
-def _comment_parts(template: Template, sheet: str) -> list[str]:
+def _comment_parts(template: TemplateFile, sheet: str) -> list[str]:
     part, related = template.sheet_parts[sheet], template.package.related
     return related(part, "comments") + related(part, "threadedComment")
 
 
-def commented_columns(template: Template, area: Area) -> set[int]:
+def commented_columns(template: TemplateFile, area: Area) -> set[int]:
     comments = (one for part in _comment_parts(template, area.sheet) for one in template.tree(part).iter())
     cells = (parse_area(comment.get("ref", ""), area.sheet) for comment in comments)
     return {cell.left for cell in cells if cell and cell.overlap(area)}
 
 
-def _drop_on(template: Template, sheet: str, areas: list[Area]) -> Iterator[Address]:
+def _drop_on(template: TemplateFile, sheet: str, areas: list[Area]) -> Iterator[Address]:
     places, has_several_rows = Places(areas), len(areas[0].rows) > 1
     part, related = template.sheet_parts[sheet], template.package.related
 

@@ -2,28 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from xml.sax.saxutils import escape, quoteattr
 
 from pyopenvba.formula import number_text
 
-from logit_xl.areas import Address
+from logit_xl.areas import Address, parse_area
 from logit_xl.cells.values import ERROR_CODES, Cell, CellError, serial_number
 from logit_xl.files.package import Element
+from logit_xl.formulas import CellFormula
 
 # Characters that XML cannot hold are spelled _x001B_, and so is the underscore of text that looks like that.
 _NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SPELLED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _CLASSIC_ERRORS = ERROR_CODES[:7]  # the newer ones are stored as #VALUE!
-
-
-@dataclass(frozen=True)
-class StoredFormula:
-    text: str
-    size: tuple[int, int] | None = None  # of an array formula
-    spill_mark: str | None = None  # the `cm` attribute, which makes an array a dynamic one
-    data_table: tuple[tuple[str, str], ...] = ()  # the attributes of Excel's what-if table, which has no text
+_SPILL_MARK = "cm"  # the attribute of a cell that makes its array a dynamic one
 
 
 def spelled(text: str) -> str:
@@ -58,12 +51,19 @@ def read_value(cell: Element, strings: Sequence[str]) -> Cell:
     return float(stored)
 
 
-def cell_xml(
-    a1: str, style: str | None, value: Cell, formula: str = "", spill_mark: str | None = None
-) -> str:
+def read_formula(cell: Element, formula: Element, place: Address) -> CellFormula:
+    """The formula in a cell's `f` element. Excel's what-if table has attributes in place of text."""
+    area = parse_area(formula.get("ref", ""), place.sheet) or place.block()
+    size = area.shape if formula.get("t") in ("array", "dataTable") else None
+    attributes = [(str(key), str(text)) for key, text in formula.items() if not formula.text]
+    mark = [(_SPILL_MARK, number)] if size and (number := cell.get(_SPILL_MARK)) else []
+    return CellFormula(unspelled(formula.text or ""), size, bool(mark), (*attributes, *mark))
+
+
+def cell_xml(a1: str, style: str | None, value: Cell, formula: str = "", spill_mark: str = "") -> str:
     """A `c` element. Text is stored as text whatever it starts with; `formula` is a finished `f` element."""
     start = f'<c r="{a1}"' + (f' s="{int(style)}"' if style else "")
-    start += f' cm="{int(spill_mark)}"' if spill_mark else ""
+    start += f' {_SPILL_MARK}="{int(spill_mark)}"' if spill_mark else ""
     match value:
         case None:
             return f"{start}>{formula}</c>"
@@ -80,12 +80,14 @@ def cell_xml(
     return f"{start}>{formula}<v>{str(value).removesuffix('.0')}</v></c>"
 
 
-def formula_xml(formula: StoredFormula, cell: Address) -> str:
-    attributes = formula.data_table
+def formula_xml(formula: CellFormula, cell: Address) -> tuple[str, str]:
+    """An `f` element, and its cell's spill mark."""
+    attributes = dict(formula.attributes)
+    mark = attributes.pop(_SPILL_MARK, "")
     if formula.size and not attributes:
-        attributes = (("t", "array"), ("ref", cell.block(*formula.size).a1))
-    spelled_out = "".join(f" {name}={quoteattr(value)}" for name, value in attributes)
-    return f"<f{spelled_out}>{escape(spelled(formula.text))}</f>"
+        attributes = {"t": "array", "ref": formula.extent(cell).a1}
+    spelled_out = "".join(f" {name}={quoteattr(value)}" for name, value in attributes.items())
+    return f"<f{spelled_out}>{escape(spelled(formula.text))}</f>", mark
 
 
 def as_text(cell: Cell) -> str:

@@ -1,9 +1,10 @@
 """Makes the new data's cells fit the workbook: its columns of numbers, its codes for missing, its weight."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+
+from pyopenvba.formula._calc.nodes import Text
 
 from logit_xl.areas import Area
 from logit_xl.cells.layout import is_number_or_date
@@ -13,9 +14,10 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, CellError, Grid
 from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
-from logit_xl.fill.contents import Contents
+from logit_xl.fill.draft import Draft
 from logit_xl.fill.settings import cell_named, set_cells
-from logit_xl.fill.template import Template
+from logit_xl.fill.template import TemplateFile
+from logit_xl.formulas.syntax import nodes_in
 from logit_xl.language.model import Term, read_terms
 from logit_xl.language.options import Options, option_name, read_options, saved_weight_option, split_options
 from logit_xl.language.scanner import Scanner
@@ -23,19 +25,18 @@ from logit_xl.terms.amounts import factors_in, weights_in
 
 _ABOUT_CELLS = ("missing", "weights", "average weights", "counts", "trials")  # options
 _OPTIONS = "Options"  # the cell's name in our own workbooks
-_IN_QUOTES = re.compile(r'"([^"]*)"')
 
 
-def _texts(template: Template, data: Area) -> Iterator[str]:
+def _texts(template: TemplateFile, data: Area) -> Iterator[str]:
     """Each text outside the data that may be a model or options: in one or two cells, or in a formula."""
     for sheet in template.sheets.values():
         for cell, value in sheet.values.items():
-            if isinstance(value, str) and not data.overlap(cell.block()):
+            if isinstance(value, str) and not data.holds(cell):
                 beside = sheet.values.get(cell._replace(column=cell.column + 1))
                 is_whole = beside is None or "=" in value or "~" in value
                 yield value if is_whole else f"{value}={beside}"
-        for formula in sheet.formulas.values():
-            yield from _IN_QUOTES.findall(formula.text)
+        for text in (formula.text for formula in sheet.formulas.values() if '"' in formula.text):
+            yield from (node.value for node in nodes_in(text) if isinstance(node, Text))
 
 
 def _options(texts: Collection[str], data: Table) -> Iterator[Options]:
@@ -54,7 +55,7 @@ def _terms(texts: Collection[str], data: Table) -> Iterator[Term]:
                 yield from read_terms(scanner, lambda: list(data.names))
 
 
-def _held_numbers(template: Template, area: Area) -> dict[str, bool]:
+def _held_numbers(template: TemplateFile, area: Area) -> dict[str, bool]:
     """Whether most of each filled column of the workbook's own rows is numbers or dates, by its header."""
     held = {}
     for header, *cells in zip(*template.sheets[area.sheet].rows(area), strict=True):
@@ -65,7 +66,7 @@ def _held_numbers(template: Template, area: Area) -> dict[str, bool]:
     return held
 
 
-def rows_for(template: Template, area: Area, data: Table, typed: Sequence[str]) -> list[list[Cell]]:
+def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[str]) -> list[list[Cell]]:
     """The data as rows: as they came, but for the columns in which the workbook expects numbers.
 
     Labels carry each code that the workbook, or `typed`, declares missing.
@@ -89,7 +90,7 @@ def rows_for(template: Template, area: Area, data: Table, typed: Sequence[str]) 
     return rows
 
 
-def text_cautions(template: Template, area: Area, rows: Grid) -> list[str]:
+def text_cautions(template: TemplateFile, area: Area, rows: Grid) -> list[str]:
     """A caution for each column that held numbers, and now gets text that looks like numbers or dates."""
     held, cautions = _held_numbers(template, area), []
     for place, name in enumerate(rows[0]):
@@ -103,12 +104,12 @@ def text_cautions(template: Template, area: Area, rows: Grid) -> list[str]:
     return cautions
 
 
-def add_saved_weight(contents: Contents, data: Table) -> None:
+def add_saved_weight(draft: Draft, data: Table) -> None:
     """Write the file's weight into the options, if the table has its column and they name no weight."""
     weight = data.saved.weight
-    if weight and weight.column in contents.data.rows[0] and _OPTIONS in contents.template.names():
-        cell = cell_named(contents.template, _OPTIONS)
-        text = str(contents.values.get(cell) or "")
+    if weight and weight.column in draft.data.rows[0] and _OPTIONS in draft.template.names():
+        cell = cell_named(draft.template, _OPTIONS)
+        text = str(draft.values.get(cell) or "")
         for name, column in saved_weight_option(split_options(text), data):
-            if cell not in contents.formulas:
-                set_cells(contents, [(_OPTIONS, f"{text}; {name}={column}".removeprefix("; "))])
+            if cell not in draft.formulas:
+                set_cells(draft, [(_OPTIONS, f"{text}; {name}={column}".removeprefix("; "))])

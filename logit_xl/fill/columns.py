@@ -12,7 +12,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.files.package import Element, parse_xml
 from logit_xl.fill.cell_xml import cell_xml, spelled
 from logit_xl.fill.destination import header_of
-from logit_xl.fill.template import TablePart, Template
+from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.workbooks.data_sheet import CLOCK, DAY, DURATION, MOMENT, WHOLE, column_look, distinct_headers
 from logit_xl.workbooks.written import ANY_HEADERS
@@ -21,25 +21,22 @@ _BUILT_IN = {WHOLE: 1, DAY: 14, CLOCK: 21, MOMENT: 22, DURATION: 46}  # ECMA-376
 
 
 def with_new_columns(
-    template: Template, table: TablePart, data: Grid, hidden: Sequence[bool] = ()
+    template: TemplateFile, table: TablePart, data: Grid, hidden: Sequence[bool] = ()
 ) -> TablePart:
-    """Other workbooks keep their table as it is. So does one whose columns are already the data's."""
+    """The table with the data's columns. It stays as it is in other workbooks, or if it has them already."""
     old, sheet = table.area, template.sheets[table.area.sheet]
     named = [place for place, name in enumerate(data[0]) if name]
     header = [data[0][place] for place in named]
     if ANY_HEADERS not in template.names() or not table.part or header == header_of(sheet, old):
         return table
-    others = [*sheet.formulas, *(cell for cell in sheet.values if not old.overlap(cell.block()))]
+    others = [*sheet.formulas, *(cell for cell in sheet.values if not old.holds(cell))]
     if others:
         raise LogitError(f"The new columns need {quoted(old.sheet)} to themselves. Clear {min(others)}.")
     names = distinct_headers(list(map(str, header)))
     area = old._replace(right=old.left + len(names) - 1)
     looks = [column_look(name, data, place) for name, place in zip(names, named, strict=True)]
     dated = [DAY if any(isinstance(row[place], date) for row in data) else None for place in named]
-    styles = [
-        _style(template, shown or among_numbers)
-        for (_, shown), among_numbers in zip(looks, dated, strict=True)
-    ]
+    styles = [_style(template, shown or day) for (_, shown), day in zip(looks, dated, strict=True)]
     columns = [
         f'<col min="{at}" max="{at}" width="{width}" customWidth="1" style="{style}"'
         + (' hidden="1"/>' if hidden and hidden[place] else "/>")
@@ -75,7 +72,7 @@ def _set_children(root: Element, tag: str, children: Sequence[str]) -> None:
             element.set("count", str(len(children)))
 
 
-def _style(template: Template, number_format: str | None) -> int:
+def _style(template: TemplateFile, number_format: str | None) -> int:
     """The number of a new cell format with this number format, or else 0 for the plain one."""
     if not number_format:
         return 0

@@ -1,7 +1,6 @@
 """Charts and linked text boxes keep copies of their cells' values. None is left stale."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from lxml import etree
@@ -11,19 +10,21 @@ from logit_xl.cells.values import Cell, Grid
 from logit_xl.files.package import Element
 from logit_xl.fill.cell_xml import as_text, spelled
 from logit_xl.fill.resizing import Resize, resize_text
-from logit_xl.fill.template import Template
+from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.evaluation import Evaluation
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.formulas.spreadsheet import FormulaError
+from logit_xl.formulas.syntax import in_other_workbook, nodes_in
 from logit_xl.workbooks.written import DATA_NOTE
 
-_OTHER_WORKBOOK = re.compile(r"\(?'?\[[1-9][0-9]*\].")  # as in [1]Sheet1!A1
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
-def _new_cells(template: Template, sheets: Sheets, text: str, sheet: str, moved: bool = False) -> Grid | None:
+def _new_cells(
+    template: TemplateFile, sheets: Sheets, text: str, sheet: str, moved: bool = False
+) -> Grid | None:
     """The cells that a reference stands for, if any has changed. One blank stands for cells not known."""
-    if not text or _OTHER_WORKBOOK.match(text):
+    if not text or any(map(in_other_workbook, nodes_in(text))):
         return None
     sheets.areas_read.clear()
     try:
@@ -33,24 +34,23 @@ def _new_cells(template: Template, sheets: Sheets, text: str, sheet: str, moved:
     return rows if moved or any(map(template.edited, sheets.areas_read)) else None
 
 
-def drop_note_on_rows(template: Template) -> None:
-    """Our text box beside the table speaks of the old rows."""
+def drop_note_on_rows(template: TemplateFile) -> None:
+    """Remove our text box beside the table, which speaks of the old rows."""
     ours = f"{{*}}sp/{{*}}nvSpPr/{{*}}cNvPr[@descr='{DATA_NOTE}']"
     for _, drawing in template.drawings():
         template.remove(drawing, lambda anchor: anchor.find(ours) is not None)
 
 
-def refresh_drawings(template: Template, sheets: Sheets, resizes: Sequence[Resize]) -> None:
+def refresh_drawings(template: TemplateFile, sheets: Sheets, resizes: Sequence[Resize]) -> None:
     sheets.cells_allowed = math.inf
+    for sheet, part, reference in template.chart_references():
+        before, cache = reference.text, reference.getnext()
+        resize_text(template, part, reference, sheet, resizes)
+        if cache is not None and str(cache.tag).endswith("Cache"):
+            rows = _new_cells(template, sheets, reference.text or "", sheet, reference.text != before)
+            if rows and _rewrite(cache, rows):
+                template.touch(part)
     for sheet, drawing in template.drawings():
-        for part in template.package.related(drawing, "chart"):
-            for reference in template.tree(part).iter("{*}f"):
-                before, cache = reference.text, reference.getnext()
-                resize_text(template, part, reference, sheet, resizes)
-                if cache is not None and str(cache.tag).endswith("Cache"):
-                    rows = _new_cells(template, sheets, reference.text or "", sheet, reference.text != before)
-                    if rows and _rewrite(cache, rows):
-                        template.touch(part)
         for shape in template.tree(drawing).iterfind(".//{*}sp[@textlink]"):
             if rows := _new_cells(template, sheets, shape.get("textlink", ""), sheet):
                 for text in shape.iterfind(".//{*}fld/{*}t"):

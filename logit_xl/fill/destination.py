@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pyopenvba.formula._calc.nodes import Call, render
+from pyopenvba.formula._calc.nodes import render
 
-from logit_xl.areas import Address, Area, parse_area, split_sheet
+from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.fill.cell_xml import as_text
-from logit_xl.fill.template import TablePart, Template
+from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.fill.worksheet import Worksheet
-from logit_xl.formulas.syntax import nodes_in, our_function
+from logit_xl.formulas.names import plain_name
+from logit_xl.formulas.syntax import our_calls
 from logit_xl.functions import FUNCTIONS
 from logit_xl.workbooks.portable import RECORD_SHEET
 
@@ -24,7 +25,7 @@ class Matched:
     unused: list[str]  # columns of the new data that have no place
 
 
-def find_table(template: Template, name: str | None) -> TablePart:
+def find_table(template: TemplateFile, name: str | None) -> TablePart:
     """The table asked for; else the only one, or the one called Data; else the range that the models read."""
     names = [table.name for table in template.tables]
     for table in template.tables:
@@ -44,23 +45,16 @@ def find_table(template: Template, name: str | None) -> TablePart:
         )
     area = ranges.pop()
     sheet = template.sheets[area.sheet]
-    filled = [cell.row for cell in (*sheet.values, *sheet.formulas) if area.overlap(cell.block())] or [
-        area.top
-    ]
-    return TablePart(
-        str(area), None, area._replace(top=min(filled), bottom=max(*filled, min(filled) + 1)), False
-    )
+    filled = [cell.row for cell in (*sheet.values, *sheet.formulas) if area.holds(cell)] or [area.top]
+    used = area._replace(top=min(filled), bottom=max(*filled, min(filled) + 1))
+    return TablePart(str(area), None, used, False)
 
 
-def _ranges_modelled(template: Template) -> Iterator[Area]:
-    names = {name.casefold(): text for name, text in template.names().items()}
+def _ranges_modelled(template: TemplateFile) -> Iterator[Area]:
     for sheet in template.sheets.values():
-        for node in (node for formula in sheet.formulas.values() for node in nodes_in(formula.text)):
-            function = our_function(node)
-            if function and FUNCTIONS[function].arguments[0].name == "data" and isinstance(node, Call):
-                text = "".join(map(render, node.args[:1]))
-                named, cells = split_sheet(names.get(text.casefold(), text))
-                area = parse_area(cells, named or sheet.name)
+        for call in (call for formula in sheet.formulas.values() for call in our_calls(formula.text)):
+            if call.args and FUNCTIONS[plain_name(call.name)].arguments[0].name == "data":
+                area = template.area_named(render(call.args[0]), sheet.name)
                 if area and len(area.rows) > 1 and area.sheet in template.sheets:
                     yield area
 
@@ -70,10 +64,8 @@ def header_of(sheet: Worksheet, area: Area) -> list[Cell]:
 
 
 def match_columns(sheet: Worksheet, area: Area, data: Grid) -> Matched:
-    header, given = (
-        header_of(sheet, area),
-        [str(name or f"Column {at}") for at, name in enumerate(data[0], 1)],
-    )
+    header = header_of(sheet, area)
+    given = [str(name or f"Column {at}") for at, name in enumerate(data[0], 1)]
     keys = [name_key(name) for name in given]
     places: list[int | None] = []
     calculated, missing = [], []

@@ -7,9 +7,10 @@ from functools import reduce
 
 from logit_xl.areas import LAST_COLUMN, Address, Area, parse_area, split_sheet
 from logit_xl.errors import LogitError
-from logit_xl.fill.contents import Contents, extent
-from logit_xl.fill.mentions import Mention, calls, mentions
+from logit_xl.fill.draft import Draft
+from logit_xl.fill.mentions import Mention, mentions
 from logit_xl.fill.patterns import moved
+from logit_xl.formulas.syntax import calls
 from logit_xl.functions import FUNCTIONS
 from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET
 
@@ -26,38 +27,37 @@ class Followers:
     arrays: list[Area] = field(default_factory=list)  # such as LOGIT_PREDICT, which has a header
 
 
-def followers_of(contents: Contents, body: Area, growth: int) -> Followers:
-    """Whatever follows a follower is one too."""
-    template = contents.template
+def followers_of(draft: Draft, body: Area, growth: int) -> Followers:
+    """The columns and arrays that go with the rows `body`. Whatever follows a follower is one too."""
+    template = draft.template
     named = {table.name.casefold(): table.area for table in template.tables}
     for name, text in template.names().items():
-        sheet, cells = split_sheet(text)
-        if sheet and (area := parse_area(cells, sheet)):
+        if (area := parse_area(text)) and area.sheet:
             named[split_sheet(name)[1].casefold()] = area
     rewritten = WORKINGS_SHEET if RECORD_SHEET in template.sheets else None
     found = Followers(
         {
             cell: mentions(formula.text, cell, named)
-            for cell, formula in contents.formulas.items()
-            if cell.sheet != rewritten and not body.overlap(cell.block())
+            for cell, formula in draft.formulas.items()
+            if cell.sheet != rewritten and not body.holds(cell)
         },
         named,
     )
-    runs = _runs(contents, list(found.mentions))
-    arrays = [extent(cell, contents.formulas[cell]) for cell in found.mentions]
+    runs = _runs(draft, list(found.mentions))
+    arrays = [draft.formulas[cell].extent(cell) for cell in found.mentions]
     arrays = [area for area in arrays if len(area.rows) > 1 and len(area.rows) - len(body.rows) in (0, 1)]
     leaders = [body]
     for leader in leaders:  # which grows as it is read
         for area in arrays:
-            if area not in found.arrays and _array_follows(contents, found, area, leader):
+            if area not in found.arrays and _array_follows(draft, found, area, leader):
                 found.arrays.append(area)
                 leaders.append(area._replace(top=area.bottom - len(body.rows) + 1))
         for run in list(runs):
-            if column := _part_that_follows(contents, found, run, leader):
+            if column := _part_that_follows(draft, found, run, leader):
                 runs.remove(run)
                 leaders.append(column)
-                found.columns[column] = _spare_rows(contents, column)
-    for block in _not_extendable(contents, found, runs, body) if growth else ():
+                found.columns[column] = _spare_rows(draft, column)
+    for block in _not_extendable(draft, found, runs, body) if growth else ():
         raise LogitError(
             f"{block} has a formula for each old row, and cannot be extended. Make them a column of the "
             f"table, or a column in which each reads its own row, as in ={body.corner}."
@@ -65,18 +65,18 @@ def followers_of(contents: Contents, body: Area, growth: int) -> Followers:
     return found
 
 
-def _runs(contents: Contents, cells: list[Address]) -> list[Area]:
+def _runs(draft: Draft, cells: list[Address]) -> list[Area]:
     """Each stretch of a column from one formula to another, with no blank between."""
     rows = defaultdict(list)
     for cell in sorted(cells):
-        if contents.formulas[cell].size in (None, (1, 1)):
+        if draft.formulas[cell].size in (None, (1, 1)):
             rows[cell.sheet, cell.column].append(cell.row)
     runs: list[Area] = []
     for (sheet, column), numbers in rows.items():
         runs.append(Address(sheet, numbers[0], column).block())
         for row in numbers[1:]:
             gap = range(runs[-1].bottom + 1, row)
-            if len(gap) < 2 or all((sheet, between, column) in contents.values for between in gap):
+            if len(gap) < 2 or all((sheet, between, column) in draft.values for between in gap):
                 runs[-1] = runs[-1]._replace(bottom=row)
             else:
                 runs.append(Address(sheet, row, column).block())
@@ -88,17 +88,17 @@ def _reads_all(found: Followers, cell: Address, leader: Area) -> bool:
     return any(area and area.rows == leader.rows for area in shared)
 
 
-def _array_follows(contents: Contents, found: Followers, area: Area, leader: Area) -> bool:
+def _array_follows(draft: Draft, found: Followers, area: Area, leader: Area) -> bool:
     if (area.sheet, area.bottom) == (leader.sheet, leader.bottom):
         return True
-    if ours := calls(contents.formulas[area.corner].text) & FUNCTIONS.keys():
+    if ours := calls(draft.formulas[area.corner].text) & FUNCTIONS.keys():
         return "LOGIT_PREDICT" in ours
     ranges = [one.area for one in found.mentions[area.corner] if len(one.area.rows) > 1 and not one.is_list]
     has_own_rows = any(one.size == len(area.rows) * LAST_COLUMN for one in ranges)  # as in ROW(1:20)
     return len(leader.rows) >= _NO_COINCIDENCE and _reads_all(found, area.corner, leader) and not has_own_rows
 
 
-def _part_that_follows(contents: Contents, found: Followers, run: Area, leader: Area) -> Area | None:
+def _part_that_follows(draft: Draft, found: Followers, run: Area, leader: Area) -> Area | None:
     """The cells of the run's column that stand for the leader's rows, one each."""
     count = len(leader.rows)
     if 2 * len(run.rows) <= count:
@@ -116,26 +116,26 @@ def _part_that_follows(contents: Contents, found: Followers, run: Area, leader: 
     )
     linked = [shift for shift, times in shifts.items() if 2 * times > count]
     if not linked:
-        return run if len(run.rows) == count > 1 and _counts_rows(contents, found, run, leader) else None
+        return run if len(run.rows) == count > 1 and _counts_rows(draft, found, run, leader) else None
     # A formula that compares two rows is linked at two shifts. The right one leaves out the header.
     columns = [run._replace(top=leader.top + shift, bottom=leader.bottom + shift) for shift in linked]
     return min(
         (column for column in columns if column.on_sheet and run.bottom >= column.bottom - 1),
         key=lambda column: (
             (column.sheet, column.top) != (leader.sheet, leader.top),
-            isinstance(contents.values.get(column.corner), str),
+            isinstance(draft.values.get(column.corner), str),
             abs(column.bottom - run.bottom),
         ),
         default=None,
     )
 
 
-def _counts_rows(contents: Contents, found: Followers, run: Area, leader: Area) -> bool:
+def _counts_rows(draft: Draft, found: Followers, run: Area, leader: Area) -> bool:
     """Whether formulas that name no row of the leader go with its rows, as INDEX(Data[age],ROW()-1) does."""
     last = _last(run)
-    used = calls(contents.formulas[last].text)
-    typed = (one.area.corner in contents.values for one in found.mentions[last] if one.moving_rows)
-    if any(typed) or not _is_one_formula(contents, run):
+    used = calls(draft.formulas[last].text)
+    typed = (one.area.corner in draft.values for one in found.mentions[last] if one.moving_rows)
+    if any(typed) or not _is_one_formula(draft, run):
         return False
     is_beside = (run.sheet, run.top) == (leader.sheet, leader.top) and not _reads_all(found, last, leader)
     return is_beside or bool(used & _BY_PLACE and used & {"ROW", "ROWS"} and len(run.rows) >= _NO_COINCIDENCE)
@@ -145,30 +145,30 @@ def _last(column: Area) -> Address:
     return Address(column.sheet, column.bottom, column.left)
 
 
-def _goes_on(contents: Contents, cell: Address) -> bool:
+def _goes_on(draft: Draft, cell: Address) -> bool:
     """Whether the cell below has this one's formula."""
-    below, formula = cell._replace(row=cell.row + 1), contents.formulas.get(cell)
-    return below in contents.formulas and moved(formula, cell, [below]) == [contents.formulas[below]]
+    below, formula = cell._replace(row=cell.row + 1), draft.formulas.get(cell)
+    return below in draft.formulas and moved(formula, cell, [below]) == [draft.formulas[below]]
 
 
-def _is_one_formula(contents: Contents, run: Area) -> bool:
-    return 2 * sum(_goes_on(contents, cell) for cell in run.addresses()) >= len(run.rows)
+def _is_one_formula(draft: Draft, run: Area) -> bool:
+    return 2 * sum(_goes_on(draft, cell) for cell in run.addresses()) >= len(run.rows)
 
 
-def _spare_rows(contents: Contents, column: Area) -> int:
+def _spare_rows(draft: Draft, column: Area) -> int:
     last = _last(column)
-    while _goes_on(contents, last):
+    while _goes_on(draft, last):
         last = last._replace(row=last.row + 1)
     return last.row - column.bottom
 
 
-def _not_extendable(contents: Contents, found: Followers, runs: list[Area], body: Area) -> Iterator[Area]:
+def _not_extendable(draft: Draft, found: Followers, runs: list[Area], body: Area) -> Iterator[Area]:
     """Columns that find their rows by other numbers, as in INDEX(Data[age],A2), and lines that run across."""
     if len(body.rows) < _NO_COINCIDENCE:
         return
     for run in runs:
-        if len(run.rows) == len(body.rows) and _is_one_formula(contents, run):
-            used = calls(contents.formulas[_last(run)].text)
+        if len(run.rows) == len(body.rows) and _is_one_formula(draft, run):
+            used = calls(draft.formulas[_last(run)].text)
             by_number = used & _BY_PLACE and not used & {"MATCH", "XMATCH"}
             if _reads_all(found, _last(run), body) and (by_number or used <= {"IF"}):
                 yield run

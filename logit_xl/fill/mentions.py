@@ -14,8 +14,7 @@ from pyopenvba.formula._calc.nodes import (
     render,
 )
 
-from logit_xl.areas import Address, Area, parse_area, split_sheet
-from logit_xl.formulas.names import plain_name
+from logit_xl.areas import Address, Area, parse_area
 from logit_xl.formulas.syntax import ADDRESSES, nodes_in
 
 _TAKE_LISTS = {"HLOOKUP", "INDEX", "LOOKUP", "MATCH", "OFFSET", "VLOOKUP", "XLOOKUP", "XMATCH"}
@@ -27,25 +26,18 @@ class Mention(NamedTuple):
     is_list: bool = False  # given to a function that searches it, or counts from it
 
 
-def calls(text: str) -> set[str]:
-    """The functions that a formula calls, by the names that a user types."""
-    return {plain_name(node.name) for node in nodes_in(text) if isinstance(node, Call)}
-
-
 def mentions(text: str, cell: Address, named: Mapping[str, Area]) -> list[Mention]:
-    """`named` gives the area of each name and table, by its name in lower case."""
+    """The areas that a formula in `cell` names. `named` has those of names and tables, in lower case."""
     found, lists = [], list[Node]()
     for node in nodes_in(text):
         if isinstance(node, Call) and node.function in _TAKE_LISTS:
             lists += node.args[:1] if node.function in ("INDEX", "OFFSET") else node.args[1:3]
         if isinstance(node, ADDRESSES):
-            sheet, cells = split_sheet(render(node))
             ends = [node.ref] if isinstance(node, CellReference) else []
             ends += [node.first, node.last] if isinstance(node, AreaReference) else []
-            if area := parse_area(cells, sheet or cell.sheet):
-                found.append(
-                    Mention(area, tuple(end.row for end in ends if not end.absolute_row), node in lists)
-                )
+            if area := parse_area(render(node), cell.sheet):
+                moving_rows = tuple(end.row for end in ends if not end.absolute_row)
+                found.append(Mention(area, moving_rows, node in lists))
         elif isinstance(node, NameReference | StructuredReference):
             name = node.name if isinstance(node, NameReference) else node.table or ""
             if area := named.get(name.casefold()):

@@ -8,22 +8,21 @@ from typing import TypeAlias
 from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.mentions import mentions
-from logit_xl.fill.worksheet import copied
-from logit_xl.formulas.spreadsheet import FormulaError
+from logit_xl.formulas.spreadsheet import CellFormula, FormulaError
+from logit_xl.formulas.syntax import copied
 
-Entry: TypeAlias = Cell | StoredFormula
+Typed: TypeAlias = Cell | CellFormula  # what was typed into a cell
 _CANDIDATES = 3
 
 
-def moved(entry: Entry, source: Address, targets: Sequence[Address]) -> list[Entry]:
-    if not isinstance(entry, StoredFormula):
+def moved(entry: Typed, source: Address, targets: Sequence[Address]) -> list[Typed]:
+    if not isinstance(entry, CellFormula):
         return [entry] * len(targets)
     return [replace(entry, text=text) for text in copied(entry.text, source, targets)]
 
 
-def _edges(column: Area, usual: StoredFormula, last: Address) -> list[tuple[int, int]]:
+def _edges(column: Area, usual: CellFormula, last: Address) -> list[tuple[int, int]]:
     """How many rows at the top and at the foot may lack the rows that the usual formula reads."""
     steps: dict[str, list[int]] = defaultdict(list)
     for one in mentions(usual.text, last, {}):
@@ -35,17 +34,17 @@ def _edges(column: Area, usual: StoredFormula, last: Address) -> list[tuple[int,
     return [(min(head, len(column.rows) - 1), min(foot, len(column.rows) - 1)) for head, foot in edges]
 
 
-def refilled(column: Area, old: Sequence[Entry], count: int) -> tuple[list[Entry], list[Address]]:
+def refilled(column: Area, old: Sequence[Typed], count: int) -> tuple[list[Typed], list[Address]]:
     """The entries for `count` new rows, and the old cells that were exceptions.
 
     The first rows of a running total keep their own formulas, as do the last of one that looks ahead.
     """
     cells, new_cells = column.addresses(), column.corner.block(count).addresses()
     for cell, entry in zip(cells, old, strict=True):
-        if isinstance(entry, StoredFormula) and entry.size not in (None, (1, 1)):
+        if isinstance(entry, CellFormula) and entry.size not in (None, (1, 1)):
             raise FormulaError("is an array inside the data, so it cannot be filled down.", cell)
     at_foot = [moved(entry, cell, cells[-1:])[0] for cell, entry in zip(cells, old, strict=True)]
-    counts = Counter(entry for entry in at_foot if isinstance(entry, StoredFormula))
+    counts = Counter(entry for entry in at_foot if isinstance(entry, CellFormula))
     readings = []
     for usual, _ in counts.most_common(_CANDIDATES):
         for head, foot in _edges(column, usual, cells[-1]):

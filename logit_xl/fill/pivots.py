@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.files.package import Element, link_keys
 from logit_xl.fill.cell_xml import unspelled
-from logit_xl.fill.contents import Contents
+from logit_xl.fill.draft import Draft
 from logit_xl.fill.resizing import Resize, after
-from logit_xl.fill.template import Template
+from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.sheets import Sheets, for_engine
 
 _EXTREMES = ("minValue", "maxValue", "minDate", "maxDate")
@@ -25,7 +25,7 @@ class Pivot:
     cache: str  # the part that holds its copy of the rows
 
 
-def pivot_tables(template: Template) -> Iterator[Pivot]:
+def pivot_tables(template: TemplateFile) -> Iterator[Pivot]:
     related = template.package.related
     for sheet, part in template.sheet_parts.items():
         for pivot in related(part, "pivotTable"):
@@ -41,19 +41,18 @@ def pivot_tables(template: Template) -> Iterator[Pivot]:
                         yield Pivot(root.get("name", ""), areas, cache)
 
 
-def _source(contents: Contents, source: Element) -> Area | None:
+def _source(draft: Draft, source: Element) -> Area | None:
     """The cells that a cache copies, if they are a range, a table, or a name for a range."""
-    template, name = contents.template, source.get("name", "").casefold()
+    template, name = draft.template, source.get("name", "")
     tables = {table.name.casefold(): table.area for table in template.tables}
-    tables[contents.data.name.casefold()] = contents.data.area
-    names = {key.casefold(): text for key, text in template.names().items()}
-    sheet, cells = split_sheet(names.get(name, source.get("ref", "")))
-    return tables.get(name) or parse_area(cells, sheet or source.get("sheet", ""))
+    tables[draft.data.name.casefold()] = draft.data.area
+    place = source.get("ref") or name
+    return tables.get(name.casefold()) or template.area_named(place, source.get("sheet", ""))
 
 
-def empty_stale(contents: Contents, resizes: Sequence[Resize]) -> list[Pivot]:
+def empty_stale(draft: Draft, resizes: Sequence[Resize]) -> list[Pivot]:
     """The pivot tables whose source may have changed, with their cells cleared."""
-    template = contents.template
+    template = draft.template
     if any(name.lower().startswith("_xlcn.") for name in template.names()):
         raise LogitError(
             "The workbook's Data Model has its own copy of the rows, which only Excel can replace. "
@@ -63,18 +62,18 @@ def empty_stale(contents: Contents, resizes: Sequence[Resize]) -> list[Pivot]:
     for pivot in pivot_tables(template):
         if pivot.cache not in judged:
             sources = template.tree(pivot.cache).iter("{*}worksheetSource", "{*}rangeSet")
-            judged[pivot.cache] = any([_follow(contents, source, resizes) for source in sources])  # noqa: C419
+            judged[pivot.cache] = any([_follow(draft, source, resizes) for source in sources])  # noqa: C419
         if judged[pivot.cache]:
             stale.append(pivot)
-            for cell in contents.take_out(pivot.areas)[0]:
+            for cell in draft.take_out(pivot.areas)[0]:
                 template.sheets[cell.sheet].write(cell, None)
     return stale
 
 
-def room_of(contents: Contents, pivot: Pivot) -> list[Area]:
+def room_of(draft: Draft, pivot: Pivot) -> list[Area]:
     """The cells that a pivot table may cover once it is refreshed: its own, and the empty ones past them."""
     table, *filters = pivot.areas
-    cells = (*contents.values, *contents.formulas, contents.data.corner)
+    cells = (*draft.values, *draft.formulas, draft.data.corner)
     filled = [cell for cell in cells if cell.sheet == table.sheet]
     below = (cell.row - 1 for cell in filled if cell.row > table.bottom and cell.column in table.columns)
     bottom = min(below, default=LAST_ROW)
@@ -82,31 +81,31 @@ def room_of(contents: Contents, pivot: Pivot) -> list[Area]:
     return [table._replace(bottom=bottom, right=min(beside, default=LAST_COLUMN)), *filters]
 
 
-def _follow(contents: Contents, source: Element, resizes: Sequence[Resize]) -> bool:
+def _follow(draft: Draft, source: Element, resizes: Sequence[Resize]) -> bool:
     """Resize a source with the rows, and say whether it may have changed."""
     if link_keys(source):
         return False  # it is in another workbook
-    if not (area := _source(contents, source)):
+    if not (area := _source(draft, source)):
         return True
     if source.get("ref"):
         source.set("ref", after(resizes, area).a1)
-    blocks = [contents.data.area, *contents.changed, *(cell.block() for cell in contents.formulas)]
+    blocks = [draft.data.area, *draft.changed, *(cell.block() for cell in draft.formulas)]
     return any(map(area.overlap, blocks))
 
 
-def forget_old_rows(contents: Contents, stale: list[Pivot], sheets: Sheets) -> None:
+def forget_old_rows(draft: Draft, stale: list[Pivot], sheets: Sheets) -> None:
     """Drop the caches' records, and blank each listed value that the new rows lack.
 
     Filters, formats, groups and slicers know a value by its place in the list, so the places are kept.
     """
-    template = contents.template
+    template = draft.template
     for cache in {pivot.cache for pivot in stale}:
         root = template.tree(cache)
         template.drop(cache, "pivotCacheRecords")
         for key in [*link_keys(root), "recordCount"]:
             root.attrib.pop(key, "")
         root.attrib.update({"saveData": "0", "refreshOnLoad": "1", "missingItemsLimit": "0"})
-        areas = filter(None, (_source(contents, source) for source in root.iter("{*}worksheetSource")))
+        areas = filter(None, (_source(draft, source) for source in root.iter("{*}worksheetSource")))
         rows = (row for area in areas for row in sheets.store.rows(sheets.store.used_part(area)))
         present = {_key(cell) for row in rows for cell in row}
         stand_ins: dict[str, str] = {}
@@ -132,7 +131,7 @@ def _key(cell: Cell) -> object:
 
 
 def _stand_in(value: Cell, number: int) -> str:
-    """Of the same type, since the list says which types it holds."""
+    """A value for an old one's place, of the same type, since the list says which types it holds."""
     if isinstance(value, datetime):
         return (_UNUSED_DAY + timedelta(days=number)).isoformat()
     if isinstance(value, float):

@@ -1,36 +1,27 @@
 """Refits a portable workbook, whose logit_xl formulas survive only in a hidden record."""
 
-from dataclasses import replace
-
 from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area
-from logit_xl.cells.values import Grid
 from logit_xl.errors import LogitError
-from logit_xl.fill.cell_xml import StoredFormula
-from logit_xl.fill.contents import Contents
-from logit_xl.formulas import Formula, Spreadsheet
+from logit_xl.fill.draft import Draft
+from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET, Block, freeze, recorded_blocks
-from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.written import reader_of
 
 _WORKINGS = Area(WORKINGS_SHEET, 1, 1, LAST_ROW, LAST_COLUMN)  # `freeze` writes all of it anew
 
 
-def take_out_blocks(contents: Contents) -> list[Block]:
+def take_out_blocks(draft: Draft) -> list[Block]:
     """The recorded blocks, with their stored cells taken out. Any other workbook has none."""
-    if not (record := contents.template.sheets.get(RECORD_SHEET)):
+    if not (record := draft.template.sheets.get(RECORD_SHEET)):
         return []
     height = max((cell.row for cell in record.values), default=1)
-    blocks = recorded_blocks(record.rows(Area(RECORD_SHEET, 1, 1, height, 2)), contents.template.names())
-    contents.take_out([*(block.ref.area for block in blocks), _WORKINGS])
+    blocks = recorded_blocks(record.rows(Area(RECORD_SHEET, 1, 1, height, 2)), draft.template.names())
+    draft.take_out([*(block.ref.area for block in blocks), _WORKINGS])
     return blocks
 
 
-def with_block_formulas(book: Spreadsheet, blocks: list[Block]) -> Spreadsheet:
-    live = {block.ref.start: Formula(block.formula, size=None) for block in blocks}
-    return replace(book, formulas={**book.formulas, **live})
-
-
-def store_blocks(contents: Contents, blocks: list[Block], calculation: Sheets) -> None:
+def store_blocks(draft: Draft, blocks: list[Block], calculation: Sheets) -> None:
     for block in blocks:
         if cause := calculation.results.absent.get(block.ref.start):
             raise cause.needed_by(block.ref.start)
@@ -40,20 +31,15 @@ def store_blocks(contents: Contents, blocks: list[Block], calculation: Sheets) -
                 f"The results in {block.ref.area} now need {len(rows)} rows and {len(rows[0])} columns. "
                 "Insert rows inside that table, or make a new workbook with logit-xl report."
             )
-
-    def read(ref: Ref) -> Grid:
-        return calculation.rows(ref.area)
-
-    data, sheets = contents.data, contents.template.sheets
-    whole_table = Ref(*data.corner, len(data.rows), len(data.rows[0]))
-    frozen = freeze(blocks, read, whole_table, read(whole_table))
+    table, sheets = draft.data.area, draft.template.sheets
+    frozen = freeze(blocks, reader_of(calculation), table, calculation.rows(table))
     if WORKINGS_SHEET in sheets:
         sheets[WORKINGS_SHEET].remove(_WORKINGS)
     for one in frozen:
         if one.sheet not in sheets:
             raise LogitError(f'The sheet "{one.sheet}" has been deleted or renamed. Make the workbook anew.')
         cell = Address(one.sheet, one.row, one.column)
-        formula = StoredFormula(one.formula, one.size if one.array else None) if one.formula else None
+        formula = CellFormula(one.formula, one.size if one.array else None) if one.formula else None
         sheets[one.sheet].write(cell, "" if formula and one.value is None else one.value, formula)
         if one.sheet != WORKINGS_SHEET:
             calculation.store.put(cell, [[one.value]])  # the charts show what is stored

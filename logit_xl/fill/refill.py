@@ -1,7 +1,7 @@
 """The steps of a fill. Each either succeeds or names what stands in its way, before anything is written."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from logit_xl.areas import Address, Area
@@ -9,21 +9,21 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.files.package import damaged, open_package
-from logit_xl.fill import choices, copies, pivots, portable
+from logit_xl.fill import copies, landmarks, levels, pivots, portable
 from logit_xl.fill.coded import add_saved_weight, rows_for, text_cautions
 from logit_xl.fill.columns import with_new_columns
-from logit_xl.fill.contents import Contents
 from logit_xl.fill.destination import find_table, match_columns
+from logit_xl.fill.draft import Draft
 from logit_xl.fill.rows import replace_rows
 from logit_xl.fill.settings import set_cells
-from logit_xl.fill.template import Template
-from logit_xl.formulas import Results, Spreadsheet
-from logit_xl.formulas.calculation import calculated
+from logit_xl.fill.template import TemplateFile
+from logit_xl.formulas import calculate
 from logit_xl.formulas.sheets import Sheets
-from logit_xl.formulas.syntax import nodes_in, our_function
+from logit_xl.formulas.spreadsheet import Results
+from logit_xl.formulas.syntax import outer_call
+from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.sheet import REFUSAL_MARK
 from logit_xl.workbooks.portable import Block
-from logit_xl.workbooks.written import OUTGROWN
 
 _MOST_CAUSES = 10
 
@@ -48,7 +48,7 @@ def fill(
     with open_package(source) as package:
         step("Reading the workbook")
         try:
-            template = Template(package)
+            template = TemplateFile(package)
         except LogitError:
             raise
         except (ValueError, IndexError) as error:  # a number in its XML that is none, or points nowhere
@@ -58,27 +58,27 @@ def fill(
         texts = text_cautions(template, old_table.area, rows)
         table = with_new_columns(template, old_table, rows, [look.hidden for look in data.given.looks])
         new = match_columns(template.sheets[table.area.sheet], table.area, rows)
-        contents = Contents(template, table, new.rows)
-        resizes, left_behind = replace_rows(contents, table, new)
-        blocks = portable.take_out_blocks(contents)
-        set_cells(contents, settings)
-        add_saved_weight(contents, data)
-        stale = pivots.empty_stale(contents, resizes)
+        draft = Draft(template, table, new.rows)
+        resizes, left_behind = replace_rows(draft, table, new)
+        blocks = portable.take_out_blocks(draft)
+        set_cells(draft, settings)
+        add_saved_weight(draft, data)
+        stale = pivots.empty_stale(draft, resizes)
 
         step("Recalculating")
-        emptied = [area for pivot in stale for area in pivots.room_of(contents, pivot)]
-        book, calculation = _calculated(contents, blocks, emptied)
-        if resets := choices.renew_levels(contents, calculation.rows):
-            book, calculation = _calculated(contents, blocks, emptied)
+        emptied = [area for pivot in stale for area in pivots.room_of(draft, pivot)]
+        resets = levels.renew_levels(draft, draft.spreadsheet(emptied, blocks))
+        calculation = _calculated(draft, blocks, emptied)
+        levels.clear_old_journal(draft, calculation)
         results = calculation.results
-        refusals = _new_refusals(template, book, results)
+        refusals = _new_refusals(template, calculation)
         cautions = [*_left_behind(left_behind, source), *resets, *refusals, *texts]
-        spills = contents.store(results)
+        spills = draft.store(results)
         if blocks:
-            portable.store_blocks(contents, blocks, calculation)
+            portable.store_blocks(draft, blocks, calculation)
         if results.absent:
             template.calculate_on_opening()
-        pivots.forget_old_rows(contents, stale, calculation)
+        pivots.forget_old_rows(draft, stale, calculation)
         copies.drop_note_on_rows(template)
         copies.refresh_drawings(template, calculation, resizes + spills)
         cautions += _not_calculated(results, stale)
@@ -113,44 +113,36 @@ def _not_calculated(results: Results, stale: list[pivots.Pivot]) -> list[str]:
     return [opening, *(f"  {line}" for line in lines[:_MOST_CAUSES] + more)] if lines else []
 
 
-def _our_function(text: str) -> str | None:
-    """The function's name, if the whole formula is one call of ours."""
-    return our_function(next(nodes_in(text), None))
-
-
-def _calculated(contents: Contents, blocks: list[Block], emptied: list[Area]) -> tuple[Spreadsheet, Sheets]:
-    """A fixed array that holds one of our tables grows to hold all of it, and the calculation is redone."""
+def _calculated(draft: Draft, blocks: list[Block], emptied: list[Area]) -> Sheets:
+    """The calculated sheets. A fixed array too small for one of our tables grows, and they are redone."""
     while True:
-        book = portable.with_block_formulas(contents.spreadsheet(emptied), blocks)
-        calculation = calculated(book)
+        calculation = calculate(draft.spreadsheet(emptied, blocks))
         unfitted = calculation.results.unfitted
-        growing = [cell for cell in unfitted if _our_function(contents.formulas[cell].text)]
+        growing = [cell for cell in unfitted if outer_call(draft.formulas[cell].text) in FUNCTIONS]
         for cell in growing:
-            formula = contents.formulas[cell]
-            height, width = map(max, formula.size or (1, 1), unfitted[cell])
-            contents.require_empty(cell.block(height, width), f"The result of {cell}", cell)
-            contents.formulas[cell] = replace(formula, size=(height, width))
+            draft.resize_array(unfitted[cell], f"The result of {cell}")
         if not growing:
-            return book, calculation
+            return calculation
 
 
 def _is_refusal(value: Cell) -> bool:
     return isinstance(value, CellError) or (isinstance(value, str) and value.startswith(REFUSAL_MARK))
 
 
-def _new_refusals(template: Template, book: Spreadsheet, results: Results) -> list[str]:
+def _new_refusals(template: TemplateFile, calculation: Sheets) -> list[str]:
     """What the new data make go wrong. A refused model, or a table cut short, stops the fill."""
+    book, results = calculation.book, calculation.results
     cells: dict[str, list[Address]] = {}
     for cell, rows in results.cells.items():
         shown = rows[0][0]
-        if str(shown).startswith(OUTGROWN):
+        if landmarks.says_outgrown(shown):
             raise LogitError(
                 f"The table above {cell} now needs more rows than it has. "
                 "Make a new workbook with logit-xl report."
             )
         if _is_refusal(shown) and not _is_refusal(template.sheets[cell.sheet].values.get(cell)):
             message = results.refusals.get(cell)
-            if message and _fits_a_model(book, cell):
+            if message and outer_call(book.formulas[cell].text) in ("LOGIT_MODEL", "LOGIT_FIT"):
                 counting = f" (The header counts as row {book.tables[0].corner.row}.)" * (", row " in message)
                 names = [name for name in ("Outcome", "ModelText") if name in template.names()]
                 advice = f' To change the model, add --set "{names[0]}=...".' if names else ""
@@ -159,7 +151,3 @@ def _new_refusals(template: Template, book: Spreadsheet, results: Results) -> li
                 )
             cells.setdefault(message or str(shown).removeprefix(REFUSAL_MARK), []).append(cell)
     return [f"See {listed(places, most=3)}: {message}" for message, places in cells.items()]
-
-
-def _fits_a_model(book: Spreadsheet, cell: Address) -> bool:
-    return _our_function(book.formulas[cell].text) in ("LOGIT_MODEL", "LOGIT_FIT")

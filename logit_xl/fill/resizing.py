@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lxml import etree
-from pyopenvba.formula._calc.lexer import FormulaSyntaxError, Token, tokenize
+from pyopenvba.formula._calc.lexer import Token
 
 from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
 from logit_xl.files.package import Element
-from logit_xl.fill.template import Template
-from logit_xl.formulas.syntax import ADDRESSES
+from logit_xl.fill.template import TemplateFile
+from logit_xl.formulas.syntax import ADDRESSES, rewritten
 
 _FIXED_END = re.compile(r"\$[0-9]+$")
 _LONG = 9  # rows
@@ -47,8 +47,7 @@ def after(resizes: Sequence[Resize], area: Area, per_row: bool = False) -> Area:
 
 
 def _reference(text: str, sheet: str, resizes: Sequence[Resize], per_row: bool = False) -> str:
-    named, cells = split_sheet(text)
-    area = parse_area(cells, named or sheet)
+    area, (_, cells) = parse_area(text, sheet), split_sheet(text)
     if not area or (new := after(resizes, area, per_row and ":" in cells)) == area:
         return text
     rows = iter([new.top, new.bottom] if ":" in cells else [new.bottom])
@@ -65,14 +64,11 @@ def resized(formula: str, sheet: str, resizes: Sequence[Resize], per_row: bool =
         follows = isinstance(token.node, ADDRESSES) and (not per_row or _FIXED_END.search(token.text))
         return _reference(token.text, sheet, resizes, per_row) if follows else token.text
 
-    try:
-        return "".join(map(followed, tokenize(formula)))
-    except FormulaSyntaxError:
-        return formula  # the calculation leaves it without a result
+    return rewritten(formula, followed)
 
 
 def resize_text(
-    template: Template,
+    template: TemplateFile,
     part: str,
     element: Element,
     sheet: str,
@@ -84,8 +80,8 @@ def resize_text(
         template.touch(part)
 
 
-def resize_settings(template: Template, resizes: Sequence[Resize]) -> None:
-    """Defined names, filters, conditional formats, drop-downs, sparklines and tables."""
+def resize_settings(template: TemplateFile, resizes: Sequence[Resize]) -> None:
+    """Resize defined names, filters, conditional formats, drop-downs, sparklines and tables."""
 
     def areas(text: str, sheet: str) -> str:
         return " ".join(

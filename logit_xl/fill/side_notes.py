@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from logit_xl.areas import LAST_COLUMN, Address, Area
 from logit_xl.errors import LogitError
 from logit_xl.fill.annotations import commented_columns
-from logit_xl.fill.contents import Contents, extent
+from logit_xl.fill.draft import Draft
 from logit_xl.fill.followers import Followers
-from logit_xl.fill.mentions import Mention, calls, mentions
+from logit_xl.fill.mentions import Mention, mentions
 from logit_xl.fill.pivots import pivot_tables
+from logit_xl.formulas.syntax import calls, has_call
 
 
-def side_notes(contents: Contents, body: Area, followers: Followers) -> list[Area]:
+def side_notes(draft: Draft, body: Area, followers: Followers) -> list[Area]:
     """The stretches of column beside the rows that hold notes on them, or only their formats.
 
     Those that touch the rows are notes, unless they belong to an analysis. On the table's sheet so are
@@ -22,23 +23,23 @@ def side_notes(contents: Contents, body: Area, followers: Followers) -> list[Are
     bands: dict[tuple[str, range], list[Area]] = defaultdict(list)
     for area in [body, *followers.columns, *arrays]:
         bands[area.sheet, area.rows].append(area)
-    readers = _readers(contents, body, followers)
-    reads_unseen = any("INDIRECT(" in formula.text.upper() for formula in contents.formulas.values())
+    readers = _readers(draft, body, followers)
+    reads_unseen = any(has_call(formula.text, "INDIRECT") for formula in draft.formulas.values())
     notes = []
     for (sheet, rows), per_row in bands.items():
         band, own = Area(sheet, rows[0], 1, rows[-1], LAST_COLUMN), {at for a in per_row for at in a.columns}
         filled: dict[int, set[int]] = defaultdict(set)
-        for cell in (*contents.values, *contents.formulas):
+        for cell in (*draft.values, *draft.formulas):
             if cell.column not in own and cell.row in rows and cell.sheet == sheet:
                 filled[cell.column].add(cell.row)
         inputs, parallel = _columns_read(readers, band, per_row, _touching(own, set(filled)))
-        analysis = (inputs & filled.keys() | set(_results(contents, followers, per_row))) - own
+        analysis = (inputs & filled.keys() | set(_results(draft, followers, per_row))) - own
         analysis |= _labels(filled, analysis)
         found = _touching(own, filled.keys() - analysis) | parallel & filled.keys()
         if band.overlap(body) == body:
             sides = {column > body.right for column in analysis}
-            marked = contents.template.sheets[sheet].formatted_columns(rows)
-            marked |= commented_columns(contents.template, band)
+            marked = draft.template.sheets[sheet].formatted_columns(rows)
+            marked |= commented_columns(draft.template, band)
             found |= {at for at in marked if not reads_unseen and (at > body.right) not in sides}
         for column in sorted(found - analysis - own):
             notes.append(band._replace(left=column, right=column))
@@ -69,22 +70,18 @@ def _labels(filled: dict[int, set[int]], analysis: set[int]) -> set[int]:
     return found
 
 
-def _readers(contents: Contents, body: Area, followers: Followers) -> set[tuple[bool, tuple[Mention, ...]]]:
+def _readers(draft: Draft, body: Area, followers: Followers) -> set[tuple[bool, tuple[Mention, ...]]]:
     """What each formula, name, rule, chart and other table names, and whether it is filled down the rows."""
-    template = contents.template
+    template = draft.template
     middles = ((area, area.rows[len(area.rows) // 2]) for area in (body, *followers.columns))
     cells = [Address(area.sheet, row, column) for area, row in middles for column in area.columns]
-    texts = [(True, cell, contents.formulas[cell].text) for cell in cells if cell in contents.formulas]
+    texts = [(True, cell, draft.formulas[cell].text) for cell in cells if cell in draft.formulas]
     names = [text for name, text in template.names().items() if "_xlnm." not in name]
     texts += [(False, Address("", 1, 1), text) for text in names]
     for name, sheet in template.sheets.items():
         rules = sheet.root.iter("{*}formula", "{*}formula1", "{*}formula2")
         texts += [(True, Address(name, 1, 1), "".join(map(str, rule.itertext()))) for rule in rules]
-    for name, drawing in template.drawings():
-        for chart in template.package.related(drawing, "chart"):
-            texts += [
-                (False, Address(name, 1, 1), one.text or "") for one in template.tree(chart).iter("{*}f")
-            ]
+    texts += [(False, Address(name, 1, 1), one.text or "") for name, _, one in template.chart_references()]
     found = {(per_row, tuple(mentions(text, cell, followers.named))) for per_row, cell, text in texts}
     found |= {(False, (Mention(table.area, (), is_list=True),)) for table in template.tables}
     per_row = {cell for area in followers.columns for cell in area.addresses()}
@@ -111,18 +108,18 @@ def _columns_read(
     return inputs, parallel
 
 
-def _results(contents: Contents, followers: Followers, per_row: list[Area]) -> Iterator[int]:
+def _results(draft: Draft, followers: Followers, per_row: list[Area]) -> Iterator[int]:
     """The columns that have a pivot table, merged cells or a formula about several rows."""
     sheet, top, _, bottom, _ = per_row[0]
-    blocks = [pivot.areas[0] for pivot in pivot_tables(contents.template)]
-    blocks += contents.template.sheets[sheet].merged
+    blocks = [pivot.areas[0] for pivot in pivot_tables(draft.template)]
+    blocks += draft.template.sheets[sheet].merged
     for cell, named in followers.mentions.items():
         if cell.sheet == sheet:
             is_own = [
                 one.area.rows == cell.block().rows for one in named if any(map(one.area.overlap, per_row))
             ]
-            is_remark = all(is_own) if is_own else not named and not calls(contents.formulas[cell].text)
+            is_remark = all(is_own) if is_own else not named and not calls(draft.formulas[cell].text)
             sums_column = cell.row > bottom and any(one.area.columns == cell.block().columns for one in named)
             if not is_remark and not sums_column:
-                blocks.append(extent(cell, contents.formulas[cell]))
+                blocks.append(draft.formulas[cell].extent(cell))
     return (at for area in blocks if area.sheet == sheet and area.bottom >= top for at in area.columns)

@@ -1,7 +1,7 @@
 """The workbook being filled: its parts as XML, and the saving of those that changed."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -23,7 +23,7 @@ class TablePart:
     has_totals: bool
 
 
-class Template:
+class TemplateFile:
     def __init__(self, package: Package) -> None:
         self.package = package
         self._trees: dict[str, Element] = {}
@@ -57,9 +57,8 @@ class Template:
         if not area or root.get("headerRowCount") == "0":
             return None
         totals = root.get("totalsRowCount", "0") != "0"
-        return TablePart(
-            root.get("displayName", ""), part, area._replace(bottom=area.bottom - totals), totals
-        )
+        area = area._replace(bottom=area.bottom - totals)
+        return TablePart(root.get("displayName", ""), part, area, totals)
 
     def tree(self, part: str) -> Element:
         if part not in self._trees:
@@ -105,6 +104,17 @@ class Template:
             found[(f"'{tabs[int(tab)]}'!" if tab else "") + name.get("name", "")] = name.text or ""
         return found
 
+    def area_named(self, text: str, sheet: str = "") -> Area | None:
+        """The cells that a defined name or an address on `sheet` stands for."""
+        names = {name.casefold(): formula for name, formula in self.names().items()}
+        return parse_area(names.get(text.casefold(), text), sheet)
+
+    def chart_references(self) -> Iterator[tuple[str, str, Element]]:
+        """The sheet, the part and the element of each reference in a chart."""
+        for sheet, drawing in self.drawings():
+            for part in self.package.related(drawing, "chart"):
+                yield from ((sheet, part, reference) for reference in self.tree(part).iter("{*}f"))
+
     def drawings(self) -> list[tuple[str, str]]:
         """The sheet and the part of each layer of charts, pictures and text boxes."""
         related = self.package.related
@@ -113,7 +123,8 @@ class Template:
         ]
 
     def save(self, path: Path) -> None:
-        new = {part: sheet.finished(part in self._changed) for part, sheet in self._worksheet_parts().items()}
+        sheets = {self.sheet_parts[name]: sheet for name, sheet in self.sheets.items()}
+        new = {part: sheet.finished(part in self._changed) for part, sheet in sheets.items()}
         self._forget_unused_text()
         if any(sheet.formulas_removed for sheet in self.sheets.values()):
             # Excel offers a repair if this lists a cell with no formula. It builds a missing one anew.
@@ -128,11 +139,8 @@ class Template:
                     with source.open(name) as original, target.open(name, "w") as copy:
                         shutil.copyfileobj(original, copy)
 
-    def _worksheet_parts(self) -> dict[str, Worksheet]:
-        return {self.sheet_parts[name]: sheet for name, sheet in self.sheets.items()}
-
     def _forget_unused_text(self) -> None:
-        """The old rows' text, which may be names, must not travel on inside the new file."""
+        """Blank the shared texts that no cell uses: the old rows', which may be names, must not travel."""
         cells = (cell for sheet in self.sheets.values() for cell in sheet.root.iter("{*}c"))
         used = {cell.findtext("{*}v") for cell in cells if cell.get("t") == "s"}
         for part in self._string_parts:

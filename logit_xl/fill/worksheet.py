@@ -6,24 +6,17 @@ from collections.abc import Sequence
 from statistics import mode
 
 from lxml import etree
-from openpyxl.formula.translate import Translator
 
 from logit_xl.areas import LAST_ROW, Address, Area, column_letters, parse_area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.files.package import Element, parse_xml
 from logit_xl.files.uncalculated import numbered_cells
-from logit_xl.fill.cell_xml import StoredFormula, cell_xml, formula_xml, read_value, unspelled
-from logit_xl.formulas.spreadsheet import same_cell
+from logit_xl.fill.cell_xml import cell_xml, formula_xml, read_formula, read_value, unspelled
+from logit_xl.formulas.spreadsheet import CellFormula, same_cell
+from logit_xl.formulas.syntax import copied
 
 _ROW_LOOK = ("s", "customFormat", "ht", "customHeight")
-
-
-def copied(formula: str, source: Address, targets: Sequence[Address]) -> list[str]:
-    """A formula as it reads when copied to other cells."""
-    translator = Translator(f"={formula}", source.a1)
-    moves = [(target.row - source.row, target.column - source.column) for target in targets]
-    return [translator.translate_formula(row_delta=down, col_delta=across)[1:] for down, across in moves]
 
 
 class Worksheet:
@@ -31,7 +24,7 @@ class Worksheet:
         self.name = name
         self.root = root
         self.values: dict[Address, Cell] = {}
-        self.formulas: dict[Address, StoredFormula] = {}
+        self.formulas: dict[Address, CellFormula] = {}
         self.formulas_removed = False
         self._cells: dict[int, dict[int, Element]] = {}
         self._rows: dict[int, Element] = {}
@@ -62,15 +55,10 @@ class Worksheet:
                     self.values[address] = value
                 if (formula := cell.find("{*}f")) is None:
                     continue
-                kind = formula.get("t")
-                if kind == "shared":
+                if formula.get("t") == "shared":
                     shared[formula.get("si")].append((address, formula))
-                elif formula.text or kind == "dataTable":
-                    area = parse_area(formula.get("ref", address.a1), self.name) or address.block()
-                    size = (len(area.rows), len(area.columns)) if kind in ("array", "dataTable") else None
-                    table = tuple((str(key), str(text)) for key, text in formula.items() if not formula.text)
-                    text = unspelled(formula.text or "")
-                    self.formulas[address] = StoredFormula(text, size, size and cell.get("cm"), table)
+                elif formula.text or formula.get("t") == "dataTable":
+                    self.formulas[address] = read_formula(cell, formula, address)
         for group in shared.values():
             self._unshare(group)
 
@@ -81,7 +69,7 @@ class Worksheet:
         for (address, formula), text in zip(group, texts, strict=True):
             formula.attrib.clear()
             formula.text = text
-            self.formulas[address] = StoredFormula(unspelled(text))
+            self.formulas[address] = CellFormula(unspelled(text))
 
     def rows(self, area: Area) -> list[list[Cell]]:
         """The values that the template has stored."""
@@ -107,14 +95,14 @@ class Worksheet:
     def formatted_columns(self, rows: range) -> set[int]:
         return {column for row in rows for column in self._cells.get(row, ())}
 
-    def write(self, cell: Address, value: Cell, formula: StoredFormula | None = None, like: int = 0) -> None:
+    def write(self, cell: Address, value: Cell, formula: CellFormula | None = None, like: int = 0) -> None:
         """Set a cell, unless it already holds this. With `like`, it takes its format from that row."""
         old = self.formulas.get(cell)
         if not like and old == formula and same_cell(self.values.get(cell), value):
             self._edits.get(cell.row, {}).pop(cell.column, None)
             return
         self.formulas_removed |= bool(old) and not formula
-        element, mark = (formula_xml(formula, cell), formula.spill_mark) if formula else ("", None)
+        element, mark = formula_xml(formula, cell) if formula else ("", "")
         style = self.style(like or cell.row, cell.column)
         self._edits[cell.row][cell.column] = cell_xml(cell.a1, style, value, element, mark)
 

@@ -6,8 +6,8 @@ from logit_xl.areas import Address
 from logit_xl.cells.plain import plain_rows
 from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, quoted
-from logit_xl.formulas.calculation import calculate
-from logit_xl.formulas.spreadsheet import Formula, FormulaError, Spreadsheet, Table
+from logit_xl.formulas.recalculation import calculate
+from logit_xl.formulas.spreadsheet import CellFormula, FormulaError, SheetTable, Spreadsheet
 from logit_xl.formulas.syntax import ADDRESSES, parse
 from logit_xl.functions.sheet import REFUSAL_MARK
 
@@ -15,7 +15,7 @@ _CELL = Address("Formula", 1, 1)
 
 
 def evaluate_alone(formula: str, data: object | None) -> list[list[Cell]]:
-    """`Data` is the data with its header, and `Data[age]` is one column. A refusal is raised."""
+    """A formula's cells. `Data` is the data with its header, `Data[age]` one column. A refusal is raised."""
     nodes = list(walk(parse(formula)))
     for node in nodes:
         if isinstance(node, ADDRESSES):  # an empty cell would pass for a skipped argument
@@ -28,14 +28,12 @@ def evaluate_alone(formula: str, data: object | None) -> list[list[Cell]]:
     parts = {name for name in named if name.partition("[")[0] == "data"}
     if parts and data is None:
         raise FormulaError("uses Data. Name the data file before the formula.")
-    tables = (
-        [Table("Data", Address("Data", 1, 1), plain_rows(data))] if parts - {"data", "data[#all]"} else []
-    )
-    book = Spreadsheet(
-        [_CELL.sheet, "Data"], {}, {_CELL: Formula(formula, None)}, tables, data={"data": data}
-    )
+    by_column = parts - {"data", "data[#all]"}
+    tables = [SheetTable("Data", Address("Data", 1, 1), plain_rows(data))] if by_column else []
+    formulas = {_CELL: CellFormula(formula, spills=True)}
+    book = Spreadsheet([_CELL.sheet, "Data"], {}, formulas, tables, data={"data": data})
     try:
-        results = calculate(book)
+        results = calculate(book).results
     except FormulaError as error:
         raise FormulaError(error.reason) from error
     rows, refusal = results.cells[_CELL], results.refusals.get(_CELL)

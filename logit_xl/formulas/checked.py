@@ -78,7 +78,7 @@ def _search(
 
 
 def _sequence(context: Context, *arguments: Scalar) -> Value:
-    """An argument that is left out is 1."""
+    """SEQUENCE, if there is room for it. An argument that is left out is 1."""
     numbers = [1.0 if isinstance(one, Empty) else context.number(one) for one in arguments]
     require_room(math.prod(numbers[:2]))
     return registry.FUNCTIONS["SEQUENCE"].implementation(context, *numbers)

@@ -26,21 +26,20 @@ from pyopenvba.formula._calc.nodes import (
 )
 from pyopenvba.formula._calc.values import Array, Reference, Scalar, Value
 
-from logit_xl.areas import Address, Area
+from logit_xl.areas import Address, Area, shifted
 from logit_xl.cells.values import Cell, Range
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.formulas.checked import CHECKED
 from logit_xl.formulas.names import plain_name
 from logit_xl.formulas.sheets import Sheets, area_of, for_engine, from_engine, require_room
 from logit_xl.formulas.spreadsheet import FormulaError
-from logit_xl.formulas.syntax import ADDRESSES, parse
+from logit_xl.formulas.syntax import ADDRESSES, in_other_workbook, parse
 from logit_xl.functions import FUNCTIONS, sheet
 
 _RANGE_KINDS = {registry.R, registry.A, registry.REF}
 _NAMED = NameReference | StructuredReference
 _FIXED = Scalar | Reference | Number | Text | Missing  # arguments that mean the same in every cell
 _DAY_OR_MONTH_FIRST = re.compile(r"[<>= ]*\d\d?([/-])\d\d?(\1\d{2,4}\b.*)?")  # 10-19 may be a date too
-_LOOSE_ADDRESS = re.compile(r"(?<![$A-Z0-9])[A-Z]|(?<![$0-9])[0-9]")
 _READ_UNSEEN = {"CELL", "INDIRECT", "INFO", "OFFSET", "SUBTOTAL", "AGGREGATE"}
 
 
@@ -76,8 +75,8 @@ class Evaluation(Context):
     def areas_named(self, node: Node, inside: tuple[str, ...] = ()) -> Iterator[Area]:
         """Every area that a formula may read, whether or not it can be calculated."""
         for part in walk(node):
-            if getattr(getattr(part, "prefix", None), "book", None) not in (None, "0"):
-                continue  # another workbook, which is as it was
+            if in_other_workbook(part):
+                continue  # which is as it was
             if isinstance(part, NameReference | Call) and (defined := self._definition(part)):
                 if part.name not in inside:
                     yield from self.areas_named(defined, (*inside, part.name))
@@ -124,12 +123,12 @@ class Evaluation(Context):
 
     def _named(self, node: NameReference) -> Value:
         name = quoted(node.name)
-        if node.prefix and node.prefix.book not in (None, "0"):  # a chart calls its own workbook [0]
+        if in_other_workbook(node):
             raise UnsupportedFormulaError("a name in another workbook")
         if not (definition := self._definition(node)):
             raise FormulaError(f"has {name}, which is not a cell or name here. Text goes in double quotes.")
         for part in walk(definition):  # such a name moves with the cell that uses it
-            if isinstance(part, ADDRESSES) and _LOOSE_ADDRESS.search(render(replace(part, prefix=None))):
+            if isinstance(part, ADDRESSES) and shifted(render(part), 1, 1) != render(part):
                 raise FormulaError(f"uses the name {name}, which has a reference without $ signs.")
         if node.name.upper() in self._names:
             raise FormulaError(f"uses the name {name}, whose definition goes round in a circle.")
@@ -168,13 +167,13 @@ class Evaluation(Context):
         return super().implicit(value) if isinstance(value, Reference) else super().first(value)
 
     def implicit(self, reference: Reference) -> Scalar:
-        """Excel takes some functions' arguments as arrays in an ordinary formula, and not others'."""
+        """The one cell that a range stands for, unless Excel might take the whole range as an array."""
         if (self._range_takers or self.array) and not (reference.area and reference.area.is_cell):
             raise FormulaError("has a range where one value may be meant. Enter it as an array formula.")
         return super().implicit(reference)
 
     def first(self, value: Value) -> Scalar:
-        """The engine's IFS and SWITCH would settle a whole array by its first test."""
+        """A lone value. Several are refused: the engine's IFS and SWITCH would go by the first test."""
         if isinstance(value, Array) and value.height * value.width > 1:
             raise FormulaError("has several values where only one can be calculated here.")
         return super().first(value)
@@ -214,7 +213,7 @@ class Evaluation(Context):
         return self.sheets.book.data.get(name)
 
     def _argument(self, node: Node) -> object:
-        """As a host passes it: a skipped argument is not 0, and a range knows its row numbers."""
+        """An argument as a host passes it: a skipped one is not 0, and a range knows its row numbers."""
         if isinstance(node, Missing):
             return None
         if (data := self._data(node)) is not None:
@@ -242,7 +241,7 @@ def _require_plain(value: object) -> None:
 
 
 def _remembered(function: registry.Function, evaluation: Evaluation, *arguments: object) -> Value:
-    """A column of formulas often asks the same of one range in every row, so it is worked out once."""
+    """A function's value, worked out once, since a column often asks the same of a range in every row."""
     answers = evaluation.sheets.answers
     if function.name.endswith(("IF", "IFS")):
         for criterion in arguments:

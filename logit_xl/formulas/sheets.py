@@ -7,14 +7,14 @@ from datetime import date, time, timedelta
 from pyopenvba.formula._calc import values as engine
 from pyopenvba.formula._calc.cells import CellError as EngineError
 from pyopenvba.formula._calc.evaluator import TableShape
-from pyopenvba.formula._calc.nodes import Call, Node
+from pyopenvba.formula._calc.nodes import Node
 
 from logit_xl import limits
 from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area, split_sheet
 from logit_xl.cells.values import Cell, CellError, Grid, serial_number
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results, Spreadsheet
 from logit_xl.formulas.store import Places, Store
-from logit_xl.formulas.syntax import nodes_in, parse
+from logit_xl.formulas.syntax import has_call, parse
 
 _VAST = 1_000_000  # cells; a whole column is more
 _SMALL = 1_000  # cells that any formula may read, whatever others have
@@ -127,13 +127,8 @@ class Sheets:
         return self._tables.get(name.casefold())
 
     def table_at(self, sheet: str, row: int, column: int) -> TableShape | None:
-        for table in self.book.tables:
-            area = table.area
-            if area._replace(bottom=area.bottom + table.has_totals).overlap(
-                Address(sheet, row, column).block()
-            ):
-                return self.table(table.name)
-        return None
+        here = (one for one in self._tables.values() if one.sheet == sheet and one.top <= row <= one.bottom)
+        return next((one for one in here if one.left <= column <= one.right), None)
 
     def formula_text(self, sheet: str, row: int, column: int) -> str | None:
         formula = self.book.formulas.get(Address(sheet, row, column))
@@ -147,12 +142,10 @@ class Sheets:
     row_filtered = row_hidden
 
     def subtotal(self, sheet: str, row: int, column: int) -> bool:
-        text = (self.formula_text(sheet, row, column) or "").upper()
-        nodes = nodes_in(text) if "SUBTOTAL" in text or "AGGREGATE" in text else ()
-        return any(isinstance(node, Call) and node.function in ("SUBTOTAL", "AGGREGATE") for node in nodes)
+        return has_call(self.formula_text(sheet, row, column) or "", "SUBTOTAL", "AGGREGATE")
 
     def spill(self, sheet: str, row: int, column: int) -> engine.Area | None:
         anchor = Address(sheet, row, column)
         self.require_known(anchor.block())
         grid = self.results.cells.get(anchor)
-        return engine.Area(*anchor.block(len(grid), len(grid[0]))) if grid else None
+        return engine.Area(*anchor.block_of(grid)) if grid else None

@@ -24,15 +24,20 @@ class FormulaError(LogitError):
 
 
 @dataclass(frozen=True)
-class Formula:
+class CellFormula:
+    """A formula as it stands in its cell, in a file or in a calculation."""
+
     text: str
-    size: tuple[int, int] | None = (1, 1)  # the rows and columns of a fixed array; None spills
-    stored: Grid | None = None  # its last result, which stands while nothing that it reads has changed
-    array: bool = False  # entered as an array formula, though it may fill only one cell
+    size: tuple[int, int] | None = None  # the rows and columns of an array formula; None for an ordinary one
+    spills: bool = False  # then it finds its own size, and `size` is the last one
+    attributes: tuple[tuple[str, str], ...] = ()  # what else its file says of it, to be written back
+
+    def extent(self, cell: Address) -> Area:
+        return cell.block(*self.size or (1, 1))
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     name: str
     corner: Address
     rows: Grid  # the header first
@@ -40,7 +45,7 @@ class Table:
 
     @property
     def area(self) -> Area:
-        return self.corner.block(len(self.rows), len(self.rows[0]))
+        return self.corner.block_of(self.rows)
 
 
 @dataclass(frozen=True)
@@ -50,14 +55,15 @@ class Refill:
     changed: Sequence[Area] = ()
     pivots: Sequence[Area] = ()  # emptied, until a spreadsheet program refreshes them
     hidden_rows: Collection[tuple[str, int]] = ()
+    stored: Mapping[Address, Grid] = field(default_factory=dict)  # each stands unless it reads a change
 
 
 @dataclass(frozen=True)
 class Spreadsheet:
     sheets: Sequence[str]
     values: Mapping[Address, Cell] = field(default_factory=dict)
-    formulas: Mapping[Address, Formula] = field(default_factory=dict)
-    tables: Sequence[Table] = ()
+    formulas: Mapping[Address, CellFormula] = field(default_factory=dict)
+    tables: Sequence[SheetTable] = ()
     names: Mapping[str, str] = field(default_factory=dict)  # "Name", or "Sheet!Name" for one sheet only
     data: Mapping[str, object] = field(default_factory=dict)  # on no sheet, for our functions alone
     refill: Refill | None = None  # without it, a formula that cannot be calculated is refused
@@ -68,7 +74,7 @@ class Results:
     cells: dict[Address, list[list[Cell]]] = field(default_factory=dict)
     refusals: dict[Address, str] = field(default_factory=dict)
     absent: dict[Address, FormulaError] = field(default_factory=dict)  # with the formula that is the cause
-    unfitted: dict[Address, tuple[int, int]] = field(default_factory=dict)  # sizes too big for their array
+    unfitted: dict[Address, Area] = field(default_factory=dict)  # the room that too small an array needs
 
 
 def same_cell(old: Cell, new: Cell) -> bool:

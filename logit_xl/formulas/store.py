@@ -10,7 +10,7 @@ from operator import itemgetter
 from logit_xl import limits
 from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
-from logit_xl.formulas.spreadsheet import FormulaError, Spreadsheet, Table
+from logit_xl.formulas.spreadsheet import FormulaError, SheetTable, Spreadsheet
 
 
 class Places:
@@ -68,7 +68,7 @@ class Store:
         return area._replace(bottom=min(area.bottom, bottom), right=max(columns))
 
     def put(self, corner: Address, grid: Grid) -> None:
-        self.use(corner.block(len(grid), len(grid[0])))
+        self.use(corner.block_of(grid))
         for column, cells in enumerate(zip(*grid, strict=True), corner.column):
             self._columns[corner.sheet][column].update(enumerate(cells, corner.row))
 
@@ -117,7 +117,7 @@ class Store:
         return grid
 
 
-def _numbered(table: Table, part: Area) -> Iterator[tuple[int, int, Cell]]:
+def _numbered(table: SheetTable, part: Area) -> Iterator[tuple[int, int, Cell]]:
     (_, top, left), columns = table.corner, part.columns
     for row in part.rows:
         yield from zip(repeat(row), columns, table.rows[row - top][part.left - left :])

@@ -1,14 +1,17 @@
-"""A formula's text as a tree, and what the tree names."""
+"""The one reader of formulas: their text as pieces to rewrite, or as a tree to search and calculate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from pyopenvba.formula import _calc
+from pyopenvba.formula._calc.lexer import Token, tokenize
 from pyopenvba.formula._calc.nodes import AreaReference, AxisReference, Call, CellReference, Node, walk
 
 from logit_xl import limits
-from logit_xl.formulas.names import plain_name
+from logit_xl.areas import Address, shifted
+from logit_xl.formulas.names import calc_name, plain_name
 from logit_xl.formulas.spreadsheet import FormulaError
 from logit_xl.functions import FUNCTIONS
 
@@ -18,6 +21,42 @@ _LINK = re.compile(
     rf"""("[^"]*")|(?:'(?:[^']|'')+'|\[\d+\]|\b[\w.]+)!(?=(?:{"|".join(FUNCTIONS)})\()""", re.IGNORECASE
 )
 _BARE_COLUMN = re.compile(r'("[^"]*")|(?<=\],) *(\w+)(?=\])')  # as in Data[[#All],age]
+_SYMBOL = re.compile(r"[^\w\x00-\x7f]")  # Excel takes these as letters in a name, and the engine does not
+_HINT_OF_OURS = re.compile("|".join([*FUNCTIONS, calc_name("")]), re.IGNORECASE)
+_UNREADABLE = "cannot be read. Check its brackets, quotes and operators."
+
+
+@lru_cache(maxsize=1024)
+def tokens(text: str) -> list[Token]:
+    """A formula's pieces, whose texts join to give it back exactly."""
+    plain = _SYMBOL.sub("_", text)
+    try:
+        found = tokenize(plain)
+    except _calc.FormulaSyntaxError as error:
+        raise FormulaError(_UNREADABLE) from error
+    if plain == text:
+        return found
+    return [replace(token, text=text[token.start : token.start + len(token.text)]) for token in found]
+
+
+def rewritten(text: str, rewrite: Callable[[Token], str]) -> str:
+    """A formula with each piece rewritten. One that cannot be read stays, for the calculation to report."""
+    try:
+        return "".join(map(rewrite, tokens(text)))
+    except FormulaError:
+        return text
+
+
+def copied(text: str, source: Address, targets: Sequence[Address]) -> list[str]:
+    """A formula as it reads when copied from one cell to each of the others."""
+    try:
+        pieces = [(token.text, isinstance(token.node, ADDRESSES)) for token in tokens(text)]
+    except FormulaError as error:
+        raise FormulaError(error.reason, source) from error
+    moves = ((target.row - source.row, target.column - source.column) for target in targets)
+    return [
+        "".join(shifted(one, *move) if is_address else one for one, is_address in pieces) for move in moves
+    ]
 
 
 @lru_cache(maxsize=1024)
@@ -29,7 +68,7 @@ def parse(text: str) -> Node:
     except _calc.FormulaSyntaxError as error:
         if error.formula[error.position :].startswith(";"):
             raise FormulaError("has a semicolon. Put commas between arguments.") from error
-        raise FormulaError("cannot be read. Check its brackets, quotes and operators.") from error
+        raise FormulaError(_UNREADABLE) from error
     except RecursionError:
         raise FormulaError("is too long to calculate.") from None
 
@@ -42,6 +81,32 @@ def nodes_in(text: str) -> Iterator[Node]:
         return iter(())
 
 
-def our_function(node: Node | None) -> str | None:
-    """The name of the logit_xl function that a node calls."""
-    return name if isinstance(node, Call) and (name := plain_name(node.name)) in FUNCTIONS else None
+def called(node: Node | None) -> str | None:
+    """The function that a node calls, by the name that a user types."""
+    return plain_name(node.name) if isinstance(node, Call) else None
+
+
+def outer_call(text: str) -> str | None:
+    """The function's name, if the whole formula is one call."""
+    return called(next(nodes_in(text), None))
+
+
+def calls(text: str) -> set[str]:
+    """Every function that a formula calls."""
+    return set(filter(None, map(called, nodes_in(text))))
+
+
+def has_call(text: str, *functions: str) -> bool:
+    """Whether a formula calls any of these. One that does not even spell the name is spared the parsing."""
+    return any(name in text.upper() and name in calls(text) for name in functions)
+
+
+def our_calls(text: str) -> list[Call]:
+    """A formula's calls of logit_xl functions. Most have no hint of one, and are spared the parsing."""
+    nodes = nodes_in(text) if _HINT_OF_OURS.search(text) else ()
+    return [node for node in nodes if isinstance(node, Call) and called(node) in FUNCTIONS]
+
+
+def in_other_workbook(node: Node) -> bool:
+    """Whether a node is a reference to another file. A chart calls its own workbook [0]."""
+    return getattr(getattr(node, "prefix", None), "book", None) not in (None, "0")

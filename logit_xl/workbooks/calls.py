@@ -1,22 +1,20 @@
 """Formulas that call logit_xl: how to tell them, and how each edition spells them."""
 
-import re
+from pyopenvba.formula._calc.lexer import Kind, Token
 
 from logit_xl.formulas.names import calc_name
+from logit_xl.formulas.syntax import our_calls, rewritten
 from logit_xl.functions import FUNCTIONS
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.contents import Formula, Notice, WhatIf
 from logit_xl.workbooks.description import DATA, DATA_SHEET
-from logit_xl.workbooks.references import Ref, code_of, outside_text
+from logit_xl.workbooks.references import Ref
 
 OUTSIDE_WARNING = f"⚠ A value lies {OUTSIDE}."
-_CALL = re.compile(rf"(?<![\w.])({'|'.join(FUNCTIONS)})(?=\()")
 
 
 def calls_logit_xl(content: object) -> bool:
-    return isinstance(content, WhatIf) or (
-        isinstance(content, Formula) and _CALL.search(code_of(content.text)) is not None
-    )
+    return isinstance(content, WhatIf) or (isinstance(content, Formula) and bool(our_calls(content.text)))
 
 
 def is_array(content: Formula | WhatIf | Notice) -> bool:
@@ -49,14 +47,18 @@ def live_text(content: Formula | WhatIf | Notice) -> str:
 
 
 def for_calc(formula: str) -> str:
-    def respelled(code: str) -> str:
-        code = code.replace(DATA, f"{DATA_SHEET}!$A:$AMJ")  # Calc's tables do not grow with pasted rows
-        return _CALL.sub(lambda call: calc_name(call[1]), code)
+    """A formula as the calc edition spells it."""
 
-    return outside_text(formula, respelled)
+    def respelled(token: Token) -> str:
+        if token.text == DATA:
+            return f"{DATA_SHEET}!$A:$AMJ"  # Calc's tables do not grow with pasted rows
+        name = token.text.removesuffix("(").upper()
+        return f"{calc_name(name)}(" if token.kind is Kind.FUNCTION and name in FUNCTIONS else token.text
+
+    return rewritten(formula, respelled)
 
 
 def padded(formula: str, room: Ref) -> str:
-    """Calc cannot spill, and would show #N/A in the cells of an array that a table does not reach."""
+    """A table's formula, padded with blanks to fill its room. Calc cannot spill, and would show #N/A."""
     rows, columns, corner = room.down(0), room.part(rows=1), room.cell(0)
     return f'IFERROR(INDEX({formula},ROW({rows})-ROW({corner})+1,COLUMN({columns})-COLUMN({corner})+1),"")'

@@ -64,6 +64,7 @@ class ByEdition:
 
 
 Content: TypeAlias = Cell | Formula | WhatIf | Input | ByEdition | Notice
+Shape: TypeAlias = Literal["cell", "merged", "array", "table"]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Entry:
     ref: Ref
     content: Content
     styles: tuple[str, ...]
-    shape: Literal["cell", "merged", "array", "table"] = "cell"
+    shape: Shape = "cell"
 
     def style(self, column: int) -> str:
         style = self.styles[min(column, len(self.styles) - 1)]

@@ -28,7 +28,7 @@ WHOLE, DAY, MOMENT, CLOCK, DURATION = "0", "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", 
 
 
 def distinct_headers(names: Sequence[str]) -> list[str]:
-    """A header may repeat where the model does not use it, but never in a table."""
+    """The headers with any repeat numbered. A model may pass over a repeat, but a table allows none."""
     longest = max(map(length_in_excel, names))
     limits.require(longest, _LONGEST_HEADER, "characters in a header", "A workbook needs a shorter one.")
     taken = set(map(name_key, names))
@@ -93,7 +93,7 @@ def draw_data(page: Worksheet, book: Book, formats: Formats) -> None:
 
 
 def _escaped(name: str) -> str:
-    """As the file spells a table's column name. XlsxWriter does this for cells only."""
+    """A table's column name as the file spells it. XlsxWriter does this for cells only."""
     return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)|[\x00-\x1f\ufffe\uffff]", lambda odd: f"_x{ord(odd[0]):04X}_", name)
 
 

@@ -1,11 +1,12 @@
 """The description of a workbook: sheets that are filled from the top down, and a table of data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import ColumnLook, Grid
-from logit_xl.workbooks.contents import Chart, Content, Entry, Formula, Notice, WhatIf
+from logit_xl.workbooks.contents import Chart, Content, Entry, Formula, Notice, Shape, WhatIf
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.styles import HEADER_OVER
 
@@ -47,18 +48,14 @@ class Sheet:
 
     def put(self, ref: Ref, content: Content, style: Styles = "text") -> Ref:
         """Content at any place, leaving `row` alone. Over several cells, a formula gives an array."""
-        several = ref.rows * ref.columns > 1
-        computed = isinstance(content, Formula | WhatIf)
-        shape: Literal["cell", "merged", "array"] = (
-            "cell" if not several else "array" if computed else "merged"
-        )
-        self.entries.append(Entry(ref, content, _each(style), shape))
+        several: Shape = "array" if isinstance(content, Formula | WhatIf) else "merged"
+        self.entries.append(Entry(ref, content, _each(style), several if ref.area.size > 1 else "cell"))
         return ref
 
     def merge(self, ref: Ref, content: Content, style: str = "text") -> Ref:
         """One value across several cells."""
-        self.entries.append(Entry(ref, content, (style,), "merged" if ref.rows * ref.columns > 1 else "cell"))
-        return replace(ref, rows=1, columns=1)
+        self.entries.append(Entry(ref, content, (style,), "merged" if ref.area.size > 1 else "cell"))
+        return Ref(*ref.start, name=ref.name)
 
     def text(self, content: Content, style: str = "text", columns: int | None = None) -> Ref:
         """A wrapped paragraph, in a row that is made tall enough for it."""
@@ -88,7 +85,7 @@ class Sheet:
         """A label, and beside it one value that is `columns` wide."""
         line = self.take(1, 1 + columns)
         self.put(line.cell(0), label, "label")
-        return self.merge(replace(line.part(0, 1), name=name), content, style)
+        return self.merge(Ref.to(line.part(0, 1).area, name), content, style)
 
     def cells(
         self, rows: Sequence[Sequence[Content]], styles: Styles = "value", header: Sequence[Content] = ()
@@ -146,5 +143,4 @@ class Book:
     @property
     def data_cells(self) -> Ref:
         """The table with its header."""
-        rows = self.data or [[]]
-        return Ref(DATA_SHEET, 1, 1, len(rows), len(rows[0]))
+        return Ref.to(Address(DATA_SHEET, 1, 1).block_of(self.data or [[]]))

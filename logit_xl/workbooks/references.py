@@ -1,53 +1,71 @@
 """References to cells, and the pieces of text that formulas are built from."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import product
 
-from xlsxwriter.utility import quote_sheetname, xl_range_abs
+from pyopenvba.formula._calc.lexer import Kind, Token
+from xlsxwriter.utility import quote_sheetname
 
-from logit_xl.areas import Address, Area, parse_area, split_sheet
+from logit_xl.areas import Address, Area, parse_area
 from logit_xl.equations.parts import FORMULA_LENGTH
+from logit_xl.formulas.syntax import ADDRESSES, rewritten, tokens
 
-MOST_ARGUMENTS, _DEEPEST = 255, 64  # Excel's limits on a call, and on calls inside calls
-_LITERAL_LENGTH = 120  # Excel refuses a literal over 255 UTF-16 units
-_CELL = r"\$?[A-Z]{1,3}\$?\d+"
-_ADDRESS = re.compile(rf"\[[^\]]*\]|(?<![\w.$])((?:'(?:[^']|'')+'!|[\w.]+!)?{_CELL}(?::{_CELL})?)(?![\w(])")
-_WORD = re.compile(r"'(?:[^']|'')+'|\[[^\]]*\]|(?<![\w.$!])[A-Za-z_][\w.]*+(?![(!\[])")
-_LITERAL = re.compile(r'("(?:[^"]|"")*")')
-_PUNCTUATION = re.compile(r"'(?:[^']|'')+'|\{[^}]*\}|\w?\(|[),]")
+MOST_ARGUMENTS, _DEEPEST, _LONGEST_TEXT = 255, 64, 255  # Excel's limits on a call, on nesting, on a literal
+_LITERAL_LENGTH = 120  # characters, each of which may count as two
 
 
-@dataclass(frozen=True)
+@dataclass(init=False, unsafe_hash=True)
 class Ref:
-    """A rectangle of cells, counted from 1. In an f-string it reads as its name, or else its address."""
+    """An area as a formula names it: in an f-string it reads as its name, or else its absolute address."""
 
-    sheet: str
-    row: int
-    column: int
-    rows: int = 1
-    columns: int = 1
-    name: str | None = None
+    area: Area
+    name: str | None
+
+    def __init__(
+        self, sheet: str, row: int, column: int, rows: int = 1, columns: int = 1, name: str | None = None
+    ) -> None:
+        self.area, self.name = Address(sheet, row, column).block(rows, columns), name
+
+    @staticmethod
+    def to(area: Area, name: str | None = None) -> "Ref":
+        return Ref(*area.corner, *area.shape, name)
 
     def __str__(self) -> str:
         return self.name or self.address
 
     @property
     def address(self) -> str:
-        return f"{quote_sheetname(self.sheet)}!{xl_range_abs(*self.corners)}"
+        return self.area.absolute
 
     @property
     def start(self) -> Address:
-        return Address(self.sheet, self.row, self.column)
+        return self.area.corner
 
     @property
-    def area(self) -> Area:
-        return self.start.block(self.rows, self.columns)
+    def sheet(self) -> str:
+        return self.area.sheet
 
     @property
-    def corners(self) -> tuple[int, int, int, int]:
+    def row(self) -> int:
+        return self.area.top
+
+    @property
+    def column(self) -> int:
+        return self.area.left
+
+    @property
+    def rows(self) -> int:
+        return self.area.shape[0]
+
+    @property
+    def columns(self) -> int:
+        return self.area.shape[1]
+
+    @property
+    def corners(self) -> tuple[int, ...]:
         """First row, first column, last row and last column, counted from 0 as XlsxWriter does."""
-        return self.row - 1, self.column - 1, self.row + self.rows - 2, self.column + self.columns - 2
+        return tuple(edge - 1 for edge in self.area[1:])
 
     def cell(self, row: int, column: int = 0) -> "Ref":
         """One cell, by its offset from the corner. In a table, row 0 is the header."""
@@ -65,13 +83,10 @@ class Ref:
         return self.part(first, column, rows, 1)
 
     def offsets(self) -> Iterator[tuple[int, int]]:
-        return ((row, column) for row in range(self.rows) for column in range(self.columns))
+        return product(range(self.rows), range(self.columns))
 
-
-def parse_ref(address: str, sheet: str = "") -> Ref | None:
-    named, cells = split_sheet(address)
-    area = parse_area(cells, named or sheet)
-    return area and Ref(area.sheet, area.top, area.left, len(area.rows), len(area.columns))
+    def cells(self) -> list["Ref"]:
+        return [Ref(*cell) for cell in self.area.addresses()]
 
 
 def merged(refs: Iterable[Ref]) -> list[Ref]:
@@ -103,55 +118,47 @@ def length_in_excel(text: str) -> int:
 
 def fits_excel(formula: str) -> bool:
     """Whether a formula, as it is stored, keeps to Excel's limits on length, text, nesting and arguments."""
-    texts = (text[1:-1].replace('""', '"') for text in _LITERAL.findall(formula))
-    if length_in_excel(f"={formula}") > FORMULA_LENGTH or any(length_in_excel(text) > 255 for text in texts):
+    if (
+        length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST
+    ):  # too short to break any limit
+        return True
+    texts = (token.text[1:-1].replace('""', '"') for token in tokens(formula) if token.text[:1] == '"')
+    longest = max(map(length_in_excel, texts), default=0)
+    if length_in_excel(f"={formula}") > FORMULA_LENGTH or longest > _LONGEST_TEXT:
         return False
-    arguments: list[int] = []  # so far, in each open bracket; 0 in one that is not a call's
-    for mark in _PUNCTUATION.findall(code_of(formula)):
-        if mark.endswith("("):
-            arguments.append(int(mark != "("))
+    arguments = [0]  # so far, in each open bracket; 0 in one that is not a call's
+    for token in tokens(formula):
+        if token.kind in (Kind.FUNCTION, Kind.OPEN, Kind.OPEN_ARRAY):
+            arguments.append(int(token.kind is Kind.FUNCTION))
             if len(arguments) - arguments.count(0) > _DEEPEST:
                 return False
-        elif mark == ",":
+        elif token.kind is Kind.COMMA and arguments[-1]:
             arguments[-1] += 1
-        elif mark == ")" and arguments.pop() > MOST_ARGUMENTS:
+        elif token.kind in (Kind.CLOSE, Kind.CLOSE_ARRAY) and arguments.pop() > MOST_ARGUMENTS:
             return False
     return True
 
 
-def outside_text(formula: str, rewrite: Callable[[str], str]) -> str:
-    """Rewrite a formula's code and leave its quoted text alone."""
-    pieces = _LITERAL.split(formula)
-    pieces[::2] = map(rewrite, pieces[::2])
-    return "".join(pieces)
-
-
-def code_of(formula: str) -> str:
-    return _LITERAL.sub('""', formula)
+def _ref_of(token: Token, sheet: str) -> Ref | None:
+    area = parse_area(token.text, sheet) if isinstance(token.node, ADDRESSES) else None
+    return area and Ref.to(area)
 
 
 def with_addresses(formula: str, sheet: str, rewrite: Callable[[Ref], str]) -> str:
-    """Rewrite each address in a formula that stands on `sheet`."""
-
-    def one(match: re.Match[str]) -> str:
-        ref = parse_ref(match[1], sheet) if match[1] else None
-        return rewrite(ref) if ref else match[0]
-
-    return outside_text(formula, lambda code: _ADDRESS.sub(one, code))
+    """A formula that stands on `sheet`, with each address rewritten."""
+    return rewritten(formula, lambda token: rewrite(ref) if (ref := _ref_of(token, sheet)) else token.text)
 
 
 def addresses_in(formula: str, sheet: str) -> list[Ref]:
-    found: dict[Ref, str] = {}
-    with_addresses(formula, sheet, lambda ref: found.setdefault(ref, ""))
-    return list(found)
+    return list(dict.fromkeys(ref for token in tokens(formula) if (ref := _ref_of(token, sheet))))
 
 
 def without_names(formula: str, names: Mapping[str, str]) -> str:
-    """Put each defined name's definition in its place."""
-    return outside_text(formula, lambda code: _WORD.sub(lambda word: names.get(word[0], word[0]), code))
+    """A formula with each defined name's definition in its place."""
+    return rewritten(formula, lambda token: names.get(token.text, token.text))
 
 
 def seen_from(sheet: str, formula: str) -> str:
-    """Drop a sheet's own name from its formula, as a person would type it."""
-    own = re.compile(rf"(?<![\w.']){re.escape(quote_sheetname(sheet))}!")
-    return outside_text(formula, lambda code: own.sub("", code))
+    """A formula without the name of its own sheet, as a person would type it."""
+    own = f"{quote_sheetname(sheet)}!"
+    return rewritten(formula, lambda token: token.text.removeprefix(own)) if own in formula else formula

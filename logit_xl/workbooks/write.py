@@ -16,7 +16,7 @@ from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.files.output import scratch_folder
 from logit_xl.workbooks import pages, portable
-from logit_xl.workbooks.calculation import Calculated, calculate, entries_for, names_of
+from logit_xl.workbooks.calculation import calculated, entries_for, names_of
 from logit_xl.workbooks.charts import build_chart
 from logit_xl.workbooks.contents import Edition, Entry, Input
 from logit_xl.workbooks.data_sheet import draw_data
@@ -26,7 +26,7 @@ from logit_xl.workbooks.heights import pixel_heights, pixel_width, row_heights
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.rules import add_rules
 from logit_xl.workbooks.styles import Look, look_of
-from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION, Written, constants
+from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION, Reader, Written, constants, reader_of
 
 LISTS_SHEET = "Lists"
 _EXCEL_365 = 191029  # Excel recalculates on opening a file whose calculation id is older than its own
@@ -38,16 +38,17 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
     if book.data and book.with_data:
         limits.require(len(book.data), LAST_ROW, "rows for a sheet", "Leave them out with --no-data.")
     entries = entries_for((entry for sheet in book.sheets for entry in sheet.entries), edition)
-    calculated = calculate(book, entries)
-    cells = list(plain_cells(entries, calculated, edition))
+    sheets = calculated(book, entries)
+    read = reader_of(sheets)
+    cells = list(plain_cells(entries, sheets, edition))
     hidden_names: dict[str, str] = {}
     if edition == "portable":
         blocks = portable.blocks_of(book, entries)
         record, hidden_names = portable.record_of(blocks)
         rows = book.data if book.with_data else None
-        cells += record + portable.freeze(blocks, calculated.read, book.data_cells, rows)
+        cells += record + portable.freeze(blocks, read, book.data_cells.area, rows)
     workbook = Workbook(str(path), {"use_future_functions": True})
-    _draw(workbook, book, entries, cells, calculated, edition)
+    _draw(workbook, book, entries, cells, read, edition)
     for name, address in (names_of(entries) | hidden_names).items():
         workbook.define_name(name, f"={address}")
         workbook.defined_names[-1][-1] = name in hidden_names  # the "hidden" flag has no setter
@@ -64,7 +65,7 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
 
 
 def _save(workbook: Workbook, path: Path) -> None:
-    """XlsxWriter puts each part in a temporary file first, and leaves them all behind if it is stopped."""
+    """Write the file, and leave none of XlsxWriter's temporary parts behind if it is stopped."""
     with scratch_folder(path) as folder:
         workbook.tmpdir = str(folder)
         try:
@@ -83,7 +84,7 @@ def _draw(
     book: Book,
     entries: Sequence[Entry],
     cells: Sequence[Written],
-    calculated: Calculated,
+    read: Reader,
     edition: Edition,
 ) -> None:
     known = cache(lambda items: workbook.add_format(dict(items)))
@@ -108,7 +109,7 @@ def _draw(
             if isinstance(entry.content, Input) and (choices := entry.content.choices):
                 source = choices if isinstance(choices, Ref) else lists[tuple(choices)]
                 pages.add_drop_down(page, entry.ref, source)
-        _add_charts(workbook, page, sheet, heights, calculated)
+        _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
         draw_data(workbook.add_worksheet(DATA_SHEET), book, formats)
     for name, written in sorted(cells_on.items(), key=lambda item: item[0] != portable.WORKINGS_SHEET):
@@ -126,27 +127,18 @@ def _draw(
 
 
 def _lists(entries: Sequence[Entry]) -> dict[tuple[Cell, ...], Ref]:
-    """Drop-downs take their choices from cells: a list typed into the rule could not hold a comma."""
-    lists: dict[tuple[Cell, ...], Ref] = {}
-    for entry in entries:
-        if (
-            isinstance(entry.content, Input)
-            and isinstance(choices := entry.content.choices, Sequence)
-            and choices
-        ):
-            lists.setdefault(tuple(choices), Ref(LISTS_SHEET, 1, len(lists) + 1, len(choices)))
-    return lists
+    """The cells that hold each drop-down's choices. A list typed into the rule could not hold a comma."""
+    offered = (entry.content.choices for entry in entries if isinstance(entry.content, Input))
+    lists = dict.fromkeys(tuple(choices) for choices in offered if isinstance(choices, Sequence) and choices)
+    return {choices: Ref(LISTS_SHEET, 1, column, len(choices)) for column, choices in enumerate(lists, 1)}
 
 
 def _add_charts(
-    workbook: Workbook, page: Worksheet, sheet: Sheet, heights: dict[int, float], calculated: Calculated
+    workbook: Workbook, page: Worksheet, sheet: Sheet, heights: dict[int, float], read: Reader
 ) -> None:
     for place, chart in sheet.charts:
         rows = pixel_heights(heights, place)
-        built = build_chart(workbook, chart, rows, calculated.read)
+        built = build_chart(workbook, chart, rows, read)
         built.set_size({"width": pixel_width(sheet, place) - 1, "height": sum(rows) - 1})
-        page.insert_chart(
-            *place.corners[:2],
-            built,
-            {"description": chart.title if isinstance(chart.title, str) else "Chart"},
-        )
+        description = chart.title if isinstance(chart.title, str) else "Chart"
+        page.insert_chart(*place.corners[:2], built, {"description": description})

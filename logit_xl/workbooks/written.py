@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from logit_xl.cells.values import Cell, Grid
+from logit_xl.formulas.sheets import Sheets
 from logit_xl.workbooks.references import Ref
 
 FORMAT_PROPERTY, FORMAT_VERSION = "logit_xl format", 1  # in every workbook, for later releases to read
@@ -26,6 +27,10 @@ class Written:
     array: bool = False
     size: tuple[int, int] = (1, 1)  # of an array; its other cells follow as constants
     spills: bool = False
+
+
+def reader_of(sheets: Sheets) -> Reader:
+    return lambda ref: sheets.rows(ref.area)
 
 
 def written_at(ref: Ref, value: Cell, formula: str | None = None, array: bool = False) -> Written:

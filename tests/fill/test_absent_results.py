@@ -5,7 +5,7 @@ import re
 import openpyxl
 import pytest
 
-from logit_xl.formulas import calc_name, calculation
+from logit_xl.formulas import calc_name, recalculation
 from tests.cli.running import succeed
 from tests.files.samples import expected, sample
 from tests.fill.designed import (
@@ -119,8 +119,8 @@ def test_slow_formulas_are_left_to_the_spreadsheet_unless_ours_need_them(templat
     def slow(book, results, data):
         results.write_column("F1", ["=SUM(People[ill])", "=AVERAGE(People[ill])", "=ODDS(F2)"])
 
-    monkeypatch.setattr(calculation, "_CELLS_ALLOWED", 0)
-    monkeypatch.setattr(calculation, "_READINGS_OF_TABLES", 0)
+    monkeypatch.setattr(recalculation, "_CELLS_ALLOWED", 0)
+    monkeypatch.setattr(recalculation, "_READINGS_OF_TABLES", 0)
     many = sample(1500)
     results, share = results_of(filled(design(template, slow), many)), many["ill"].mean()
     assert (results["F1"].value, results["F3"].value) == (None, pytest.approx(share / (1 - share)))

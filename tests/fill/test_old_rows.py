@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logit_xl.areas import Area
-from logit_xl.fill.cell_xml import StoredFormula
 from logit_xl.fill.patterns import refilled
+from logit_xl.formulas import CellFormula
 from tests.cli.running import succeed
 from tests.files.samples import expected, sample
 from tests.fill.designed import MAIN, arguments, design, filled, linking, parts, patch, refused, stored
@@ -244,10 +244,10 @@ def test_a_typed_column_that_formulas_read_is_refused(template):
 def test_a_window_keeps_its_edges_and_loses_an_exception(before, after, back, ahead, data):
     def window(count):
         rows = range(2, count + 2)
-        return [StoredFormula(f"SUM(A{max(2, row - back)}:A{min(rows[-1], row + ahead)})") for row in rows]
+        return [CellFormula(f"SUM(A{max(2, row - back)}:A{min(rows[-1], row + ahead)})") for row in rows]
 
     old, odd = window(before), data.draw(st.integers(back, before - 1 - ahead))
-    old[odd] = StoredFormula(old[odd].text + "+5000")
+    old[odd] = CellFormula(old[odd].text + "+5000")
     entries, exceptions = refilled(Area("S", 2, 2, before + 1, 2), old, after)
     assert entries == window(after)
     assert [cell.row for cell in exceptions] == [odd + 2]

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import CellError, Range
 from logit_xl.errors import LogitError
 from logit_xl.files.output import write_csv
-from logit_xl.formulas import Address, Formula, Spreadsheet, Table, calculate
+from logit_xl.formulas import CellFormula, SheetTable, Spreadsheet, calculate
 from logit_xl.formulas.alone import evaluate_alone
 from logit_xl.formulas.checked import CHECKED
 from logit_xl.functions import FUNCTIONS
@@ -160,14 +161,14 @@ def test_a_sound_call_with_any_one_argument(crashes, name, place, formula):
 
 
 @EXAMPLES
-@given(FORMULAS, st.sampled_from([None, (1, 1), (2, 3)]))
-def test_a_formula_in_a_workbook(crashes, formula, size):
+@given(FORMULAS, st.sampled_from([(None, True), (None, False), ((2, 3), False)]))
+def test_a_formula_in_a_workbook(crashes, formula, entry):
     cell = Address("S", 5, 5)
     book = Spreadsheet(
         ["S", "T"],
         {Address("S", 1, 2): 2.0, Address("S", 2, 3): "text"},
-        {cell: Formula(formula, size), Address("S", 1, 1): Formula("{1;2}", None)},
-        [Table("Data", Address("T", 1, 1), ROWS)],
+        {cell: CellFormula(formula, *entry), Address("S", 1, 1): CellFormula("{1;2}", spills=True)},
+        [SheetTable("Data", Address("T", 1, 1), ROWS)],
         {"Name": "S!$B$1:$B$2"},
     )
-    check(lambda: calculate(book).cells[cell], crashes)
+    check(lambda: calculate(book).results.cells[cell], crashes)

@@ -1,10 +1,10 @@
 import pytest
 
 import logit_xl
-from logit_xl.areas import parse_area
+from logit_xl.areas import Address, parse_area
 from logit_xl.cells.values import BAD_VALUE, NOT_AVAILABLE
 from logit_xl.errors import LogitError
-from logit_xl.formulas import Address, Formula, Spreadsheet, Table, calc_name, calculate
+from logit_xl.formulas import CellFormula, SheetTable, Spreadsheet, calc_name, calculate
 from tests.files.samples import as_rows, expected, sample
 
 DATA = sample()
@@ -17,15 +17,15 @@ def at(cell):
 
 def results(rows=ROWS, names=None, **cells):
     """Text that starts with = is a formula. The table Data starts at 'My data'!B3."""
-    cells = {at(a1): Formula(cell) if str(cell).startswith("=") else cell for a1, cell in cells.items()}
-    formulas = {address: cell for address, cell in cells.items() if isinstance(cell, Formula)}
+    cells = {at(a1): CellFormula(cell) if str(cell).startswith("=") else cell for a1, cell in cells.items()}
+    formulas = {address: cell for address, cell in cells.items() if isinstance(cell, CellFormula)}
     values = {address: cell for address, cell in cells.items() if address not in formulas}
-    table = Table("Data", Address("My data", 3, 2), rows)
-    return calculate(Spreadsheet(["S", "My data"], values, formulas, [table], names or {}))
+    table = SheetTable("Data", Address("My data", 3, 2), rows)
+    return calculate(Spreadsheet(["S", "My data"], values, formulas, [table], names or {})).results
 
 
 def spill(text):
-    return Formula(text, size=None)
+    return CellFormula(text, spills=True)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_spill_that_would_cover_something_is_named(obstacle):
 
 
 def test_a_fixed_array_is_padded_or_cut():
-    found = results(A1=Formula("{1,2;3,4}", (3, 1)), C1=Formula("7", (2, 2)))
+    found = results(A1=CellFormula("{1,2;3,4}", (3, 1)), C1=CellFormula("7", (2, 2)))
     assert found.cells[at("A1")] == [[1], [3], [NOT_AVAILABLE]]
     assert found.cells[at("C1")] == [[7, 7], [7, 7]]
     assert found.unfitted == {at("A1"): (2, 2)}

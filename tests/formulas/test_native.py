@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import NOT_AVAILABLE, CellError
-from logit_xl.formulas import Address, Formula, Spreadsheet, calculate
+from logit_xl.formulas import CellFormula, Spreadsheet, calculate
 from logit_xl.formulas.checked import CHECKED
 from tests.hosts.calc.office import running_office
 
@@ -110,8 +111,8 @@ def ours(formula):
     }
     cell = Address("Results", 1, 1)
     return calculate(
-        Spreadsheet(["Data", "Results"], values, {cell: Formula(formula, None)}, names=NAMES)
-    ).cells[cell]
+        Spreadsheet(["Data", "Results"], values, {cell: CellFormula(formula, spills=True)}, names=NAMES)
+    ).results.cells[cell]
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,8 @@ from pyopenvba.apps.excel import ExcelApplication
 from pyopenvba.formula._values import ExcelError
 from pyopenvba.interpreter._values import EMPTY
 
-from logit_xl.workbooks.references import parse_ref
+from logit_xl.areas import parse_area
+from logit_xl.workbooks.references import Ref
 
 
 class Engine:
@@ -28,8 +29,8 @@ class Document:
     def _ref(self, where):
         sheet, _, cells = where.rpartition("!")
         if not sheet:
-            return parse_ref(self.app.evaluate(f'Names("{where}").RefersTo').removeprefix("="))
-        return parse_ref(cells, sheet.strip("'"))
+            return Ref.to(parse_area(self.app.evaluate(f'Names("{where}").RefersTo').removeprefix("=")))
+        return Ref.to(parse_area(cells, sheet.strip("'")))
 
     def rows(self, where):
         """As LibreOffice gives them: a blank as "", a truth value as a number, and an error as its text."""

@@ -1,12 +1,11 @@
 """The portable edition's record of the formulas behind its stored cells."""
 
-from dataclasses import replace
-
 import openpyxl
 import pytest
 
 from logit_xl import LogitError
 from logit_xl.workbooks.portable import RECORD_SHEET, recorded_blocks
+from logit_xl.workbooks.references import Ref
 from tests.workbooks.studies import people, report, stored, what_if
 
 
@@ -25,7 +24,7 @@ def test_it_follows_cells_that_have_moved(written):
     rows, names = record(path)
     grid, ((down, side), (across, top)) = what_if(book, "PROB_GRID")
     moved = {name: text.replace("Summary!", "'Our page'!") for name, text in names.items()}
-    grid, *read = (replace(ref, sheet="Our page") for ref in (grid, down, side, across, top))
+    grid, *read = (Ref.to(ref.area._replace(sheet="Our page")) for ref in (grid, down, side, across, top))
     (block,) = (block for block in recorded_blocks(rows, moved) if block.ref == grid)
     assert "PROB_GRID(" in block.formula and all(ref.address in block.formula for ref in read)
 

@@ -7,10 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from logit_xl.cells.values import NOT_AVAILABLE, CellError, Grid
+from logit_xl.areas import Area
+from logit_xl.cells.values import NOT_AVAILABLE, Cell, CellError, Grid
+from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.tables.probabilities import OUTSIDE
+from logit_xl.tables.schemas import SCHEMAS
 from logit_xl.workbooks.calls import OUTSIDE_WARNING
 from logit_xl.workbooks.contents import Notice, WhatIf
 from logit_xl.workbooks.portable.fingerprint import data_checks
@@ -22,17 +25,17 @@ from logit_xl.workbooks.written import Reader, Written, written_at
 
 REFIT = "⚠ The data or the model no longer match these results. Refit with logit-xl fill."
 _TOGETHER = "several predictors change together"
-_VARIABLE, _VALUE, _MEAN, _NOTE = 0, 1, 3, 10  # columns of PROB_TABLE
+_VARIABLE, _VALUE, _MEAN, _NOTE = map(SCHEMAS["PROB_TABLE"].place, ("variable", "value", "mean", "note"))
 
 
 @np.errstate(all="ignore")
-def freeze(blocks: Sequence[Block], read: Reader, table: Ref, rows: Grid | None) -> list[Written]:
+def freeze(blocks: Sequence[Block], read: Reader, table: Area, rows: Grid | None) -> list[Written]:
     """Every cell of every block, and the whole Workings sheet. With no `rows`, none is written."""
-    models = [block for block in blocks if block.formula.startswith("LOGIT_MODEL(")]
+    models = [block for block in blocks if outer_call(block.formula) == "LOGIT_MODEL"]
     freezer = _Freezer(Workings(), read, table, rows is not None, {block.ref for block in models})
     checks = [check for block in models for check in freezer.checks(block)]
     if rows:
-        checks += data_checks(freezer.workings, table, rows)
+        checks += data_checks(freezer.workings, Ref.to(table), rows)
     matches = freezer.workings.all_of("The data and the model match the fit", checks) if checks else None
     cells = [
         cell for block in blocks if not isinstance(block.content, Notice) for cell in freezer.cells(block)
@@ -60,7 +63,7 @@ def _live_cells(calculator: bool, reasons: list[str]) -> str:
 class _Freezer:
     workings: Workings
     read: Reader
-    table: Ref
+    table: Area
     with_rows: bool
     model_cells: set[Ref]
     calculator_is_live: bool = False
@@ -70,13 +73,14 @@ class _Freezer:
     def checks(self, block: Block) -> list[Ref]:
         """A check on each cell that the block's result rests on. The refit notice answers for the rest."""
         refs = addresses_in(block.formula, block.ref.sheet)
-        watched = [
-            ref for ref in refs if ref not in self.model_cells and not ref.area.overlap(self.table.area)
-        ]
-        return [self._unchanged(ref.cell(*offset)) for ref in watched for offset in ref.offsets()]
+        watched = [ref for ref in refs if ref not in self.model_cells and not ref.area.overlap(self.table)]
+        return [self._unchanged(cell) for ref in watched for cell in ref.cells()]
+
+    def _value(self, cell: Ref) -> Cell:
+        return self.read(cell)[0][0]
 
     def _unchanged(self, cell: Ref) -> Ref:
-        return self.workings.unchanged(cell, self.read(cell)[0][0])
+        return self.workings.unchanged(cell, self._value(cell))
 
     @contextmanager
     def _noting_reasons(self, worth_saying: bool = True) -> Iterator[None]:
@@ -94,10 +98,10 @@ class _Freezer:
         checks = [] if block.ref in self.model_cells else self.checks(block)
         guard = self.workings.all_of(f"{block.ref.area} is up to date", checks) if checks else None
         otherwise = "NA()" if block.charted else '""'  # a chart draws text as zero
-        return [self._stored(block.ref.cell(*offset), guard, otherwise) for offset in block.ref.offsets()]
+        return [self._stored(cell, guard, otherwise) for cell in block.ref.cells()]
 
     def _stored(self, cell: Ref, guard: Ref | None, otherwise: str = '""') -> Written:
-        value = self.read(cell)[0][0]
+        value = self._value(cell)
         if value in (None, ""):
             return written_at(cell, None)
         if guard and isinstance(value, CellError):
@@ -106,7 +110,7 @@ class _Freezer:
         return written_at(cell, value, formula)
 
     def _native(self, ref: Ref) -> NativeModel:
-        label = str(self.read(ref)[0][0])
+        label = str(self._value(ref))
         if ref not in self.model_cells or not label.startswith(MODEL_MARK):
             raise NotLiveError("the model was not fitted here")
         if ref not in self._natives:
@@ -119,7 +123,7 @@ class _Freezer:
         if what_if.function == "range check":
             tests = ",".join(native.outside(pair) for pairs in lists for pair in pairs)
             warning = self._result(ref, f'IF(OR({tests}),"{OUTSIDE_WARNING}","")')
-            return [written_at(ref, self.read(ref)[0][0], f'IF({_any_typed(what_if.settings)},{warning},"")')]
+            return [written_at(ref, self._value(ref), f'IF({_any_typed(what_if.settings)},{warning},"")')]
         if what_if.function == "PROB_TABLE":
             if any(names.columns > 1 for names, _ in what_if.settings):
                 raise NotLiveError(_TOGETHER)
@@ -130,14 +134,14 @@ class _Freezer:
             if what_if.function != "PROB_AT":
                 raise NotLiveError(_TOGETHER)
         cells = []
-        for offset, pairs in zip(ref.offsets(), scenarios, strict=True):
+        for cell, pairs in zip(ref.cells(), scenarios, strict=True):
             formula = native.profile(pairs) if what_if.function == "PROB_AT" else native.average(pairs, lists)
-            cells.append(self._mean(native, ref.cell(*offset), formula, pairs, lists, what_if.gaps))
+            cells.append(self._mean(native, cell, formula, pairs, lists, what_if.gaps))
         return cells
 
     def _result(self, cell: Ref, formula: str) -> Ref:
-        """A long formula stands on the Workings sheet, where its references are shortest."""
-        value = self.read(cell)[0][0]
+        """The cell on the Workings sheet that holds a long formula, since references are shortest there."""
+        value = self._value(cell)
         return self.workings.value(
             f"Result for {cell.area}", "" if isinstance(value, CellError) else value, formula, array=True
         )
@@ -157,13 +161,11 @@ class _Freezer:
         if gaps:
             blanks = ",".join(f'{typed}=""' for _, typed in pairs)
             shown = f'IF(OR({blanks}),"",{shown})'
-        return written_at(cell, self.read(cell)[0][0], shown)
+        return written_at(cell, self._value(cell), shown)
 
     def _table(self, native: NativeModel, table: Ref, lists: Sequence[Sequence[Pair]]) -> list[Written]:
-        """PROB_TABLE, whose rows are each compared with the others that name their predictor."""
-        rows = [
-            row for row in range(1, table.rows) if self.read(table.cell(row, _MEAN))[0][0] not in (None, "")
-        ]
+        """The cells of PROB_TABLE, whose rows are each compared with the others that name their predictor."""
+        rows = [row for row in range(1, table.rows) if self._value(table.cell(row, _MEAN)) not in (None, "")]
         pairs = {
             r: lists[0][r - 1] if lists else (table.cell(r, _VARIABLE), table.cell(r, _VALUE)) for r in rows
         }
@@ -174,14 +176,14 @@ class _Freezer:
             if row in pairs:
                 cells += self._row(native, part, pairs[row], live, bool(lists))
             else:
-                cells += [self._stored(part.cell(*offset), None) for offset in part.offsets()]
+                cells += [self._stored(cell, None) for cell in part.cells()]
         return cells
 
     def _row(
         self, native: NativeModel, row: Ref, pair: Pair, live: Sequence[Pair], is_linked: bool
     ) -> list[Written]:
-        """In PROB_TABLE the mean follows its value, and the rest stands only while that is unchanged."""
-        cells, shown = [row.cell(*offset) for offset in row.offsets()], self.read(row)[0]
+        """One row of PROB_TABLE. The mean follows its value; the rest stands while that is unchanged."""
+        cells, shown = row.cells(), self.read(row)[0]
         is_flag = shown[_VARIABLE] in helpers_of(native.fit).by_flag  # then its other rows say how it is read
         alike = [other for other in live if is_flag and self.read(other[0]) == self.read(pair[0])]
         watched = [self._unchanged(ref) for one in (pair, *alike) for ref in one]
@@ -202,16 +204,15 @@ class _Freezer:
 
 def _pairs(names: Ref, values: Ref) -> list[Pair]:
     """Each value's cell, with the cell that names its predictor."""
-    cells = [values.cell(*offset) for offset in values.offsets()]
-    named = [names.cell(*offset) for offset in names.offsets()]
+    cells, named = values.cells(), names.cells()
     if len(named) not in (1, len(cells)):
         raise NotLiveError(_TOGETHER)
     return list(zip(named * (len(cells) // len(named)), cells, strict=True))
 
 
 def _any_typed(pairs: Sequence[Pair]) -> str:
-    """Calc passes no change on through an array formula that it has yet to calculate after opening a file.
+    """A test that names these inputs, for a cell that shows an array formula's result.
 
-    So a cell that shows one's result must also name the inputs itself, or its first answer would be stale.
+    Calc passes no change on through an array that it has yet to calculate, so a first answer would be stale.
     """
     return f"COUNTA({','.join(map(str, merged(ref for pair in pairs for ref in pair)))})>0"

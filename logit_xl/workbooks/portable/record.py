@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from logit_xl.areas import parse_area
 from logit_xl.cells.values import Grid
 from logit_xl.errors import LogitError
+from logit_xl.formulas.syntax import tokens
 from logit_xl.workbooks.calculation import held_by, names_of, result_cells
 from logit_xl.workbooks.calls import calls_logit_xl, live_text
 from logit_xl.workbooks.contents import Entry, Formula, Notice, WhatIf
 from logit_xl.workbooks.description import Book
-from logit_xl.workbooks.references import Ref, code_of, parse_ref, with_addresses, without_names
+from logit_xl.workbooks.references import Ref, with_addresses, without_names
 from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION, Written, constants
 
 RECORD_SHEET = "logit_xl"
@@ -78,8 +80,8 @@ def _line(block: Block, name: Callable[[Ref], str]) -> dict[str, object]:
 
 def recorded_blocks(rows: Grid, names: Mapping[str, str]) -> list[Block]:
     """The blocks where they now stand. One whose cells were deleted is left out."""
-    refs = {name: parse_ref(text.removeprefix("=")) for name, text in names.items() if name.startswith(_NAME)}
-    standing = {name: ref for name, ref in refs.items() if ref}
+    ours = {name: text.removeprefix("=") for name, text in names.items() if name.startswith(_NAME)}
+    standing = {name: Ref.to(area) for name, text in ours.items() if (area := parse_area(text))}
     try:
         if float(str(rows[0][1])) > FORMAT_VERSION:
             raise LogitError("A newer logit_xl made this workbook. Update logit_xl to refit it.")
@@ -100,7 +102,7 @@ def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> Block:
         content, whole = Notice(line["notice"]), True
     elif "formula" in line:
         content = Formula(without_names(line["formula"], {name: str(at) for name, at in refs.items()}))
-        whole = _NAME not in code_of(content.text)
+        whole = not any(token.text.startswith(_NAME) for token in tokens(content.text))
     else:
         whole = refs.keys() >= {line["model"], *(name for pair in line["settings"] for name in pair)}
         if whole:

@@ -1,38 +1,34 @@
 """Calculates every formula after the cells that it reads, and lays its result on the sheet."""
 
-import re
+from collections.abc import Collection
 from itertools import chain
 
 from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area
 from logit_xl.cells.values import NOT_AVAILABLE, Cell, Grid
 from logit_xl.formulas.evaluation import Evaluation
-from logit_xl.formulas.names import calc_name
 from logit_xl.formulas.sheets import NotYetError, Sheets
-from logit_xl.formulas.spreadsheet import FormulaError, Results, Spreadsheet, same_cell
-from logit_xl.formulas.syntax import parse
-from logit_xl.functions import FUNCTIONS
+from logit_xl.formulas.spreadsheet import FormulaError, Spreadsheet, same_cell
+from logit_xl.formulas.syntax import our_calls, parse
 
 _MOST_PASSES = 20
 # What a refill's formulas may read, besides those that ours need: about ten seconds' work on a small table.
 _CELLS_ALLOWED, _READINGS_OF_TABLES = 5_000_000, 3
-_OURS = re.compile("|".join([*FUNCTIONS, calc_name("")]), re.IGNORECASE)
 
 
-def calculate(book: Spreadsheet) -> Results:
-    """The result of every formula, or a FormulaError that names the first cell that cannot have one."""
-    return calculated(book).results
+def calculate(book: Spreadsheet, only: Collection[Address] | None = None) -> Sheets:
+    """The sheets with every formula's result, or with `only` those of some cells and of all that they read.
 
-
-def calculated(book: Spreadsheet) -> Sheets:
-    """The sheets as the calculation leaves them."""
-    extents = {}
-    for cell, formula in book.formulas.items():
-        last_size = (len(formula.stored), len(formula.stored[0])) if formula.stored else (1, 1)
-        extents[cell] = cell.block(*formula.size or last_size)
+    A FormulaError names the first cell that cannot have one.
+    """
+    stored = book.refill.stored if book.refill else {}
+    extents = {
+        cell: cell.block() if formula.spills and cell not in stored else formula.extent(cell)
+        for cell, formula in book.formulas.items()
+    }
     # A spill's size is known only afterwards. If it lands on cells already read, go again, knowing it.
     for _ in range(_MOST_PASSES):
         attempt = _Pass(book, extents)
-        attempt.run()
+        attempt.run(book.formulas.keys() if only is None else book.formulas.keys() & only)
         if not attempt.late_spill:
             if attempt.failure:
                 raise attempt.failure
@@ -41,7 +37,7 @@ def calculated(book: Spreadsheet) -> Sheets:
 
 
 def _fitted(grid: list[list[Cell]], height: int, width: int) -> list[list[Cell]]:
-    """As a fixed array shows it: a single row or column repeats, and #N/A fills the rest."""
+    """A result as a fixed array shows it: a single row or column repeats, and #N/A fills the rest."""
     rows = [(row * width if len(row) == 1 else row + [NOT_AVAILABLE] * width)[:width] for row in grid]
     spare: list[Cell] = rows[0] if len(rows) == 1 else [NOT_AVAILABLE] * width
     return rows[:height] + [list(spare) for _ in range(height - len(rows))]
@@ -60,9 +56,9 @@ class _Pass:
         self.late_spill: Address | None = None
         self._formulas, self._results, self._extents = book.formulas, self.sheets.results, extents
 
-    def run(self) -> None:
-        spills_first = sorted(self._formulas, key=lambda cell: (self._formulas[cell].size is not None, cell))
-        self._settle([cell for cell in spills_first if _OURS.search(self._formulas[cell].text)])
+    def run(self, cells: Collection[Address]) -> None:
+        spills_first = sorted(cells, key=lambda cell: (not self._formulas[cell].spills, cell))
+        self._settle([cell for cell in spills_first if our_calls(self._formulas[cell].text)])
         if self.sheets.book.refill:
             in_tables = sum(table.area.size for table in self.sheets.book.tables)
             self.sheets.cells_allowed = _CELLS_ALLOWED + _READINGS_OF_TABLES * in_tables
@@ -77,7 +73,7 @@ class _Pass:
                 continue
             started.add(cell)
             formula = self._formulas[cell]
-            evaluation = Evaluation(self.sheets, cell, formula.array or formula.size != (1, 1))
+            evaluation = Evaluation(self.sheets, cell, formula.spills or formula.size is not None)
             try:
                 self._calculate(cell, evaluation)
             except NotYetError as waiting:
@@ -87,14 +83,14 @@ class _Pass:
                     self._give_up(cell, FormulaError("depends on its own result."), evaluation.in_our_call)
 
     def _calculate(self, cell: Address, evaluation: Evaluation) -> None:
-        formula = self._formulas[cell]
+        text, stored = self._formulas[cell].text, self.sheets.refill.stored.get(cell)
         try:
-            rows = evaluation.result(formula.text)
+            rows = evaluation.result(text)
         except FormulaError as error:
-            if not formula.stored or self._reads_a_change(formula.text, evaluation):
+            if not stored or self._reads_a_change(text, evaluation):
                 self._give_up(cell, error, evaluation.in_our_call)
                 return
-            rows = list(map(list, formula.stored))
+            rows = list(map(list, stored))
         if evaluation.refusal:
             self._results.refusals[cell] = evaluation.refusal
         self._lay(cell, [[0.0 if value is None else value for value in row] for row in rows])
@@ -117,7 +113,7 @@ class _Pass:
             self._fail(cause if cause.cell == cell else cause.needed_by(cell))
         self.sheets.pending.remove(cell)
         self._results.absent[cell] = cause
-        area = self._extents[cell] if self._formulas[cell].size else self._room(cell)
+        area = self._room(cell) if self._formulas[cell].spills else self._extents[cell]
         self._note_spill(cell, area)
         self.sheets.unknown.add(area)
 
@@ -126,11 +122,12 @@ class _Pass:
 
     def _lay(self, cell: Address, grid: list[list[Cell]]) -> None:
         self.sheets.pending.remove(cell)
-        formula, area = self._formulas[cell], cell.block(len(grid), len(grid[0]))
-        if size := formula.size:
-            if len(grid) > size[0] or len(grid[0]) > size[1]:
-                self._results.unfitted[cell] = (len(grid), len(grid[0]))
-            grid = _fitted(grid, *size)
+        formula, area = self._formulas[cell], cell.block_of(grid)
+        if not formula.spills:
+            room = formula.extent(cell)
+            if room.span(area) != room:
+                self._results.unfitted[cell] = room.span(area)
+            grid = _fitted(grid, *room.shape)
         elif area.size > 1 and (covered := self._first_taken(area, cell)):
             reason = f"needs {area.a1} for its result, and would cover {covered.a1}. Make room there."
             self._fail(FormulaError(reason, cell))
@@ -139,17 +136,14 @@ class _Pass:
             self._note_spill(cell, area)
         self._results.cells[cell] = grid
         self.sheets.store.put(cell, grid)
-        if not _same_grid(formula.stored, grid):
+        if not _same_grid(self.sheets.refill.stored.get(cell), grid):
             self.sheets.changed.add(self._extents[cell])
 
     def _first_taken(self, area: Area, own: Address) -> Address | None:
-        taken = [
-            shared.corner
-            for other in self.sheets.pending.meeting(area) + self.sheets.unknown.meeting(area)
-            if other != own
-            and other in self._formulas
-            and (shared := area.overlap(other.block(*self._formulas[other].size or (1, 1))))
-        ]
+        others = {*self.sheets.pending.meeting(area), *self.sheets.unknown.meeting(area)} - {own}
+        formulas = ((cell, self._formulas[cell]) for cell in others if cell in self._formulas)
+        held = (cell.block() if formula.spills else formula.extent(cell) for cell, formula in formulas)
+        taken = [shared.corner for shared in map(area.overlap, held) if shared]
         return min(filter(None, [self.sheets.store.first_filled(area), *taken]), default=None)
 
     def _room(self, cell: Address) -> Area:
