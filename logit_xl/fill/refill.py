@@ -141,13 +141,16 @@ def _new_refusals(template: TemplateFile, calculation: Sheets) -> list[str]:
                 "Make a new workbook with logit-xl report."
             )
         if _is_refusal(shown) and not _is_refusal(template.sheets[cell.sheet].values.get(cell)):
-            message = results.refusals.get(cell)
-            if message and outer_call(book.formulas[cell].text) in ("LOGIT_MODEL", "LOGIT_FIT"):
-                counting = f" (The header counts as row {book.tables[0].corner.row}.)" * (", row " in message)
+            refusal = results.refusals.get(cell)
+            message = refusal.worded() if refusal else str(shown).removeprefix(REFUSAL_MARK)
+            if refusal and outer_call(book.formulas[cell].text) in ("LOGIT_MODEL", "LOGIT_FIT"):
+                counting = (
+                    f" (The header counts as row {book.tables[0].corner.row}.)" if refusal.place else ""
+                )
                 names = [name for name in ("Outcome", "ModelText") if name in template.names()]
                 advice = f' To change the model, add --set "{names[0]}=...".' if names else ""
                 raise LogitError(
                     f"The model in {cell} cannot be fitted to the new data. {message}{counting}{advice}"
                 )
-            cells.setdefault(message or str(shown).removeprefix(REFUSAL_MARK), []).append(cell)
+            cells.setdefault(message, []).append(cell)
     return [f"See {listed(places, most=3)}: {message}" for message, places in cells.items()]

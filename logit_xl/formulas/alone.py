@@ -39,7 +39,7 @@ def evaluate_alone(formula: str, data: object | None) -> list[list[Cell]]:
     rows, refusal = results.cells[_CELL], results.refusals.get(_CELL)
     cells = [cell for row in rows for cell in row]
     if refusal and any(isinstance(cell, CellError) or REFUSAL_MARK in str(cell) for cell in cells):
-        raise LogitError(refusal)
+        raise LogitError(refusal.worded())
     if len(cells) == 1 and isinstance(cells[0], CellError):
         raise FormulaError(f"gives {cells[0]}.")
     return rows

@@ -50,7 +50,7 @@ class Evaluation(Context):
         self._range_takers = 0  # among the calls now open
         self._name_values: dict[NameReference, Value] = {}
         self.in_our_call = False  # stays set if the work stops inside an argument of ours
-        self.refusal: str | None = None
+        self.refusal: LogitError | None = None
 
     def result(self, text: str) -> list[list[Cell]]:
         """A formula's values. A reference to several areas gives their cells in one column."""
@@ -204,7 +204,7 @@ class Evaluation(Context):
         self._range_takers -= 1
         self.in_our_call = outer
         answer = sheet.call(name, arguments)
-        self.refusal = self.refusal or answer.message
+        self.refusal = self.refusal or answer.refusal
         rows = [list(map(for_engine, row)) for row in answer.cells]
         return rows[0][0] if len(rows) == len(rows[0]) == 1 else Array(rows)
 
@@ -228,11 +228,12 @@ class Evaluation(Context):
     def _reason(self, node: Node) -> str | None:
         """Why the cell or the call that LOGIT_WHY is given was refused."""
         value = self.evaluate(node)
-        if not isinstance(value, Reference):
-            return self.refusal
-        area = area_of(value.areas[0])
-        self.sheets.require_known(area)
-        return self.sheets.results.refusals.get(area.corner)
+        refusal = self.refusal
+        if isinstance(value, Reference):
+            area = area_of(value.areas[0])
+            self.sheets.require_known(area)
+            refusal = self.sheets.results.refusals.get(area.corner)
+        return refusal.worded() if refusal else None
 
 
 def _require_plain(value: object) -> None:

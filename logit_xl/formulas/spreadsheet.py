@@ -72,7 +72,7 @@ class Spreadsheet:
 @dataclass(frozen=True)
 class Results:
     cells: dict[Address, list[list[Cell]]] = field(default_factory=dict)
-    refusals: dict[Address, str] = field(default_factory=dict)
+    refusals: dict[Address, LogitError] = field(default_factory=dict)
     absent: dict[Address, FormulaError] = field(default_factory=dict)  # with the formula that is the cause
     unfitted: dict[Address, Area] = field(default_factory=dict)  # the room that too small an array needs
 

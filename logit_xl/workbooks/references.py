@@ -118,10 +118,8 @@ def length_in_excel(text: str) -> int:
 
 def fits_excel(formula: str) -> bool:
     """Whether a formula, as it is stored, keeps to Excel's limits on length, text, nesting and arguments."""
-    if (
-        length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST
-    ):  # too short to break any limit
-        return True
+    if length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST:
+        return True  # it is too short to break any limit, and so is spared the reading
     texts = (token.text[1:-1].replace('""', '"') for token in tokens(formula) if token.text[:1] == '"')
     longest = max(map(length_in_excel, texts), default=0)
     if length_in_excel(f"={formula}") > FORMULA_LENGTH or longest > _LONGEST_TEXT:

@@ -14,7 +14,7 @@ from logit_xl import limits
 from logit_xl.areas import LAST_ROW
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.output import scratch_folder
+from logit_xl.scratch import scratch_folder
 from logit_xl.workbooks import pages, portable
 from logit_xl.workbooks.calculation import calculated, entries_for, names_of
 from logit_xl.workbooks.charts import build_chart

@@ -55,8 +55,8 @@ def test_a_refusal_is_recoverable_and_gives_the_sheets_own_row():
     rows = as_rows(DATA)
     rows[5][1] = "tall"
     found = results(rows, A1="=LOGIT_WHY(A2)", A2='=AVG_PROB(Data[#All],"Größe",1)', A3="=LOGIT_WHY(A1)")
-    assert 'row 8 holds "tall"' in found.refusals[at("A2")]
-    assert found.refusals[at("A2")] in found.cells[at("A1")][0][0]
+    assert 'row 8 holds "tall"' in found.refusals[at("A2")].worded()
+    assert found.refusals[at("A2")].worded() in found.cells[at("A1")][0][0]
     assert "tall" not in found.cells[at("A3")][0][0]
 
 
@@ -85,7 +85,7 @@ def test_a_fixed_array_is_padded_or_cut():
     found = results(A1=CellFormula("{1,2;3,4}", (3, 1)), C1=CellFormula("7", (2, 2)))
     assert found.cells[at("A1")] == [[1], [3], [NOT_AVAILABLE]]
     assert found.cells[at("C1")] == [[7, 7], [7, 7]]
-    assert found.unfitted == {at("A1"): (2, 2)}
+    assert found.unfitted == {at("A1"): parse_area("A1:B3", "S")}
 
 
 def test_a_long_chain_is_calculated_from_its_far_end():

@@ -79,6 +79,12 @@ def test_a_list_whose_drop_down_has_been_removed_goes_too(path):
     assert "North" not in text_of(stored(filled(path, NEW))["Lists"])
 
 
+def test_a_calculator_whose_header_has_been_reworded_still_gets_the_new_levels(path):
+    patch(path, {"xl/sharedStrings.xml": lambda text: text.replace("<t>Value</t>", "<t>Wert</t>")})
+    new = filled(path, NEW)
+    assert drop_downs(new, "What if") == OFFERED and old_levels_in(new) == set()
+
+
 def test_a_report_that_calc_has_saved(office, path):
     office.open(path).save(saved := path.with_name("saved.xlsx"))
     new = filled(saved, NEW)
