@@ -1,4 +1,4 @@
-"""Charts and linked text boxes keep copies of their cells' values. None is left stale."""
+"""Renews the copies of cells' values that charts and linked text boxes keep."""
 
 import math
 from collections.abc import Sequence
@@ -20,9 +20,7 @@ from logit_xl.workbooks.written import DATA_NOTE
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 
-def _new_cells(
-    template: TemplateFile, sheets: Sheets, text: str, sheet: str, moved: bool = False
-) -> Grid | None:
+def _new_cells(sheets: Sheets, text: str, sheet: str, moved: bool = False) -> Grid | None:
     """The cells that a reference stands for, if any has changed. One blank stands for cells not known."""
     if not text or any(map(in_other_workbook, nodes_in(text))):
         return None
@@ -31,7 +29,7 @@ def _new_cells(
         rows = Evaluation(sheets, Address(sheet, 1, 1)).result(text)
     except FormulaError:
         return [[None]]
-    return rows if moved or any(map(template.edited, sheets.areas_read)) else None
+    return rows if moved or any(map(sheets.changed.meeting, sheets.areas_read)) else None
 
 
 def drop_note_on_rows(template: TemplateFile) -> None:
@@ -47,12 +45,12 @@ def refresh_drawings(template: TemplateFile, sheets: Sheets, resizes: Sequence[R
         before, cache = reference.text, reference.getnext()
         resize_text(template, part, reference, sheet, resizes)
         if cache is not None and str(cache.tag).endswith("Cache"):
-            rows = _new_cells(template, sheets, reference.text or "", sheet, reference.text != before)
+            rows = _new_cells(sheets, reference.text or "", sheet, reference.text != before)
             if rows and _rewrite(cache, rows):
                 template.touch(part)
     for sheet, drawing in template.drawings():
         for shape in template.tree(drawing).iterfind(".//{*}sp[@textlink]"):
-            if rows := _new_cells(template, sheets, shape.get("textlink", ""), sheet):
+            if rows := _new_cells(sheets, shape.get("textlink", ""), sheet):
                 for text in shape.iterfind(".//{*}fld/{*}t"):
                     text.text = spelled(as_text(rows[0][0]))
                     template.touch(drawing)

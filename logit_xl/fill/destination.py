@@ -12,10 +12,11 @@ from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.fill.cell_xml import as_text
 from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.fill.worksheet import Worksheet
-from logit_xl.formulas.names import plain_name
-from logit_xl.formulas.syntax import our_calls
+from logit_xl.formulas.syntax import calls_of
 from logit_xl.functions import FUNCTIONS
 from logit_xl.workbooks.portable import RECORD_SHEET
+
+_TAKE_DATA = [name for name, function in FUNCTIONS.items() if function.arguments[0].name == "data"]
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,10 @@ def find_table(template: TemplateFile, name: str | None) -> TablePart:
 
 def _ranges_modelled(template: TemplateFile) -> Iterator[Area]:
     for sheet in template.sheets.values():
-        for call in (call for formula in sheet.formulas.values() for call in our_calls(formula.text)):
-            if call.args and FUNCTIONS[plain_name(call.name)].arguments[0].name == "data":
-                area = template.area_named(render(call.args[0]), sheet.name)
-                if area and len(area.rows) > 1 and area.sheet in template.sheets:
-                    yield area
+        for call in (call for one in sheet.formulas.values() for call in calls_of(one.text, _TAKE_DATA)):
+            area = template.area_named(render(call.args[0]), sheet.name) if call.args else None
+            if area and len(area.rows) > 1 and area.sheet in template.sheets:
+                yield area
 
 
 def header_of(sheet: Worksheet, area: Area) -> list[Cell]:

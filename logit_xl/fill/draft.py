@@ -81,9 +81,8 @@ class Draft:
         formulas |= {block.ref.start: CellFormula(block.formula, spills=True) for block in blocks}
         hidden = {(name, row) for name, sheet in template.sheets.items() for row in sheet.hidden_rows()}
         refill = Refill([self.data.area, *self.changed], pivots, hidden, stored)
-        return Spreadsheet(
-            list(template.sheet_parts), self.values, formulas, tables, template.names(), {}, refill
-        )
+        sheets = list(template.sheet_parts)
+        return Spreadsheet(sheets, self.values, formulas, tables, template.names(), refill=refill)
 
     def store(self, results: Results) -> list[Resize]:
         """Write every formula, with its result if it has one. Gives the spills that grew or shrank."""
@@ -110,9 +109,8 @@ class Draft:
                 sheet.require_unmerged(area, f"The result of {cell}")
                 spills.append(Resize(before[cell], area.bottom))
             first, *rest = (value for row in grid for value in row)
-            sheet.write(
-                cell, first, replace(formula, size=formula.size and area.shape), self.formats.get(cell, 0)
-            )
+            size = formula.size and area.shape
+            sheet.write(cell, first, replace(formula, size=size), self.formats.get(cell, 0))
             for place, value in zip(area.addresses()[1:], rest, strict=True):
                 sheet.write(place, value)
         return spills

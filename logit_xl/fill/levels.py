@@ -1,4 +1,4 @@
-"""A report keeps its data's levels as constants, in drop-downs and labels. None outlasts its data."""
+"""Renews the levels that a report keeps as constants, in drop-downs and labels. None outlasts its data."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -22,7 +22,7 @@ from logit_xl.fill.worksheet import Worksheet
 from logit_xl.fitting.models import Fit
 from logit_xl.formulas import Spreadsheet, calculate
 from logit_xl.formulas.sheets import Sheets
-from logit_xl.formulas.syntax import called, our_calls
+from logit_xl.formulas.syntax import calls_of
 from logit_xl.functions.models import NamedModel, model_of
 from logit_xl.tables.methods import event_line
 from logit_xl.terms.specification import Variable
@@ -127,7 +127,7 @@ def _calculator_inputs(draft: Draft, book: Spreadsheet) -> Iterator[tuple[Addres
     """Each cell that gives PROB_AT a value, with the column of the data that it stands for."""
     columns = {name_key(str(name)) for name in draft.data.rows[0]}
     for cell, formula in book.formulas.items():
-        for call in (call for call in our_calls(formula.text) if called(call) == "PROB_AT"):
+        for call in calls_of(formula.text, ["PROB_AT"]):
             areas = [area for one in call.args[1:3] if (area := parse_area(render(one), cell.sheet))]
             if len(areas) == 2 and areas[0].size == areas[1].size <= len(columns):
                 for label, value in zip(*map(Area.addresses, areas), strict=True):

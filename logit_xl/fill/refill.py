@@ -144,9 +144,8 @@ def _new_refusals(template: TemplateFile, calculation: Sheets) -> list[str]:
             refusal = results.refusals.get(cell)
             message = refusal.worded() if refusal else str(shown).removeprefix(REFUSAL_MARK)
             if refusal and outer_call(book.formulas[cell].text) in ("LOGIT_MODEL", "LOGIT_FIT"):
-                counting = (
-                    f" (The header counts as row {book.tables[0].corner.row}.)" if refusal.place else ""
-                )
+                header = book.tables[0].corner.row
+                counting = f" (The header counts as row {header}.)" if refusal.place else ""
                 names = [name for name in ("Outcome", "ModelText") if name in template.names()]
                 advice = f' To change the model, add --set "{names[0]}=...".' if names else ""
                 raise LogitError(

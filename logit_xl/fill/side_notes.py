@@ -10,7 +10,7 @@ from logit_xl.fill.draft import Draft
 from logit_xl.fill.followers import Followers
 from logit_xl.fill.mentions import Mention, mentions
 from logit_xl.fill.pivots import pivot_tables
-from logit_xl.formulas.syntax import calls, has_call
+from logit_xl.formulas.syntax import calls, calls_of
 
 
 def side_notes(draft: Draft, body: Area, followers: Followers) -> list[Area]:
@@ -24,7 +24,7 @@ def side_notes(draft: Draft, body: Area, followers: Followers) -> list[Area]:
     for area in [body, *followers.columns, *arrays]:
         bands[area.sheet, area.rows].append(area)
     readers = _readers(draft, body, followers)
-    reads_unseen = any(has_call(formula.text, "INDIRECT") for formula in draft.formulas.values())
+    reads_unseen = any(calls_of(formula.text, ["INDIRECT"]) for formula in draft.formulas.values())
     notes = []
     for (sheet, rows), per_row in bands.items():
         band, own = Area(sheet, rows[0], 1, rows[-1], LAST_COLUMN), {at for a in per_row for at in a.columns}

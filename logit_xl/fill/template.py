@@ -92,9 +92,6 @@ class TemplateFile:
         settings.set("fullCalcOnLoad", "1")
         self.touch(self.package.workbook_part)
 
-    def edited(self, area: Area) -> bool:
-        return area.sheet in self.sheets and self.sheets[area.sheet].edited(area)
-
     def names(self) -> dict[str, str]:
         """Each defined name's formula. One that belongs to a single sheet has that sheet in front."""
         tabs = [name.replace("'", "''") for name in self.sheet_parts]

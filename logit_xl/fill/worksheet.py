@@ -134,12 +134,6 @@ class Worksheet:
                 line.attrib.pop(key, "")
             line.attrib.update({key: text for key, text in usual.items() if text})
 
-    def edited(self, area: Area) -> bool:
-        numbers = (
-            area.rows if len(area.rows) < len(self._edits) else [n for n in self._edits if n in area.rows]
-        )
-        return any(column in area.columns for number in numbers for column in self._edits.get(number, ()))
-
     def require_unmerged(self, area: Area, what: str) -> None:
         for merged in self.merged:
             if merged.overlap(area) and area.size > 1:

@@ -8,7 +8,8 @@ from logit_xl.cells.values import NOT_AVAILABLE, Cell, Grid
 from logit_xl.formulas.evaluation import Evaluation
 from logit_xl.formulas.sheets import NotYetError, Sheets
 from logit_xl.formulas.spreadsheet import FormulaError, Spreadsheet, same_cell
-from logit_xl.formulas.syntax import our_calls, parse
+from logit_xl.formulas.syntax import calls_of, parse
+from logit_xl.functions import FUNCTIONS
 
 _MOST_PASSES = 20
 # What a refill's formulas may read, besides those that ours need: about ten seconds' work on a small table.
@@ -58,7 +59,7 @@ class _Pass:
 
     def run(self, cells: Collection[Address]) -> None:
         spills_first = sorted(cells, key=lambda cell: (not self._formulas[cell].spills, cell))
-        self._settle([cell for cell in spills_first if our_calls(self._formulas[cell].text)])
+        self._settle([cell for cell in spills_first if calls_of(self._formulas[cell].text, FUNCTIONS)])
         if self.sheets.book.refill:
             in_tables = sum(table.area.size for table in self.sheets.book.tables)
             self.sheets.cells_allowed = _CELLS_ALLOWED + _READINGS_OF_TABLES * in_tables

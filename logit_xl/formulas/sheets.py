@@ -14,7 +14,7 @@ from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area, split_sheet
 from logit_xl.cells.values import Cell, CellError, Grid, serial_number
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results, Spreadsheet
 from logit_xl.formulas.store import Places, Store
-from logit_xl.formulas.syntax import has_call, parse
+from logit_xl.formulas.syntax import calls_of, parse
 
 _VAST = 1_000_000  # cells; a whole column is more
 _SMALL = 1_000  # cells that any formula may read, whatever others have
@@ -142,7 +142,7 @@ class Sheets:
     row_filtered = row_hidden
 
     def subtotal(self, sheet: str, row: int, column: int) -> bool:
-        return has_call(self.formula_text(sheet, row, column) or "", "SUBTOTAL", "AGGREGATE")
+        return bool(calls_of(self.formula_text(sheet, row, column) or "", ["SUBTOTAL", "AGGREGATE"]))
 
     def spill(self, sheet: str, row: int, column: int) -> engine.Area | None:
         anchor = Address(sheet, row, column)

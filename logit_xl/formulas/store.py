@@ -44,7 +44,7 @@ class Places:
 
 
 class Store:
-    """Tables stay as the rows that they came in. Every other value lies over them, column by column."""
+    """Every cell's value. Tables stay as the rows that they came in, and other values lie over them."""
 
     def __init__(self, book: Spreadsheet) -> None:
         self._tables = book.tables

@@ -1,7 +1,7 @@
 """The one reader of formulas: their text as pieces to rewrite, or as a tree to search and calculate."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -22,7 +22,6 @@ _LINK = re.compile(
 )
 _BARE_COLUMN = re.compile(r'("[^"]*")|(?<=\],) *(\w+)(?=\])')  # as in Data[[#All],age]
 _SYMBOL = re.compile(r"[^\w\x00-\x7f]")  # Excel takes these as letters in a name, and the engine does not
-_HINT_OF_OURS = re.compile("|".join([*FUNCTIONS, calc_name("")]), re.IGNORECASE)
 _UNREADABLE = "cannot be read. Check its brackets, quotes and operators."
 
 
@@ -54,9 +53,7 @@ def copied(text: str, source: Address, targets: Sequence[Address]) -> list[str]:
     except FormulaError as error:
         raise FormulaError(error.reason, source) from error
     moves = ((target.row - source.row, target.column - source.column) for target in targets)
-    return [
-        "".join(shifted(one, *move) if is_address else one for one, is_address in pieces) for move in moves
-    ]
+    return ["".join(shifted(one, *move) if can_move else one for one, can_move in pieces) for move in moves]
 
 
 @lru_cache(maxsize=1024)
@@ -81,30 +78,26 @@ def nodes_in(text: str) -> Iterator[Node]:
         return iter(())
 
 
-def called(node: Node | None) -> str | None:
+def _called(node: Node | None) -> str | None:
     """The function that a node calls, by the name that a user types."""
     return plain_name(node.name) if isinstance(node, Call) else None
 
 
 def outer_call(text: str) -> str | None:
     """The function's name, if the whole formula is one call."""
-    return called(next(nodes_in(text), None))
+    return _called(next(nodes_in(text), None))
 
 
 def calls(text: str) -> set[str]:
     """Every function that a formula calls."""
-    return set(filter(None, map(called, nodes_in(text))))
+    return set(filter(None, map(_called, nodes_in(text))))
 
 
-def has_call(text: str, *functions: str) -> bool:
-    """Whether a formula calls any of these. One that does not even spell the name is spared the parsing."""
-    return any(name in text.upper() and name in calls(text) for name in functions)
-
-
-def our_calls(text: str) -> list[Call]:
-    """A formula's calls of logit_xl functions. Most have no hint of one, and are spared the parsing."""
-    nodes = nodes_in(text) if _HINT_OF_OURS.search(text) else ()
-    return [node for node in nodes if isinstance(node, Call) and called(node) in FUNCTIONS]
+def calls_of(text: str, functions: Collection[str]) -> list[Call]:
+    """A formula's calls of these functions. One that spells none of their names is spared the parsing."""
+    spelled = text.upper()
+    nodes = nodes_in(text) if any(name in spelled for name in (*functions, calc_name(""))) else ()
+    return [node for node in nodes if isinstance(node, Call) and _called(node) in functions]
 
 
 def in_other_workbook(node: Node) -> bool:

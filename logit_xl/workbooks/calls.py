@@ -3,7 +3,7 @@
 from pyopenvba.formula._calc.lexer import Kind, Token
 
 from logit_xl.formulas.names import calc_name
-from logit_xl.formulas.syntax import our_calls, rewritten
+from logit_xl.formulas.syntax import calls_of, rewritten
 from logit_xl.functions import FUNCTIONS
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.contents import Formula, Notice, WhatIf
@@ -14,7 +14,9 @@ OUTSIDE_WARNING = f"⚠ A value lies {OUTSIDE}."
 
 
 def calls_logit_xl(content: object) -> bool:
-    return isinstance(content, WhatIf) or (isinstance(content, Formula) and bool(our_calls(content.text)))
+    if isinstance(content, Formula):
+        return bool(calls_of(content.text, FUNCTIONS))
+    return isinstance(content, WhatIf)
 
 
 def is_array(content: Formula | WhatIf | Notice) -> bool:

@@ -83,7 +83,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Series:
-    """`colour` counts into a palette that colour-blind readers can tell apart; -1 is grey."""
+    """One line, or set of points or bars. `colour` counts into a palette for the colour-blind; -1 is grey."""
 
     name: str | Ref
     x: Ref

@@ -23,8 +23,9 @@ def _each(styles: Styles) -> tuple[str, ...]:
 
 @dataclass
 class Sheet:
-    """Each method writes at `row` and `column`, moves `row` below what it wrote, and returns its cells.
+    """A described sheet, which is filled from the top down.
 
+    Each method writes at `row` and `column`, moves `row` below what it wrote, and returns its cells.
     To put two things side by side, set `row` back and `column` further right.
     """
 
@@ -125,7 +126,7 @@ class Sheet:
 
 @dataclass
 class Book:
-    """`data` is a list of rows, header first. It becomes the table `Data`, alone on its sheet."""
+    """A described workbook. `data`, header first, becomes the table `Data`, alone on its sheet."""
 
     title: str
     data: Grid | None = None

@@ -1,4 +1,4 @@
-"""References to cells, and the pieces of text that formulas are built from."""
+"""References and constants for the formulas that we write, and what is done to those formulas' text."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass

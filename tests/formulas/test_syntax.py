@@ -4,7 +4,7 @@ import pytest
 
 from logit_xl.areas import Address
 from logit_xl.formulas.spreadsheet import FormulaError
-from logit_xl.formulas.syntax import copied, has_call, our_calls
+from logit_xl.formulas.syntax import calls_of, copied
 from logit_xl.workbooks.calls import calls_logit_xl, for_calc
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.references import addresses_in, seen_from, without_names
@@ -40,8 +40,7 @@ def test_a_quote_in_a_sheets_or_a_columns_name_opens_no_text():
 
 def test_a_functions_name_in_a_text_a_sheet_or_a_column_is_no_call():
     formula = """'EXPIT(x)'!A1&Data[ODDS(y)]&"LOGIT_FIT(Data[#All]) INDIRECT(\""""
-    assert not calls_logit_xl(Formula(formula)) and not our_calls(formula)
-    assert not has_call(formula, "INDIRECT")
+    assert not calls_logit_xl(Formula(formula)) and not calls_of(formula, ["INDIRECT"])
     assert for_calc(formula) == formula
     assert calls_logit_xl(Formula("1+expit(0)"))
 
