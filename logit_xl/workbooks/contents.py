@@ -64,6 +64,7 @@ class ByEdition:
 
 
 Content: TypeAlias = Cell | Formula | WhatIf | Input | ByEdition | Notice
+Shape: TypeAlias = Literal["cell", "merged", "array", "table"]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Entry:
     ref: Ref
     content: Content
     styles: tuple[str, ...]
-    shape: Literal["cell", "merged", "array", "table"] = "cell"
+    shape: Shape = "cell"
 
     def style(self, column: int) -> str:
         style = self.styles[min(column, len(self.styles) - 1)]
@@ -82,7 +83,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Series:
-    """`colour` counts into a palette that colour-blind readers can tell apart; -1 is grey."""
+    """One line, or set of points or bars. `colour` counts into a palette for the colour-blind; -1 is grey."""
 
     name: str | Ref
     x: Ref
