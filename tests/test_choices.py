@@ -8,8 +8,11 @@ import openpyxl
 import pytest
 
 import logit_xl as lx
+from logit_xl.cells.values import Range
 from logit_xl.errors import Place
+from logit_xl.formulas.alone import evaluate_alone
 from logit_xl.functions.sheet import call
+from logit_xl.hosts.excel import buttons
 from logit_xl.language.options import edited
 from tests.cells.sheets import as_rows, clean, with_cell
 from tests.cli.running import refusal, succeed
@@ -85,6 +88,14 @@ def test_the_command_line_offers_flags_that_keep_the_other_options(tmp_path):
     for flags in map(shlex.split, offered):
         assert flags[1].startswith("link=probit; event=")
         succeed("predict", path, "--model", "ill ~ age", *flags, "-o", tmp_path / "p.csv", "--force")
+
+
+def test_excels_button_offers_a_whole_formula(monkeypatch):
+    rows = as_rows(labelled("Alive", "Dead"))
+    monkeypatch.setattr(buttons.conversion, "argument", lambda _: Range(rows))
+    with pytest.raises(lx.LogitError, match="type a formula") as raised:
+        buttons.analysis_steps((None,) * len(buttons.conversion.Parcel._fields), "Data", "ill", "")
+    assert evaluate_alone(str(raised.value).partition("such as =")[2], rows)[1][0] == "Intercept"
 
 
 def test_a_list_has_its_own_sheet_flag_and_its_text_is_left_alone(tmp_path):

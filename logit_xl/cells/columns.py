@@ -100,7 +100,7 @@ class Column:
         return level_key(text) in self._places
 
     def _number_in(self, text: str) -> float:
-        """NaN when there is none. Yes and No are numbers in a column of ones and zeros."""
+        """The number or date in a text, or NaN. Yes and No are numbers in a column of ones and zeros."""
         if level_key(text) in words.YES_NO and np.isin(self.values[~np.isnan(self.values)], (0, 1)).all():
             return words.YES_NO[level_key(text)]
         number = read_number(text)

@@ -22,7 +22,7 @@ _DATE = re.compile(rf"(?:[a-z]+day, )?{_PART}([-/., ]{{1,2}}){_PART}[-/., ]{{1,2
 
 
 def _year(text: str) -> int:
-    """Two digits run from 1930 to 2029, as Excel reads them."""
+    """The full year. Two digits run from 1930 to 2029, as Excel reads them."""
     if len(text) == 4:
         return int(text)
     return int(text) + (2000 if int(text) < 30 else 1900)

@@ -60,7 +60,7 @@ class _End:
 
     @property
     def codes(self) -> list[float]:
-        """A value that one row holds is only an outlier, unless its digits give it away."""
+        """The values that may be codes. One in a single row is an outlier, unless its digits betray it."""
         pairs = zip(self.values.tolist(), self.rows, strict=True)
         return [value for value, rows in pairs if rows > 1 or _is_usual(value)]
 
@@ -95,7 +95,7 @@ def _far_ends(values: Floats, rows: Integers) -> Iterator[list[_End]]:
 
 
 def _of_negatives(end: _End) -> Strength:
-    """Below a column that is otherwise never negative."""
+    """The evidence for codes below a column that is otherwise never negative."""
     step = np.median(np.diff(end.rest[:10]))
     runs_on = np.abs(np.diff([end.rest[0], *end.values])).max() <= 2 * min(step, 1)
     if not runs_on:
@@ -106,7 +106,7 @@ def _of_negatives(end: _End) -> Strength:
 
 
 def _of_one_digit(end: _End) -> Strength:
-    """7, 8 or 9 above a short scale. A count thins out towards its end, and a scale does not."""
+    """The evidence for 7, 8 or 9 as codes above a short scale, which unlike a count does not thin out."""
     is_scale = end.rest[-1] >= 0 and end.rest[0] <= 5 and end.gap >= 3 and not (end.rest % 1).any()
     thins_out = end.rest_rows[0] < max(_PILE, _THIN_TAIL * end.rest_rows.sum())
     if not is_scale or end.values[-1] > 9 or (thins_out and end.rows.max() < _PILE * end.rest_rows[0]):
@@ -122,7 +122,7 @@ def _of_usual_digits(end: _End) -> Strength:
 
 
 def _of_any_digits(end: _End) -> Strength:
-    """Doses often rise tenfold, so beside a few other values a pile must lie further out still."""
+    """The evidence from distance alone. Doses often rise tenfold, so beside few values it takes more."""
     has_many = len(end.rest) >= _MANY_VALUES
     if 0 in end.values:
         return Strength.WEAK if has_many and end.rows.max() >= _PILE else Strength.NONE

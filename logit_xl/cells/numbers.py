@@ -74,7 +74,7 @@ def _plain_numbers(texts: Sequence[str]) -> Floats | None:
 
 
 def _refuse_dotted_thousands(texts: Sequence[str]) -> None:
-    """950 beside 1.234 and 12.500 is how much of Europe writes whole numbers."""
+    """Refuse 1.234 and 12.500 beside 950, which is how much of Europe writes whole numbers."""
     dotted, whole = [], []
     for text in map(str.strip, texts):
         if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):

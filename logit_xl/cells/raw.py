@@ -114,7 +114,7 @@ def _from_cells(cells: NDArray[np.object_]) -> RawColumn:
 
 
 def _as_floats(cells: tuple[Any, ...]) -> Floats | None:
-    """None unless every cell is a number or blank."""
+    """The cells as numbers, or None unless every one is a number or blank."""
     try:
         return np.frombuffer(struct.pack(f"{len(cells)}d", *cells))
     except struct.error:
@@ -122,7 +122,7 @@ def _as_floats(cells: tuple[Any, ...]) -> Floats | None:
 
 
 def from_rows(rows: Grid, width: int) -> list[RawColumn]:
-    """Rows are turned into columns a few hundred at a time, while the processor has them cached."""
+    """The rows' columns, made a few hundred rows at a time, while the processor has them cached."""
     numbers = np.empty((width, len(rows)))
     mixed: dict[int, list[Any]] = {}  # the columns that have shown something other than numbers
     for start in range(0, len(rows), _ROWS_AT_ONCE):
@@ -140,7 +140,7 @@ def from_rows(rows: Grid, width: int) -> list[RawColumn]:
 
 
 def shortest_decimals(singles: Floats) -> Floats:
-    """Single precision holds 0.2 as 0.200000003, which `dose <= 0.2` would leave out."""
+    """The decimals that single precision stands for: 0.2 for 0.200000003, which `dose <= 0.2` omits."""
     decimals = singles
     with np.errstate(all="ignore"):  # zero has no log
         magnitude = np.floor(np.log10(np.abs(singles)))
@@ -152,7 +152,7 @@ def shortest_decimals(singles: Floats) -> Floats:
 
 
 def from_series(series: Series) -> RawColumn:
-    """Always a copy, so that editing the DataFrame cannot change a fit that was made from it."""
+    """A copy of a DataFrame's column, so that editing the frame cannot change a fit made from it."""
     kind = series.dtype.kind
     if isinstance(series.dtype, CategoricalDtype):
         codes = series.cat.codes.to_numpy().astype(np.intp)

@@ -58,7 +58,7 @@ def _finish_numbers(
 
 
 def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers, counts: Integers) -> Column:
-    """Merge the spellings of each level. `labels` has None for a text that is missing."""
+    """A category with each level's spellings merged. `labels` has None for a text that is missing."""
     spellings: dict[str, dict[str, int]] = {}
     keys = [level_key(label) if label else None for label in labels]
     if {key for key in keys if key} <= words.YES_NO.keys():  # Y and Yes are one level
@@ -125,7 +125,7 @@ def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) ->
 
 
 def _words_are_ones_and_zeros(keys: set[str], numbers: Floats) -> bool:
-    """TRUE is always 1, and so is Yes among ones and zeros."""
+    """Whether the words stand for 1 and 0. TRUE always does, and so does Yes among ones and zeros."""
     if keys <= words.TRUTH.keys():
         return True
     known = numbers[~np.isnan(numbers)]
@@ -165,7 +165,7 @@ def expected_like(column: Column) -> Expected:
 def typed_column(
     table: Table, name: str, missing: Sequence[str] = (), expected: Expected = "unknown"
 ) -> Column:
-    """Decide what a column holds. `missing` lists the user's own codes for a missing value."""
+    """A column as numbers or levels. `missing` lists the user's own codes for a missing value."""
     raw, matches = table.raw(name), match_codes(table, name, missing)
     if expected == "unknown" and raw.declared_levels and name not in table.saved.labels:
         expected = "either"  # a value label among numbers, by contrast, may only mark a code for missing

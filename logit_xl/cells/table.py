@@ -129,7 +129,7 @@ def _assemble(
     header_at: int,
     places: Integers | None = None,
 ) -> Table:
-    """`body` is all that is below the header. The columns hold its rows at `places`, or else all of them."""
+    """The table. `body` is all below the header; the columns hold its rows at `places`, or all of them."""
     length, first_row = (len(body.rows), body.first_row) if isinstance(body, Range) else (len(body), 1)
     wanted = [j for j, header in enumerate(headers) if header or not columns[j].blank().all()]
     names = tuple(headers[j] or f"Column {j + 1}" for j in wanted)

@@ -47,7 +47,7 @@ def level_key(text: str) -> str:
 
 
 def may_mean_missing(label: str) -> bool:
-    """Only the analyst can say whether such a level is missing, so it is pointed out and never dropped."""
+    """Whether a level reads as no answer. Only the analyst can be sure, so it is never dropped."""
     return level_key(label) in NON_ANSWERS or not label.strip("-–—?_")
 
 

@@ -13,7 +13,7 @@ from logit_xl.errors import LogitError, quoted
 
 
 class _Commands(click.Group):
-    """Every refusal is one line, with no traceback."""
+    """The group of commands, which prints every refusal as one line, with no traceback."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

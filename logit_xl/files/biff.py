@@ -17,7 +17,7 @@ class Record(NamedTuple):
 
 
 class Biff:
-    """A file that is not as expected has no sheets here, and is left for calamine to read or refuse."""
+    """An xls file's records. An unexpected file has no sheets here, and is left for calamine to judge."""
 
     def __init__(self, path: Path) -> None:
         from pyopenvba.cfb import CFB  # slow to load, and only these files need it

@@ -89,7 +89,7 @@ def _field(cell: Cell, number_format: str | None) -> str:
 
 
 def write_csv(rows: Grid, stream: TextIO, number_formats: Sequence[str | None] = ()) -> None:
-    """Numbers in full. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Write numbers in full, and an apostrophe before text that a spreadsheet would run as a formula."""
     csv.writer(stream, lineterminator="\n").writerows(
         map(_field, row, chain(number_formats, repeat(None))) for row in rows
     )

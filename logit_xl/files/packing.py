@@ -93,7 +93,7 @@ def _packed_xlsx_sheet(xml: bytes, homes: list[Area]) -> bytes:
 
 
 def pack_xlsx(package: Package, read: Read, wanted: str) -> Packed:
-    """Only the sheet called `wanted` is looked at, if there is one."""
+    """The workbook with its scattered cells packed. If a sheet is called `wanted`, only that is seen to."""
     sheets = list(enumerate(package.sheet_parts().items()))
     named = [(place, sheet) for place, sheet in sheets if sheet[0].casefold() == wanted.casefold()]
     homes: dict[int, list[Area]] = {}
@@ -122,7 +122,7 @@ def _packed_ods_sheet(xml: bytes, homes: list[Area]) -> bytes:
 
 
 def pack_ods(package: Package, read: Read) -> Packed:
-    """If one sheet is scattered all are packed, since calamine reads them all."""
+    """The workbook, with every sheet packed if one is scattered, since calamine reads them all."""
     xml = read("content.xml")
     if not any(gap.search(xml) for gap in _ODS_GAPS):
         return Packed()

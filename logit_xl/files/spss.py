@@ -42,7 +42,7 @@ def _is_table_of_counts(frame: pd.DataFrame) -> bool:
 
 
 def saved_weight(frame: pd.DataFrame, column: str | None) -> Weight | None:
-    """Whole numbers are counts of cases, as in SPSS, unless they gross a sample up to its population.
+    """The file's weight. Whole numbers are counts, as in SPSS, unless they gross up to a population.
 
     Counted as cases, such weights would give intervals of almost no width.
     """

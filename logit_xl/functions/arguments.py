@@ -43,7 +43,7 @@ def filled(argument: Any, name: str) -> list[Any]:
 
 
 def text(argument: Any, name: str) -> str | None:
-    """None when the argument is skipped or blank."""
+    """The argument's one cell as text, or None when it is skipped or blank."""
     found = filled(argument, name)
     if len(found) > 1:
         raise LogitError(f"The argument {name} must be one cell, not a range of {len(found):,}.")
@@ -51,7 +51,7 @@ def text(argument: Any, name: str) -> str | None:
 
 
 def choice(argument: Any, name: str, choices: Sequence[str], synonyms: Mapping[str, str] = {}) -> str:
-    """The first choice is the default."""
+    """The choice that the argument names. The first is the default."""
     typed = name_key(text(argument, name) or choices[0])
     if typed not in choices and typed not in synonyms:
         hint = suggestion(typed, choices)
@@ -81,7 +81,7 @@ def number(argument: Any, name: str, default: float, low: float, high: float, wh
 
 
 def option_pairs(argument: Any) -> list[tuple[str, str]]:
-    """From text, a column of texts, a two-column range of names and values, or a dict."""
+    """The options' names and values, from text, a column of texts, a two-column range or a dict."""
     if isinstance(argument, Mapping):
         argument = [
             [name, typed_list(*map(cell_text, v)) if isinstance(v, list | tuple) else v]

@@ -111,7 +111,7 @@ def optional_table(data: Any, name: str) -> Table | None:
 
 
 def model_of(data: Any, model: Any = None, options: Any = None) -> NamedModel:
-    """From a range, a model, or a model cell's text."""
+    """The model fitted to a range, or the one that a model or a model cell's text stands for."""
     text, pairs = arguments.text(model, "model"), arguments.option_pairs(options)
     cell = arguments.single_cell(data)
     named = isinstance(cell, str) and re.fullmatch(rf"{MODEL_MARK}.*#([0-9a-f]{{{_DIGEST_LENGTH}}})", cell)

@@ -72,7 +72,7 @@ def _cells(result: Any) -> list[list[Cell]]:
 
 
 def call(name: str, arguments: Sequence[Any]) -> Answer:
-    """Each argument is None (skipped or blank), a cell, a list of rows, or a Range."""
+    """A function's cells. Each argument is None (skipped or blank), a cell, a list of rows, or a Range."""
     function = FUNCTIONS[name]
     count = len(function.arguments)
     try:

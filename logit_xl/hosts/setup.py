@@ -27,7 +27,7 @@ class Check:
 
 
 def compile_bytecode() -> None:
-    """Some installers compile none, and the first formula would then wait for it.
+    """Compile the package. Some installers do not, and the first formula would then wait for it.
 
     Of the libraries, only what a fit imports is needed, and `check_statistics` leaves that compiled.
     """

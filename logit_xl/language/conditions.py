@@ -55,7 +55,7 @@ class Condition:
 
 
 def _value(scanner: Scanner, ordered: bool) -> str:
-    """Up to the next comparison, so that a level such as `Research and Development` needs no quotes."""
+    """The text up to the next comparison, so that `Research and Development` needs no quotes."""
     if in_quotes := scanner.take(r"""("[^"]*"|'[^']*'|“[^”]*”)(?= ?$| ?~| and | or )"""):
         return in_quotes[1:-1]
     start = scanner.at

@@ -88,7 +88,7 @@ def _raised(atom: Atom, power: int) -> Atom:
 
 
 def _times(left: Term, right: Term) -> Term:
-    """A number column times itself is its square, as it would be in a cell."""
+    """The product of two terms. A number column times itself is its square, as it would be in a cell."""
     atoms = {replace(atom, power=1): atom for atom in left}
     for atom in right:
         base = replace(atom, power=1)

@@ -107,7 +107,7 @@ class Options:
 
     @property
     def columns_read(self) -> list[str]:
-        """Those columns, and any others whose values decide which rows are used."""
+        """Every column that the options name for the design, the subpopulation or completeness."""
         return [*self.columns, *(self.subpop.columns if self.subpop else ()), *self.complete]
 
     def missing_codes(self, name: str) -> list[str]:

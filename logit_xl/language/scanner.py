@@ -12,7 +12,7 @@ _UNKNOWN_NAME = re.compile(r"(?:[^-+*×:^~()\[\],=<>!≥≤≠]|(?<=\w)-(?=[^\W\
 
 
 class Scanner:
-    """With `headers` None any name is a column, as in a published model that comes without data."""
+    """A place in typed text. With `headers` None any name is a column, as in a model that has no data."""
 
     def __init__(self, text: str, headers: Sequence[str] | None, what: str) -> None:
         limits.require(len(text), limits.TEXT_LENGTH, f"characters in the {what}", "Shorten it.")

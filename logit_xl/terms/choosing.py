@@ -53,7 +53,7 @@ def _share_distinct(raw: RawColumn) -> float:
 
 
 def _has_fractions(table: Table, name: str) -> bool:
-    """As a measure such as the body mass index has, and a code has not."""
+    """Whether a column has fractions, as the body mass index has and a code has not."""
     try:
         return bool((typed_column(table, name).values % 1 > 0).any())
     except LogitError:  # codes may mix numbers with words

@@ -57,7 +57,7 @@ def doubt_in(column: Column, meant: Collection[float] = ()) -> Doubt | None:
 
 
 def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
-    """A value that the condition names is meant as it stands."""
+    """The doubt in a column that a condition reads. A value that it names is meant as it stands."""
     doubt = doubt_in(column)
     return doubt and doubt_in(column, named_values(condition, column))
 
@@ -65,7 +65,7 @@ def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
 def _doubts(
     used: Callable[[str], Column], formula: ModelFormula, options: Options, table: Table
 ) -> Iterator[Doubt | None]:
-    """In the outcome, in each predictor that is an amount, and in the subpopulation's thresholds."""
+    """The doubts in the outcome, each predictor that is an amount, and the subpopulation's thresholds."""
     if isinstance(formula.outcome, Condition):
         yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
     elif is_measured(options):

@@ -25,7 +25,7 @@ from logit_xl.terms.totals import refuse_total_rows
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """With `trials`, a table row appears twice here: once for its events and once for the rest."""
+    """The rows used. With `trials`, a table row appears twice: once for its events and once for the rest."""
 
     table: Table
     column: Callable[[str], Column]  # any column of the table, typed, with all its rows
@@ -51,7 +51,7 @@ class Sample:
 
     @property
     def rows_used(self) -> int:
-        """Table rows, so a row of trials counts once."""
+        """How many of the table's rows are used, so a row of trials counts once."""
         return len(self.table) - self.rows_left_out
 
     @cached_property
@@ -73,7 +73,7 @@ class Sample:
 
 
 def column_reader(table: Table, options: Options, expected: dict[str, Expected]) -> Callable[[str], Column]:
-    """Columns are typed when first used, so that a stray word in an unused one does no harm."""
+    """A function that types a column when first used, so that a stray word in an unused one does no harm."""
     numeric = (options.weights, options.average_weights, options.counts, options.trials, options.fpc)
     levels = dict(options.levels)
     kinds: dict[str | None, Expected] = dict.fromkeys(
@@ -118,7 +118,7 @@ def select_rows(
     options: Options,
     known: Mask | None = None,
 ) -> Sample:
-    """Leave out each row for the first reason that applies. `known` marks the rows that have an outcome."""
+    """The sample, less each row for the first reason that applies. `known` marks those with an outcome."""
     keep = np.ones(len(table), dtype=bool)
     left_out = []
 

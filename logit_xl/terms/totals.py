@@ -44,7 +44,7 @@ def _labelled_totals(column: RawColumn, amounts: Floats) -> Mask:
 
 
 def refuse_total_rows(table: Table, rows: Integers, amounts: Floats) -> None:
-    """`amounts` has a row for the counts, or for the trials and for the events."""
+    """Refuse a row that totals others. `amounts` has a row of counts, or one each of trials and events."""
     is_total = np.zeros(len(rows), dtype=bool)
     if len(amounts) > 1 and len(rows) > 3:  # half of the trials and half of the events is no coincidence
         is_total = (2 * amounts == amounts.sum(axis=1, keepdims=True)).all(axis=0)

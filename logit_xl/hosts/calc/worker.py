@@ -29,7 +29,7 @@ def from_calc(argument: Any) -> Cell | Range:
 
 
 def to_calc(cell: Cell) -> object:
-    """Built-in types only: the other side has neither numpy nor this package."""
+    """A cell in built-in types only, since the other side has neither numpy nor this package."""
     if isinstance(cell, CellError):
         return (cell.code,)
     return float(cell) if isinstance(cell, int | float) else str(cell)

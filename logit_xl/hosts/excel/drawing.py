@@ -57,5 +57,5 @@ def _setting(key: str, setting: Any) -> str | float:
 
 
 def _colour(rgb: str) -> int:
-    """Excel keeps red in the lowest byte."""
+    """A colour as Excel's number, which keeps red in the lowest byte."""
     return int.from_bytes(bytes.fromhex(rgb.removeprefix("#")), "little")

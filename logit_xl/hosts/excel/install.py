@@ -67,7 +67,7 @@ def diagnose() -> list[Check]:
 
 
 def _start_folder() -> Path:
-    """Excel opens whatever is here, and trusts it, with no administrator and no setting changed."""
+    """The folder whose files Excel opens and trusts, with no administrator and no setting changed."""
     return Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART")
 
 

@@ -29,7 +29,7 @@ _latest: dict[str, tuple[Origin, str | None]] = {}
 
 
 def record(origin: Origin, message: str | None, given_an_error: bool) -> None:
-    """One formula may hold several calls. Neither a success nor a knock-on refusal hides the first cause."""
+    """Remember a call's refusal. A formula's later success or knock-on refusal does not hide the first."""
     earlier, cause = _latest.get(origin.address, (None, None))
     if not (earlier == origin and cause and (message is None or given_an_error)):
         _latest[origin.address] = origin, message

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from logit_xl.choices import formula_string
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.declaration import Function
 from logit_xl.hosts import addin_sources
@@ -86,4 +87,4 @@ def _string(text: str) -> str:
         units = memoryview(run[0].encode("utf-16-le")).cast("H")
         return '" & ' + "".join(f"ChrW({unit}) & " for unit in units) + '"'
 
-    return '"' + re.sub(r"[^ -~]+", characters, text.replace('"', '""')) + '"'
+    return re.sub(r"[^ -~]+", characters, formula_string(text))
