@@ -105,7 +105,7 @@ def test_every_error_value_is_recognised(code, number):
 
 
 def _answering(monkeypatch, cells):
-    monkeypatch.setattr(sheet, "call", lambda *_: sheet.Answer(cells, None, False))
+    monkeypatch.setattr(sheet, "call", lambda *_: sheet.Answer(cells))
 
 
 def test_a_table_of_long_text_arrives_whole(excel, monkeypatch):
