@@ -12,14 +12,15 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells import words
 from logit_xl.cells.columns import LARGEST, Column
 from logit_xl.cells.dates import read_dates
-from logit_xl.cells.labels import carried_code
+from logit_xl.cells.labels import carried_code, non_answers
 from logit_xl.cells.missing import MissingCode, match_codes
 from logit_xl.cells.numbers import AmbiguousTextError, read_numbers
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import ERROR_CODES, NO_STORED_RESULT
 from logit_xl.cells.words import is_padded, level_key, number_text, tidy
-from logit_xl.errors import LogitError, counted, listed, quoted
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, StrayTextError, counted, listed, quoted
 from logit_xl.products import dot
 
 # "either" lets numbers and words stand side by side as levels, as in 0, 1, 2, 3+.
@@ -30,6 +31,7 @@ _BROKEN = {level_key(code) for code in (*ERROR_CODES, NO_STORED_RESULT)} - words
 _MOST_NUMBERS_AMONG_LEVELS = 12
 _MOST_NOTES = 10
 _MOST_CODES = 5  # for missing values, offered in one message
+_LONGEST_OPTION = 400  # characters that a message shows
 
 
 def _finish_numbers(
@@ -49,14 +51,14 @@ def _finish_numbers(
     complete = dot(values, values) < LARGEST**2  # one pass finds both NaN and overflow
     if not complete and (huge := np.flatnonzero(np.abs(values) > LARGEST)).size:
         raise LogitError(
-            f"{table.where(name, huge[0])} holds {values[huge[0]]:g}, which is too large to use."
+            table.place(name, huge[0]), f" holds {values[huge[0]]:g}, which is too large to use."
         )
     dated = ("Dates are counted in days.",) if is_date else ()
     return Column(name, values, None, is_date, (*notes, *dated), complete, unmatched=unmatched)
 
 
 def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers, counts: Integers) -> Column:
-    """Merge the spellings of each level. `labels` has None for a text that is missing."""
+    """A category with each level's spellings merged. `labels` has None for a text that is missing."""
     spellings: dict[str, dict[str, int]] = {}
     keys = [level_key(label) if label else None for label in labels]
     if {key for key in keys if key} <= words.YES_NO.keys():  # Y and Yes are one level
@@ -90,38 +92,40 @@ def read_texts(table: Table, name: str, raw: RawColumn, live: Mask) -> tuple[Flo
         numbers[places] = dates = read_dates([raw.texts[i] for i in places])
     except AmbiguousTextError as error:
         row = int(np.argmax(raw.codes == raw.texts.index(error.text)))
-        raise LogitError(f"{table.where(name, row)}: {error}") from None
+        raise LogitError(table.place(name, row), f": {error}") from None
     keys = {int(i): level_key(raw.texts[i]) for i in places[np.isnan(dates)]}
     return numbers, keys, not np.isnan(dates).all()
 
 
-def missing_option(name: str, labels: Sequence[str]) -> str:
-    """The option that makes these labels missing. It prefers their codes, since a label may hold a comma."""
+def as_missing(name: str, labels: Sequence[str]) -> Choice:
+    """The choice that makes these labels missing, by their codes if they all carry one."""
     codes = [number_text(code) for code in map(carried_code, labels) if code is not None]
     if len(codes) == len(labels):
-        return f"missing({name})={', '.join(codes)}"
-    return f"missing={', '.join(label[:60] for label in labels)}"
+        option = typed_option("missing", *codes, column=name)
+    else:
+        option = typed_option("missing", *labels)
+    brief = quoted(option, _LONGEST_OPTION) if len(option) > _LONGEST_OPTION else ""
+    return Choice(options=option, suggested=len(non_answers(labels)) == len(labels), brief=brief)
 
 
 def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) -> LogitError:
     row = int(np.argmax(np.isin(codes, places)))
-    text, cell = table.raw(name).shown(row), table.where(name, row)
+    text, cell = table.raw(name).shown(row), table.place(name, row)
     if text == NO_STORED_RESULT:
         return LogitError(
-            f"{cell} is a formula with no stored result. Open the file, recalculate and save it."
+            cell, " is a formula with no stored result. Open the file, recalculate and save it."
         )
     if level_key(text) in _BROKEN:
-        return LogitError(f"{cell} holds the error {text}. Mend that cell or clear it.")
+        return LogitError(cell, f" holds the error {text}. Mend that cell or clear it.")
     strays = dict.fromkeys([text, *(tidy(table.raw(name).texts[i]) for i in places[: _MOST_CODES + 1])])
-    option = missing_option(name, list(strays) if len(strays) <= _MOST_CODES else [text])
-    return LogitError(
-        f"{cell} holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
-        f"{option}; or, if the column is a category, write factor({name}) in the model."
+    problem = f" holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
+    return StrayTextError(
+        cell, problem, as_missing(name, list(strays) if len(strays) <= _MOST_CODES else [text]), "."
     )
 
 
 def _words_are_ones_and_zeros(keys: set[str], numbers: Floats) -> bool:
-    """TRUE is always 1, and so is Yes among ones and zeros."""
+    """Whether the words stand for 1 and 0. TRUE always does, and so does Yes among ones and zeros."""
     if keys <= words.TRUTH.keys():
         return True
     known = numbers[~np.isnan(numbers)]
@@ -161,8 +165,10 @@ def expected_like(column: Column) -> Expected:
 def typed_column(
     table: Table, name: str, missing: Sequence[str] = (), expected: Expected = "unknown"
 ) -> Column:
-    """Decide what a column holds. `missing` lists the user's own codes for a missing value."""
+    """A column as numbers or levels. `missing` lists the user's own codes for a missing value."""
     raw, matches = table.raw(name), match_codes(table, name, missing)
+    if expected == "unknown" and raw.declared_levels and name not in table.saved.labels:
+        expected = "either"  # a value label among numbers, by contrast, may only mark a code for missing
     if raw.codes is None:
         return _finish_numbers(table, name, raw.numbers, matches, raw.has_dates)
 
@@ -203,6 +209,8 @@ def typed_column(
     codes[numeric] = len(raw.texts) + places
     labels = [tidy(text) if i in real else None for i, text in enumerate(raw.texts)]
     levels = _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))
+    if raw.declared_levels and distinct.size:  # its numbers have their places among the words
+        levels = levels.ordered(raw.texts)
     return replace(levels, unmatched=column.unmatched)
 
 
@@ -211,8 +219,9 @@ def group_codes(table: Table, name: str) -> Floats:
     raw = table.raw(name)
     if (long := np.flatnonzero(np.abs(raw.numbers) >= 1e15)).size:
         raise LogitError(
-            f"{table.where(name, long[0])} holds a code of more than 15 digits, which a number cannot keep "
-            "exactly. Store the codes as text."
+            table.place(name, long[0]),
+            " holds a code of more than 15 digits, which a number cannot keep "
+            "exactly. Store the codes as text.",
         )
     if raw.codes is None:
         return raw.numbers

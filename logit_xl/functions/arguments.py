@@ -11,6 +11,7 @@ from logit_xl.cells.numbers import read_number
 from logit_xl.cells.raw import cell_text, is_blank, plain_cell
 from logit_xl.cells.values import CellError, Range
 from logit_xl.cells.words import name_key, tidy
+from logit_xl.choices import typed_list
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.language.options import split_options
 from logit_xl.libraries import DataFrame
@@ -42,7 +43,7 @@ def filled(argument: Any, name: str) -> list[Any]:
 
 
 def text(argument: Any, name: str) -> str | None:
-    """None when the argument is skipped or blank."""
+    """The argument's one cell as text, or None when it is skipped or blank."""
     found = filled(argument, name)
     if len(found) > 1:
         raise LogitError(f"The argument {name} must be one cell, not a range of {len(found):,}.")
@@ -50,7 +51,7 @@ def text(argument: Any, name: str) -> str | None:
 
 
 def choice(argument: Any, name: str, choices: Sequence[str], synonyms: Mapping[str, str] = {}) -> str:
-    """The first choice is the default."""
+    """The choice that the argument names. The first is the default."""
     typed = name_key(text(argument, name) or choices[0])
     if typed not in choices and typed not in synonyms:
         hint = suggestion(typed, choices)
@@ -80,10 +81,10 @@ def number(argument: Any, name: str, default: float, low: float, high: float, wh
 
 
 def option_pairs(argument: Any) -> list[tuple[str, str]]:
-    """From text, a column of texts, a two-column range of names and values, or a dict."""
+    """The options' names and values, from text, a column of texts, a two-column range or a dict."""
     if isinstance(argument, Mapping):
         argument = [
-            [name, ", ".join(map(cell_text, v)) if isinstance(v, list | tuple) else v]
+            [name, typed_list(*map(cell_text, v)) if isinstance(v, list | tuple) else v]
             for name, v in argument.items()
         ] or None
     grid = cells(argument, "options")

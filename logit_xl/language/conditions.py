@@ -55,7 +55,7 @@ class Condition:
 
 
 def _value(scanner: Scanner, ordered: bool) -> str:
-    """Up to the next comparison, so that a level such as `Research and Development` needs no quotes."""
+    """The text up to the next comparison, so that `Research and Development` needs no quotes."""
     if in_quotes := scanner.take(r"""("[^"]*"|'[^']*'|“[^”]*”)(?= ?$| ?~| and | or )"""):
         return in_quotes[1:-1]
     start = scanner.at
@@ -141,7 +141,8 @@ def _holds(comparison: Comparison, column: Column, values: Floats) -> Mask:
         return _ORDERINGS[comparison.operator](values, column.value_of(comparison.value))
     raise LogitError(
         f"Column {quoted(column.name)} holds text, which has no order, so {comparison.operator} cannot "
-        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}."
+        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}.",
+        column=column.name,
     )
 
 

@@ -1,6 +1,7 @@
 """The options: their names, their values, and the combinations that are refused."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ from logit_xl import limits
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, name_key, tidy
+from logit_xl.choices import Choice, typed_list
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.language.conditions import Condition, parse_condition
 from logit_xl.language.scanner import Scanner
@@ -25,10 +27,12 @@ _CHOICES = {
     "method": ("ml", "firth"),
 }
 NAMES = (
-    "event", "reference", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay", *_CHOICES,
-    "level",
+    "event", "reference", "levels", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay",
+    *_CHOICES, "level",
 )  # fmt: skip
+_IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 _NONE, _NO_CODES = "none", "no codes"
+_LISTS = ("levels", "missing", "complete", "replicates")
 _WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
 _LINKS = {"binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",)}
 _DESIGN = ("weights", "strata", "psu", "fpc", "subpop", "replicates")
@@ -61,6 +65,7 @@ _NEEDS = {
 class Options:
     event: str | None = None
     references: tuple[tuple[str, str], ...] = ()
+    levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by column, in their order
     missing: tuple[tuple[str | None, tuple[str, ...]], ...] = ()  # by column; None is every column
     all_real: tuple[str, ...] = ()  # columns in which no other value is a code for missing
     complete: tuple[str, ...] = ()  # a row that lacks any of these is left out, as if they were predictors
@@ -100,6 +105,11 @@ class Options:
         named = (getattr(self, name.replace(" ", "_")) for name in _COLUMN_OPTIONS)
         return [*filter(None, named), *self.replicates]
 
+    @property
+    def columns_read(self) -> list[str]:
+        """Every column that the options name for the design, the subpopulation or completeness."""
+        return [*self.columns, *(self.subpop.columns if self.subpop else ()), *self.complete]
+
     def missing_codes(self, name: str) -> list[str]:
         return [code for column, codes in self.missing if column in (None, name) for code in codes]
 
@@ -108,13 +118,42 @@ def split_options(text: str) -> list[tuple[str, str]]:
     """`a=1; b(x)=2` as names and values."""
     limits.require(len(text), limits.TEXT_LENGTH, "characters in the options", "Shorten them.")
     pairs = []
-    for part in filter(str.strip, re.findall(r"(?:\[[^\[\]]*\]|[^;\n])+", text)):
-        found = re.fullmatch(r"([^=(]*(?:\(.*?\) ?)?)=(.+)", tidy(part))
+    for part in filter(str.strip, re.findall(rf"(?:\[[^\[\]]*\]|[=,] *{_IN_QUOTES}|[^;\n])+", text)):
+        found = re.fullmatch(r"([^=(]*(?:\((?:\[.*?\]|.*?)\) ?)?)=(.+)", tidy(part))
         if not found:
             hint = 'Write name=value, as in "weights=wt; link=probit"'
             raise LogitError(f"The option {quoted(part)} has no value. {hint}.")
         pairs.append((found[1], found[2]))
     return pairs
+
+
+def options_text(pairs: Iterable[tuple[str, str]]) -> str:
+    """The text that `split_options` reads as these options. In a cell of its own, a value may hold `;`."""
+
+    def written(name: str, text: str) -> str:
+        if ";" in re.sub(_IN_QUOTES, "", text) and option_name(name) != "subpop":
+            text = typed_list(*_values(text) if option_name(name) in _LISTS else [text])
+        return f"{name}={text}"
+
+    return "; ".join(written(tidy(name), tidy(text)) for name, text in pairs)
+
+
+def edited(choice: Choice, model: str | None, options: str | None) -> tuple[str | None, str]:
+    """The model and options once a choice is taken. Codes for missing add up; other options are replaced."""
+    added = split_options(choice.options)
+    replaced = {name_key(name) for name, _ in added if option_name(name) != "missing"}
+    kept = [pair for pair in split_options(options or "") if name_key(pair[0]) not in replaced]
+    return choice.model or model, options_text(kept + added)
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace('""', '"') if re.fullmatch(_IN_QUOTES, text) else text
+
+
+def _values(text: str) -> list[str]:
+    """The values of a list, which has commas between them."""
+    found = re.findall(rf" ?({_IN_QUOTES}(?= ?,|$)|[^,]+)", text)
+    return [value for typed in found if (value := _unquoted(typed.strip()).strip())]
 
 
 def _number(name: str, text: str) -> float:
@@ -133,7 +172,7 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
     stem = re.compile(re.escape(name_key(text)) + r"\W?_?\d+")
     numbered = [name for name in table.names if stem.fullmatch(name_key(name))]
     names: list[str] = []
-    for part in map(str.strip, text.split(",")):
+    for part in _values(text):
         ends = re.split(r" ?: ?| to | ?- ?", part)
         if part.endswith("*"):
             names += [name for name in table.names if name_key(name).startswith(name_key(part[:-1]))]
@@ -154,16 +193,17 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
 
 def _listed_columns(text: str, table: Table) -> tuple[str, ...]:
     scanner = Scanner(text, table.names, "option complete")
-    names = [scanner.header()]
-    while scanner.take("[,+]"):
-        names.append(scanner.header())
+    names: list[str] = []
+    while not names or scanner.take("[,+]"):
+        in_quotes = scanner.take(_IN_QUOTES)
+        names.append(table.name(_unquoted(in_quotes)) if in_quotes else scanner.header())
     if scanner.rest:
         raise scanner.error("a comma between columns")
     return tuple(names)
 
 
 def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
-    codes = tuple(code.strip().strip('"') for code in text.split(",") if code.strip())
+    codes = tuple(_values(text))
     for code in codes:
         if column is None and (number := read_number(code)) is not None and number >= 0:
             raise LogitError(
@@ -173,6 +213,14 @@ def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
     return codes
 
 
+def _levels(column: str, text: str) -> tuple[str, ...]:
+    levels = _values(text)
+    uses = Counter(map(level_key, levels))
+    if twice := next((level for level in levels if uses[level_key(level)] > 1), None):
+        raise LogitError(f"The option levels({column}) lists {quoted(twice)} twice. Keep one.")
+    return tuple(levels)
+
+
 def no_codes(table: Table, column: str) -> str:
     """The value of `missing(column)` that says all is real. Where None is a level, `none` is that level."""
     return _NO_CODES if any(level_key(text) == _NONE for text in table.raw(column).texts) else _NONE
@@ -180,6 +228,7 @@ def no_codes(table: Table, column: str) -> str:
 
 def _value(name: str, text: str, table: Table) -> Any:
     if name in _COLUMN_OPTIONS:
+        text = text if table.has(text) else _unquoted(text)
         if "=" in text and not table.has(text):
             raise LogitError(f"No column {quoted(text)}. Put a semicolon between one option and the next.")
         return table.name(text)
@@ -195,7 +244,7 @@ def _value(name: str, text: str, table: Table) -> Any:
         return _listed_columns(text, table)
     if name == "replicates":
         return _replicate_columns(text, table)
-    return text if name == "event" else _number(name, text)
+    return _unquoted(text) if name == "event" else _number(name, text)
 
 
 def _refuse_combinations(given: dict[str, Any], options: Options) -> None:
@@ -236,6 +285,12 @@ def option_name(typed: str) -> str:
     return name_key(typed.partition("(")[0].replace("_", " "))
 
 
+def option_column(typed: str) -> str | None:
+    """The column in a name such as `reference(race)`."""
+    _, bracket, inside = tidy(typed).partition("(")
+    return inside.removesuffix(")") if bracket else None
+
+
 def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[tuple[str, str]]:
     """The option for the weight that a file was saved with, unless `pairs` say how to weight."""
     weight, given = table.saved.weight, {option_name(typed): text for typed, text in pairs}
@@ -256,37 +311,38 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         if not saved:
             raise
         _read_options(pairs, table)  # a fault in the typed options comes first
-        raise LogitError(
-            f"{error} The file was saved with a weight on, which gives {'='.join(saved[0])}. "
-            "To ignore it, add the option weights=none."
-        ) from error
+        cause = f" The file was saved with a weight on, which gives {'='.join(saved[0])}. "
+        way_on = Choice(options="weights=none")
+        raise LogitError(*error.parts, cause, "To ignore it, add the option ", way_on, ".") from error
 
 
 def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     all_real: list[str] = []
     given: dict[str, Any] = {}
-    references: dict[str, str] = {}
+    by_column: dict[str, dict[str, Any]] = {"reference": {}, "levels": {}}
     missing: list[tuple[str | None, tuple[str, ...]]] = []
     for typed, text in pairs:
-        start, bracket, inside = tidy(typed).partition("(")
-        name, text = option_name(start), tidy(text)
+        name, column, text = option_name(typed), option_column(typed), tidy(text)
         if name not in NAMES:
-            raise LogitError(f"There is no option {quoted(start)}. {suggestion(name, NAMES)}")
-        column = table.name(inside.removesuffix(")")) if bracket else None
+            raise LogitError(
+                f"There is no option {quoted(typed.partition('(')[0])}. {suggestion(name, NAMES)}"
+            )
+        column = None if column is None else table.name(column)
         if name == "missing":
             codes = _missing_codes(column, text)
             if column and (said := {no_codes(table, column), _NO_CODES} & set(map(name_key, codes))):
                 all_real.append(column)
                 codes = tuple(code for code in codes if name_key(code) not in said)
             missing.append((column, codes))
-        elif (name == "reference") != (column is not None):
+        elif (name in by_column) != (column is not None):
             raise LogitError(
-                "Only reference and missing name a column, and reference must: reference(race)=White."
+                "Only reference, levels and missing name a column, and the first two must: "
+                "reference(race)=White."
             )
-        elif name in given or column in references:
+        elif name in given or column in by_column.get(name, ()):
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
-            references[column] = text
+            by_column[name][column] = _levels(column, text) if name == "levels" else _unquoted(text)
         elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":
@@ -295,7 +351,8 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         given["replicates"] = tuple(name for name in given["replicates"] if name != given.get("weights"))
     fields = {name.replace(" ", "_"): value for name, value in given.items()}
     fields |= {
-        "references": tuple(references.items()),
+        "references": tuple(by_column["reference"].items()),
+        "levels": tuple(by_column["levels"].items()),
         "missing": tuple(missing),
         "all_real": tuple(all_real),
         "strictly_binomial": given.get("se") == "model",

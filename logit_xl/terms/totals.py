@@ -44,7 +44,7 @@ def _labelled_totals(column: RawColumn, amounts: Floats) -> Mask:
 
 
 def refuse_total_rows(table: Table, rows: Integers, amounts: Floats) -> None:
-    """`amounts` has a row for the counts, or for the trials and for the events."""
+    """Refuse a row that totals others. `amounts` has a row of counts, or one each of trials and events."""
     is_total = np.zeros(len(rows), dtype=bool)
     if len(amounts) > 1 and len(rows) > 3:  # half of the trials and half of the events is no coincidence
         is_total = (2 * amounts == amounts.sum(axis=1, keepdims=True)).all(axis=0)
@@ -53,6 +53,7 @@ def refuse_total_rows(table: Table, rows: Integers, amounts: Floats) -> None:
             is_total |= _labelled_totals(column.take(rows), amounts)
     if is_total.any():
         raise LogitError(
-            f"Row {table.row_numbers(rows[np.argmax(is_total)])} is a total of other rows, so its cases would"
-            " be counted twice. Take the total rows out of the range."
+            table.place(None, rows[np.argmax(is_total)]),
+            " is a total of other rows, so its cases would be counted twice. "
+            "Take the total rows out of the range.",
         )
