@@ -5,7 +5,7 @@ from collections.abc import Sequence, Sized
 from functools import cache
 from typing import NamedTuple
 
-from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_col_to_name, xl_range_abs
+from xlsxwriter.utility import quote_sheetname, xl_cell_to_rowcol, xl_col_to_name
 
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
@@ -31,7 +31,7 @@ class Address(NamedTuple):
         return self.block(len(grid), len(grid[0]))
 
     def __str__(self) -> str:
-        return f"{quote_sheetname(self.sheet)}!{self.a1}"
+        return sheet_prefix(self.sheet) + self.a1
 
 
 class Area(NamedTuple):
@@ -73,7 +73,9 @@ class Area(NamedTuple):
     @property
     def absolute(self) -> str:
         """The address with its sheet and $ signs."""
-        return f"{quote_sheetname(self.sheet)}!{xl_range_abs(*(edge - 1 for edge in self[1:]))}"
+        first = f"${column_letters(self.left)}${self.top}"
+        last = f"${column_letters(self.right)}${self.bottom}"
+        return sheet_prefix(self.sheet) + (first if first == last else f"{first}:{last}")
 
     def holds(self, cell: Address) -> bool:
         return cell.sheet == self.sheet and cell.row in self.rows and cell.column in self.columns
@@ -93,7 +95,12 @@ class Area(NamedTuple):
         return Area(self.sheet, top, left, max(self.bottom, other.bottom), max(self.right, other.right))
 
     def __str__(self) -> str:
-        return f"{quote_sheetname(self.sheet)}!{self.a1}"
+        return sheet_prefix(self.sheet) + self.a1
+
+
+@cache
+def sheet_prefix(sheet: str) -> str:
+    return f"{quote_sheetname(sheet)}!"
 
 
 @cache

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
@@ -43,7 +44,7 @@ class SheetTable:
     rows: Grid  # the header first
     has_totals: bool = False  # the totals row is not among `rows`
 
-    @property
+    @cached_property
     def area(self) -> Area:
         return self.corner.block_of(self.rows)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 from pyopenvba.formula import _calc
 from pyopenvba.formula._calc.lexer import Token, tokenize
@@ -22,15 +23,24 @@ _LINK = re.compile(
 )
 _BARE_COLUMN = re.compile(r'("[^"]*")|(?<=\],) *(\w+)(?=\])')  # as in Data[[#All],age]
 _SYMBOL = re.compile(r"[^\w\x00-\x7f]")  # Excel takes these as letters in a name, and the engine does not
+# A phrase runs to a mark that always ends a token, passing over quotes. From a [ it runs to the end.
+_PHRASE = re.compile(r"""(?:[^"'[,(*&]+|"[^"]*"|'[^']*')*+(?:[,(*&]|.*)""", re.DOTALL)
 _UNREADABLE = "cannot be read. Check its brackets, quotes and operators."
 
 
-@lru_cache(maxsize=1024)
 def tokens(text: str) -> list[Token]:
-    """A formula's pieces, whose texts join to give it back exactly."""
+    """A formula's pieces, whose texts join to give it back exactly.
+
+    Long formulas are made of the same few phrases, so each is read only once. `start` counts from there.
+    """
+    return list(chain.from_iterable(map(_phrase_tokens, _PHRASE.findall(text))))
+
+
+@lru_cache(maxsize=8192)
+def _phrase_tokens(text: str) -> list[Token]:
     plain = _SYMBOL.sub("_", text)
     try:
-        found = tokenize(plain)
+        *found, _end = tokenize(plain)
     except _calc.FormulaSyntaxError as error:
         raise FormulaError(_UNREADABLE) from error
     if plain == text:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
-from pyopenvba.formula._calc.lexer import Kind, Token
-from xlsxwriter.utility import quote_sheetname
+from pyopenvba.formula._calc.lexer import Token
 
-from logit_xl.areas import Address, Area, parse_area
+from logit_xl.areas import Address, Area, parse_area, sheet_prefix
 from logit_xl.equations.parts import FORMULA_LENGTH
 from logit_xl.formulas.syntax import ADDRESSES, rewritten, tokens
 
@@ -120,19 +119,20 @@ def fits_excel(formula: str) -> bool:
     """Whether a formula, as it is stored, keeps to Excel's limits on length, text, nesting and arguments."""
     if length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST:
         return True  # it is too short to break any limit, and so is spared the reading
-    texts = (token.text[1:-1].replace('""', '"') for token in tokens(formula) if token.text[:1] == '"')
+    pieces = [token.text for token in tokens(formula)]
+    texts = (piece[1:-1].replace('""', '"') for piece in pieces if piece[0] == '"')
     longest = max(map(length_in_excel, texts), default=0)
     if length_in_excel(f"={formula}") > FORMULA_LENGTH or longest > _LONGEST_TEXT:
         return False
     arguments = [0]  # so far, in each open bracket; 0 in one that is not a call's
-    for token in tokens(formula):
-        if token.kind in (Kind.FUNCTION, Kind.OPEN, Kind.OPEN_ARRAY):
-            arguments.append(int(token.kind is Kind.FUNCTION))
+    for piece in pieces:
+        if piece[-1] in "({":
+            arguments.append(int(len(piece) > 1))
             if len(arguments) - arguments.count(0) > _DEEPEST:
                 return False
-        elif token.kind is Kind.COMMA and arguments[-1]:
+        elif piece == "," and arguments[-1]:
             arguments[-1] += 1
-        elif token.kind in (Kind.CLOSE, Kind.CLOSE_ARRAY) and arguments.pop() > MOST_ARGUMENTS:
+        elif piece in ")}" and arguments.pop() > MOST_ARGUMENTS:
             return False
     return True
 
@@ -158,5 +158,5 @@ def without_names(formula: str, names: Mapping[str, str]) -> str:
 
 def seen_from(sheet: str, formula: str) -> str:
     """A formula without the name of its own sheet, as a person would type it."""
-    own = f"{quote_sheetname(sheet)}!"
+    own = sheet_prefix(sheet)
     return rewritten(formula, lambda token: token.text.removeprefix(own)) if own in formula else formula

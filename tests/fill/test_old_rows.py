@@ -147,6 +147,15 @@ def test_other_ways_to_have_a_result_for_each_row(template, new):
     assert column(path, "Results", 5, 1) == pytest.approx([new["Größe"].sum() * 2, new["ill"].sum()])
 
 
+def test_a_range_that_ends_in_a_function_is_filled_down(template):
+    def pairs(book, results, data):
+        for row in range(4, 44):
+            data.write(f"F{row}", f"=SUM(B{row}:INDEX(C:C,ROW(C{row})))")
+
+    path = filled(design(template, pairs), MORE)
+    assert column(path, "Rows", 5, 4) == pytest.approx(list(MORE.ill + MORE.Größe))
+
+
 def test_a_preview_of_the_first_rows_keeps_its_length(template):
     def preview(book, results, data):
         results.write_column("F1", [f"=Rows!C{row}" for row in range(4, 29)])

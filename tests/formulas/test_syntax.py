@@ -1,10 +1,13 @@
 """Formulas that a search of the text would misread. The expected texts are those that Excel gives."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pyopenvba.formula._calc.lexer import FormulaSyntaxError, tokenize
 
 from logit_xl.areas import Address
 from logit_xl.formulas.spreadsheet import FormulaError
-from logit_xl.formulas.syntax import calls_of, copied
+from logit_xl.formulas.syntax import calls_of, copied, tokens
 from logit_xl.workbooks.calls import calls_logit_xl, for_calc
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.references import addresses_in, seen_from, without_names
@@ -49,3 +52,27 @@ def test_only_the_whole_name_of_a_table_a_sheet_or_a_cell_is_replaced():
     assert for_calc("ROWS(OldData[#All])+ROWS(Data[#All])") == "ROWS(OldData[#All])+ROWS(Data!$A:$AMJ)"
     assert seen_from("Fit", "Fit!A1+[1]Fit!A1+SUM(Start:Fit!A1)") == "A1+[1]Fit!A1+SUM(Start:Fit!A1)"
     assert without_names("Model&Model?&Data[Model]", {"Model": "S!$A$1"}) == "S!$A$1&Model?&Data[Model]"
+
+
+PARTS = [
+    "IF(",
+    "A1",
+    "'a,(b'!A1",
+    "'it''s'!",
+    '"x,""("',
+    "T[a'],b]",
+    "T[[#All],[c&d]]",
+    "1E+5",
+    *",(*&)#:{} '\"",
+]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=8).map("".join))
+def test_reading_by_phrases_gives_the_pieces_that_the_engine_finds_in_the_whole(formula):
+    try:
+        *whole, _end = tokenize(formula)
+    except FormulaSyntaxError:
+        with pytest.raises(FormulaError):
+            tokens(formula)
+    else:
+        assert [(one.text, one.node) for one in tokens(formula)] == [(one.text, one.node) for one in whole]

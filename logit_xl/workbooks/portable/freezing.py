@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -98,16 +98,18 @@ class _Freezer:
         checks = [] if block.ref in self.model_cells else self.checks(block)
         guard = self.workings.all_of(f"{block.ref.area} is up to date", checks) if checks else None
         otherwise = "NA()" if block.charted else '""'  # a chart draws text as zero
-        return [self._stored(cell, guard, otherwise) for cell in block.ref.cells()]
+        return list(self._stored(block.ref, guard, otherwise))
 
-    def _stored(self, cell: Ref, guard: Ref | None, otherwise: str = '""') -> Written:
-        value = self._value(cell)
-        if value in (None, ""):
-            return written_at(cell, None)
-        if guard and isinstance(value, CellError):
-            value = NOT_AVAILABLE
-        formula = f"IF({guard},{self.workings.constant(value)},{otherwise})" if guard else None
-        return written_at(cell, value, formula)
+    def _stored(self, ref: Ref, guard: Ref | None, otherwise: str = '""') -> Iterator[Written]:
+        """The cells with their values as they are now. With a `guard`, each shows only while that is TRUE."""
+        for cell, value in zip(ref.cells(), chain(*self.read(ref)), strict=True):
+            if value in (None, ""):
+                yield written_at(cell, None)
+            elif guard:
+                shown = NOT_AVAILABLE if isinstance(value, CellError) else value
+                yield written_at(cell, shown, f"IF({guard},{self.workings.constant(shown)},{otherwise})")
+            else:
+                yield written_at(cell, value)
 
     def _native(self, ref: Ref) -> NativeModel:
         label = str(self._value(ref))
@@ -176,7 +178,7 @@ class _Freezer:
             if row in pairs:
                 cells += self._row(native, part, pairs[row], live, bool(lists))
             else:
-                cells += [self._stored(cell, None) for cell in part.cells()]
+                cells += self._stored(part, None)
         return cells
 
     def _row(
@@ -188,7 +190,7 @@ class _Freezer:
         alike = [other for other in live if is_flag and self.read(other[0]) == self.read(pair[0])]
         watched = [self._unchanged(ref) for one in (pair, *alike) for ref in one]
         guard = self.workings.all_of(f"{row.area} is up to date", watched)
-        written = [self._stored(cell, guard) for cell in cells]
+        written = list(self._stored(row, guard))
         for column, source in zip((_VARIABLE, _VALUE), pair, strict=True):
             written[column] = written_at(cells[column], shown[column], str(source) if is_linked else None)
         with self._noting_reasons():
