@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from logit_xl.cells.saved import SPSS_FILTER, Weight
-from logit_xl.files.package import damaged
+from logit_xl.errors import damaged
 
 # The layout is from "System File Format" in the GNU PSPP Developers Guide.
 _HEADER_BYTES, _LAYOUT_CODE_AT, _WEIGHT_INDEX_AT = 176, 64, 76
@@ -42,7 +42,7 @@ def _is_table_of_counts(frame: pd.DataFrame) -> bool:
 
 
 def saved_weight(frame: pd.DataFrame, column: str | None) -> Weight | None:
-    """Whole numbers are counts of cases, as in SPSS, unless they gross a sample up to its population.
+    """The file's weight. Whole numbers are counts, as in SPSS, unless they gross up to a population.
 
     Counted as cases, such weights would give intervals of almost no width.
     """

@@ -15,6 +15,8 @@ from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, no_codes
+from logit_xl.terms.amounts import factors_in
+from logit_xl.terms.outcome import is_measured
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def doubt_in(column: Column, meant: Collection[float] = ()) -> Doubt | None:
 
 
 def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
-    """A value that the condition names is meant as it stands."""
+    """The doubt in a column that a condition reads. A value that it names is meant as it stands."""
     doubt = doubt_in(column)
     return doubt and doubt_in(column, named_values(condition, column))
 
@@ -63,12 +65,12 @@ def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
 def _doubts(
     used: Callable[[str], Column], formula: ModelFormula, options: Options, table: Table
 ) -> Iterator[Doubt | None]:
-    """In the outcome, in each predictor that is an amount, and in the subpopulation's thresholds."""
+    """The doubts in the outcome, each predictor that is an amount, and the subpopulation's thresholds."""
     if isinstance(formula.outcome, Condition):
         yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
-    elif options.family == "gaussian":
+    elif is_measured(options):
         yield doubt_in(used(formula.outcome))
-    factors = {atom.column for term in formula.terms for atom in term if atom.function == "factor"}
+    factors = factors_in(formula.terms)
     for name in formula.predictors:
         if name not in factors and not table.raw(name).declared_levels and used(name).levels is None:
             yield doubt_in(used(name))
