@@ -11,7 +11,7 @@ from logit_xl.fill.resizing import Resize
 from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.formulas import CellFormula, SheetTable, Spreadsheet
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results
-from logit_xl.workbooks.portable import Block
+from logit_xl.workbooks.portable import ResultBlock
 
 Held = TypeVar("Held")
 
@@ -63,7 +63,7 @@ class Draft:
         self.require_empty(area, what, own=area.corner)
         self.formulas[area.corner] = replace(self.formulas[area.corner], size=area.shape)
 
-    def spreadsheet(self, pivots: list[Area], blocks: list[Block]) -> Spreadsheet:
+    def spreadsheet(self, pivots: list[Area], blocks: list[ResultBlock]) -> Spreadsheet:
         """What there is to calculate, with a portable workbook's blocks as the formulas that they were."""
         template, tables = self.template, [self.data]
         for other in template.tables:

@@ -5,13 +5,13 @@ from logit_xl.errors import LogitError
 from logit_xl.fill.draft import Draft
 from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
-from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET, Block, freeze, recorded_blocks
+from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET, ResultBlock, freeze, recorded_blocks
 from logit_xl.workbooks.written import reader_of
 
 _WORKINGS = Area(WORKINGS_SHEET, 1, 1, LAST_ROW, LAST_COLUMN)  # `freeze` writes all of it anew
 
 
-def take_out_blocks(draft: Draft) -> list[Block]:
+def take_out_blocks(draft: Draft) -> list[ResultBlock]:
     """The recorded blocks, with their stored cells taken out. Any other workbook has none."""
     if not (record := draft.template.sheets.get(RECORD_SHEET)):
         return []
@@ -21,7 +21,7 @@ def take_out_blocks(draft: Draft) -> list[Block]:
     return blocks
 
 
-def store_blocks(draft: Draft, blocks: list[Block], calculation: Sheets) -> None:
+def store_blocks(draft: Draft, blocks: list[ResultBlock], calculation: Sheets) -> None:
     for block in blocks:
         if cause := calculation.results.absent.get(block.ref.start):
             raise cause.needed_by(block.ref.start)

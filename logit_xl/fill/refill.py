@@ -23,7 +23,7 @@ from logit_xl.formulas.spreadsheet import Results
 from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.sheet import REFUSAL_MARK
-from logit_xl.workbooks.portable import Block
+from logit_xl.workbooks.portable import ResultBlock
 
 _MOST_CAUSES = 10
 
@@ -113,7 +113,7 @@ def _not_calculated(results: Results, stale: list[pivots.Pivot]) -> list[str]:
     return [opening, *(f"  {line}" for line in lines[:_MOST_CAUSES] + more)] if lines else []
 
 
-def _calculated(draft: Draft, blocks: list[Block], emptied: list[Area]) -> Sheets:
+def _calculated(draft: Draft, blocks: list[ResultBlock], emptied: list[Area]) -> Sheets:
     """The calculated sheets. A fixed array too small for one of our tables grows, and they are redone."""
     while True:
         calculation = calculate(draft.spreadsheet(emptied, blocks))

@@ -18,7 +18,7 @@ from logit_xl.workbooks.calls import OUTSIDE_WARNING
 from logit_xl.workbooks.contents import Notice, WhatIf
 from logit_xl.workbooks.portable.fingerprint import data_checks
 from logit_xl.workbooks.portable.native import NativeModel, Pair
-from logit_xl.workbooks.portable.record import Block
+from logit_xl.workbooks.portable.record import ResultBlock
 from logit_xl.workbooks.portable.workings import NotLiveError, Workings, as_stored
 from logit_xl.workbooks.references import Ref, addresses_in, merged
 from logit_xl.workbooks.written import Reader, Written, written_at
@@ -29,7 +29,7 @@ _VARIABLE, _VALUE, _MEAN, _NOTE = map(SCHEMAS["PROB_TABLE"].place, ("variable", 
 
 
 @np.errstate(all="ignore")
-def freeze(blocks: Sequence[Block], read: Reader, table: Area, rows: Grid | None) -> list[Written]:
+def freeze(blocks: Sequence[ResultBlock], read: Reader, table: Area, rows: Grid | None) -> list[Written]:
     """Every cell of every block, and the whole Workings sheet. With no `rows`, none is written."""
     models = [block for block in blocks if outer_call(block.formula) == "LOGIT_MODEL"]
     freezer = _Freezer(Workings(), read, table, rows is not None, {block.ref for block in models})
@@ -70,7 +70,7 @@ class _Freezer:
     reasons: list[str] = field(default_factory=list)
     _natives: dict[Ref, NativeModel] = field(default_factory=dict)
 
-    def checks(self, block: Block) -> list[Ref]:
+    def checks(self, block: ResultBlock) -> list[Ref]:
         """A check on each cell that the block's result rests on. The refit notice answers for the rest."""
         refs = addresses_in(block.formula, block.ref.sheet)
         watched = [ref for ref in refs if ref not in self.model_cells and not ref.area.overlap(self.table)]
@@ -89,7 +89,7 @@ class _Freezer:
         except NotLiveError as reason:
             self.reasons += [str(reason)] * worth_saying
 
-    def cells(self, block: Block) -> list[Written]:
+    def cells(self, block: ResultBlock) -> list[Written]:
         if isinstance(block.content, WhatIf):
             with self._noting_reasons(block.content.function != "range check"):
                 cells = list(map(as_stored, self._live(block, block.content)))
@@ -119,7 +119,7 @@ class _Freezer:
             self._natives[ref] = NativeModel(fit_of(label), self.workings, self.read, self.with_rows)
         return self._natives[ref]
 
-    def _live(self, block: Block, what_if: WhatIf) -> list[Written]:
+    def _live(self, block: ResultBlock, what_if: WhatIf) -> list[Written]:
         native, ref = self._native(what_if.model), block.ref
         lists = [_pairs(*setting) for setting in what_if.settings]
         if what_if.function == "range check":

@@ -25,7 +25,7 @@ _NAME = "logit_xl_cells_"
 
 
 @dataclass(frozen=True)
-class Block:
+class ResultBlock:
     """Cells that hold a logit_xl formula in the other editions. Its references are all addresses."""
 
     ref: Ref
@@ -37,7 +37,7 @@ class Block:
         return live_text(self.content)
 
 
-def blocks_of(book: Book, entries: Sequence[Entry]) -> list[Block]:
+def blocks_of(book: Book, entries: Sequence[Entry]) -> list[ResultBlock]:
     names = names_of(entries)
     drawn = [one.y.area for sheet in book.sheets for _, chart in sheet.charts for one in chart.series]
     blocks = []
@@ -50,11 +50,11 @@ def blocks_of(book: Book, entries: Sequence[Entry]) -> list[Block]:
             content = Formula(with_addresses(without_names(content.text, names), ref.sheet, str))
         elif not isinstance(content, Notice):
             continue
-        blocks.append(Block(ref, content, entry.shape != "table" and any(map(ref.area.overlap, drawn))))
+        blocks.append(ResultBlock(ref, content, entry.shape != "table" and any(map(ref.area.overlap, drawn))))
     return blocks
 
 
-def record_of(blocks: Iterable[Block]) -> tuple[list[Written], dict[str, str]]:
+def record_of(blocks: Iterable[ResultBlock]) -> tuple[list[Written], dict[str, str]]:
     """The hidden sheet's cells, and the defined names that they use."""
     names: dict[str, str] = {}
 
@@ -66,7 +66,7 @@ def record_of(blocks: Iterable[Block]) -> tuple[list[Written], dict[str, str]]:
     return list(cells), {name: address for address, name in names.items()}
 
 
-def _line(block: Block, name: Callable[[Ref], str]) -> dict[str, object]:
+def _line(block: ResultBlock, name: Callable[[Ref], str]) -> dict[str, object]:
     line: dict[str, object] = {"cells": name(block.ref), "charted": block.charted}
     match block.content:
         case Formula(text):
@@ -78,7 +78,7 @@ def _line(block: Block, name: Callable[[Ref], str]) -> dict[str, object]:
             return line | {"notice": about}
 
 
-def recorded_blocks(rows: Grid, names: Mapping[str, str]) -> list[Block]:
+def recorded_blocks(rows: Grid, names: Mapping[str, str]) -> list[ResultBlock]:
     """The blocks where they now stand. One whose cells were deleted is left out."""
     ours = {name: text.removeprefix("=") for name, text in names.items() if name.startswith(_NAME)}
     standing = {name: Ref.to(area) for name, text in ours.items() if (area := parse_area(text))}
@@ -95,7 +95,7 @@ def recorded_blocks(rows: Grid, names: Mapping[str, str]) -> list[Block]:
         ) from error
 
 
-def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> Block:
+def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> ResultBlock:
     ref = refs[line["cells"]]
     content: Formula | WhatIf | Notice
     if "notice" in line:
@@ -112,4 +112,4 @@ def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> Block:
         raise LogitError(
             f"The results in {ref.area} need cells that have been deleted. Make the workbook anew."
         )
-    return Block(ref, content, line["charted"])
+    return ResultBlock(ref, content, line["charted"])
