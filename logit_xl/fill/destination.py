@@ -14,7 +14,7 @@ from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.formulas.syntax import calls_of
 from logit_xl.functions import FUNCTIONS
-from logit_xl.workbooks.portable import RECORD_SHEET
+from logit_xl.workbooks.portable.record import RECORD_SHEET
 
 _TAKE_DATA = [name for name, function in FUNCTIONS.items() if function.arguments[0].name == "data"]
 

@@ -11,7 +11,7 @@ from logit_xl.fill.resizing import Resize
 from logit_xl.fill.template import TablePart, TemplateFile
 from logit_xl.formulas import CellFormula, SheetTable, Spreadsheet
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results
-from logit_xl.workbooks.portable import ResultBlock
+from logit_xl.workbooks.portable.record import ResultBlock
 
 Held = TypeVar("Held")
 

@@ -12,7 +12,8 @@ from logit_xl.fill.mentions import Mention, mentions
 from logit_xl.fill.patterns import moved
 from logit_xl.formulas.syntax import calls
 from logit_xl.functions import FUNCTIONS
-from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET
+from logit_xl.workbooks.portable.record import RECORD_SHEET
+from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
 
 _NO_COINCIDENCE = 10  # rows. A shorter block may be as long as the table by chance
 _BY_PLACE = {"INDEX", "INDIRECT", "OFFSET"}

@@ -5,7 +5,9 @@ from logit_xl.errors import LogitError
 from logit_xl.fill.draft import Draft
 from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
-from logit_xl.workbooks.portable import RECORD_SHEET, WORKINGS_SHEET, ResultBlock, freeze, recorded_blocks
+from logit_xl.workbooks.portable.freezing import freeze
+from logit_xl.workbooks.portable.record import RECORD_SHEET, ResultBlock, recorded_blocks
+from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
 from logit_xl.workbooks.written import reader_of
 
 _WORKINGS = Area(WORKINGS_SHEET, 1, 1, LAST_ROW, LAST_COLUMN)  # `freeze` writes all of it anew

@@ -23,7 +23,7 @@ from logit_xl.formulas.spreadsheet import Results
 from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.sheet import REFUSAL_MARK
-from logit_xl.workbooks.portable import ResultBlock
+from logit_xl.workbooks.portable.record import ResultBlock
 
 _MOST_CAUSES = 10
 

@@ -15,7 +15,7 @@ from logit_xl.areas import LAST_ROW
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.scratch import scratch_folder
-from logit_xl.workbooks import pages, portable
+from logit_xl.workbooks import pages
 from logit_xl.workbooks.calculation import calculated, entries_for, names_of
 from logit_xl.workbooks.charts import build_chart
 from logit_xl.workbooks.contents import Edition, Entry, Input
@@ -23,6 +23,9 @@ from logit_xl.workbooks.data_sheet import draw_data
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.editions import plain_cells
 from logit_xl.workbooks.heights import pixel_heights, pixel_width, row_heights
+from logit_xl.workbooks.portable.freezing import freeze
+from logit_xl.workbooks.portable.record import blocks_of, record_of
+from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.rules import add_rules
 from logit_xl.workbooks.styles import Look, look_of
@@ -43,10 +46,10 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
     cells = list(plain_cells(entries, sheets, edition))
     hidden_names: dict[str, str] = {}
     if edition == "portable":
-        blocks = portable.blocks_of(book, entries)
-        record, hidden_names = portable.record_of(blocks)
+        blocks = blocks_of(book, entries)
+        record, hidden_names = record_of(blocks)
         rows = book.data if book.with_data else None
-        cells += record + portable.freeze(blocks, read, book.data_cells.area, rows)
+        cells += record + freeze(blocks, read, book.data_cells.area, rows)
     workbook = Workbook(str(path), {"use_future_functions": True})
     _draw(workbook, book, entries, cells, read, edition)
     for name, address in (names_of(entries) | hidden_names).items():
@@ -112,12 +115,12 @@ def _draw(
         _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
         draw_data(workbook.add_worksheet(DATA_SHEET), book, formats)
-    for name, written in sorted(cells_on.items(), key=lambda item: item[0] != portable.WORKINGS_SHEET):
+    for name, written in sorted(cells_on.items(), key=lambda item: item[0] != WORKINGS_SHEET):
         page = workbook.add_worksheet(name)
         for cell in written:
             pages.write_cell(page, cell)
         # Rows about people are never hidden, or they might be passed on unawares.
-        if name == portable.WORKINGS_SHEET and book.data and book.with_data:
+        if name == WORKINGS_SHEET and book.data and book.with_data:
             page.set_column(0, 0, 44)
             page.set_column(1, max(cell.column for cell in written), 14)
             page.set_row(0, None, formats(look_of("label") | {"text_wrap": False}))

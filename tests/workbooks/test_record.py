@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from logit_xl import LogitError
-from logit_xl.workbooks.portable import RECORD_SHEET, recorded_blocks
+from logit_xl.workbooks.portable.record import RECORD_SHEET, recorded_blocks
 from logit_xl.workbooks.references import Ref
 from tests.workbooks.studies import people, report, stored, what_if
 
