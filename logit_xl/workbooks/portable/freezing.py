@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from logit_xl.workbooks.calls import OUTSIDE_WARNING
 from logit_xl.workbooks.contents import Notice, WhatIf
 from logit_xl.workbooks.portable.fingerprint import data_checks
 from logit_xl.workbooks.portable.native import NativeModel, Pair
-from logit_xl.workbooks.portable.record import Block
+from logit_xl.workbooks.portable.record import ResultBlock
 from logit_xl.workbooks.portable.workings import NotLiveError, Workings, as_stored
 from logit_xl.workbooks.references import Ref, addresses_in, merged
 from logit_xl.workbooks.written import Reader, Written, written_at
@@ -29,7 +29,7 @@ _VARIABLE, _VALUE, _MEAN, _NOTE = map(SCHEMAS["PROB_TABLE"].place, ("variable", 
 
 
 @np.errstate(all="ignore")
-def freeze(blocks: Sequence[Block], read: Reader, table: Area, rows: Grid | None) -> list[Written]:
+def freeze(blocks: Sequence[ResultBlock], read: Reader, table: Area, rows: Grid | None) -> list[Written]:
     """Every cell of every block, and the whole Workings sheet. With no `rows`, none is written."""
     models = [block for block in blocks if outer_call(block.formula) == "LOGIT_MODEL"]
     freezer = _Freezer(Workings(), read, table, rows is not None, {block.ref for block in models})
@@ -70,7 +70,7 @@ class _Freezer:
     reasons: list[str] = field(default_factory=list)
     _natives: dict[Ref, NativeModel] = field(default_factory=dict)
 
-    def checks(self, block: Block) -> list[Ref]:
+    def checks(self, block: ResultBlock) -> list[Ref]:
         """A check on each cell that the block's result rests on. The refit notice answers for the rest."""
         refs = addresses_in(block.formula, block.ref.sheet)
         watched = [ref for ref in refs if ref not in self.model_cells and not ref.area.overlap(self.table)]
@@ -89,7 +89,7 @@ class _Freezer:
         except NotLiveError as reason:
             self.reasons += [str(reason)] * worth_saying
 
-    def cells(self, block: Block) -> list[Written]:
+    def cells(self, block: ResultBlock) -> list[Written]:
         if isinstance(block.content, WhatIf):
             with self._noting_reasons(block.content.function != "range check"):
                 cells = list(map(as_stored, self._live(block, block.content)))
@@ -98,16 +98,18 @@ class _Freezer:
         checks = [] if block.ref in self.model_cells else self.checks(block)
         guard = self.workings.all_of(f"{block.ref.area} is up to date", checks) if checks else None
         otherwise = "NA()" if block.charted else '""'  # a chart draws text as zero
-        return [self._stored(cell, guard, otherwise) for cell in block.ref.cells()]
+        return list(self._stored(block.ref, guard, otherwise))
 
-    def _stored(self, cell: Ref, guard: Ref | None, otherwise: str = '""') -> Written:
-        value = self._value(cell)
-        if value in (None, ""):
-            return written_at(cell, None)
-        if guard and isinstance(value, CellError):
-            value = NOT_AVAILABLE
-        formula = f"IF({guard},{self.workings.constant(value)},{otherwise})" if guard else None
-        return written_at(cell, value, formula)
+    def _stored(self, ref: Ref, guard: Ref | None, otherwise: str = '""') -> Iterator[Written]:
+        """The cells with their values as they are now. With a `guard`, each shows only while that is TRUE."""
+        for cell, value in zip(ref.cells(), chain(*self.read(ref)), strict=True):
+            if value in (None, ""):
+                yield written_at(cell, None)
+            elif guard:
+                shown = NOT_AVAILABLE if isinstance(value, CellError) else value
+                yield written_at(cell, shown, f"IF({guard},{self.workings.constant(shown)},{otherwise})")
+            else:
+                yield written_at(cell, value)
 
     def _native(self, ref: Ref) -> NativeModel:
         label = str(self._value(ref))
@@ -117,7 +119,7 @@ class _Freezer:
             self._natives[ref] = NativeModel(fit_of(label), self.workings, self.read, self.with_rows)
         return self._natives[ref]
 
-    def _live(self, block: Block, what_if: WhatIf) -> list[Written]:
+    def _live(self, block: ResultBlock, what_if: WhatIf) -> list[Written]:
         native, ref = self._native(what_if.model), block.ref
         lists = [_pairs(*setting) for setting in what_if.settings]
         if what_if.function == "range check":
@@ -176,7 +178,7 @@ class _Freezer:
             if row in pairs:
                 cells += self._row(native, part, pairs[row], live, bool(lists))
             else:
-                cells += [self._stored(cell, None) for cell in part.cells()]
+                cells += self._stored(part, None)
         return cells
 
     def _row(
@@ -188,7 +190,7 @@ class _Freezer:
         alike = [other for other in live if is_flag and self.read(other[0]) == self.read(pair[0])]
         watched = [self._unchanged(ref) for one in (pair, *alike) for ref in one]
         guard = self.workings.all_of(f"{row.area} is up to date", watched)
-        written = [self._stored(cell, guard) for cell in cells]
+        written = list(self._stored(row, guard))
         for column, source in zip((_VARIABLE, _VALUE), pair, strict=True):
             written[column] = written_at(cells[column], shown[column], str(source) if is_linked else None)
         with self._noting_reasons():
