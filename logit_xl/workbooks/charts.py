@@ -16,7 +16,7 @@ _SMALL = {"name": FONT, "size": 9, "color": GREY, "bold": False}
 
 
 def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read: Reader) -> Any:
-    """`heights` are those of the rows that the chart covers."""
+    """The chart in XlsxWriter's terms. `heights` are those of the rows that it covers."""
     bars = chart.series[0].look == "bars"
     built = workbook.add_chart({"type": "column"} if bars else {"type": "scatter", "subtype": "straight"})
     for series in chart.series:

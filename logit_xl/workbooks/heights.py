@@ -34,7 +34,7 @@ def pixel_heights(heights: Mapping[int, float], ref: Ref) -> list[int]:
 def row_heights(
     sheet: Sheet, entries: Sequence[Entry], looks: Mapping[tuple[int, int], Look], cells: Iterable[Written]
 ) -> dict[int, float]:
-    """A row of one plain line gets no height, so that Excel can still fit it to longer text later."""
+    """Heights in points, by row. One plain line gets none, so that Excel can still fit it to longer text."""
     merged = {entry.ref.start: entry.ref for entry in entries if entry.shape == "merged"}
     under_charts = {row: _PLAIN_ROW for place, _ in sheet.charts for row in place.area.rows}
     heights = {**under_charts, **sheet.heights}

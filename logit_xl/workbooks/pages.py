@@ -20,7 +20,7 @@ Looks = dict[tuple[int, int], Look]
 
 
 class _EmptyText(str):
-    """XlsxWriter stores no result for a formula whose value equals "", and this one never does."""
+    """Empty text that does not equal "", for which XlsxWriter would store no result."""
 
     __hash__ = str.__hash__
 
@@ -29,7 +29,7 @@ class _EmptyText(str):
 
 
 def _storable(error: CellError) -> str:
-    """A file holds the newer errors, such as #SPILL!, as #VALUE!."""
+    """An error's code in a file, which holds the newer ones, such as #SPILL!, as #VALUE!."""
     return error.code if error.code in ERROR_CODES[:7] else BAD_VALUE.code
 
 
@@ -44,7 +44,7 @@ def looks_of(entries: Iterable[Entry]) -> Looks:
 
 
 def write_constant(page: Worksheet, row: int, column: int, value: Cell, look: Any = None) -> None:
-    """Row and column count from 0. Text is written as text whatever it starts with."""
+    """Write a value at a row and column that count from 0. Text stays text whatever it starts with."""
     if isinstance(value, str):
         limits.require(len(value), limits.TEXT_LENGTH, "characters in a cell", "Shorten it, or leave it out.")
         page.write_string(row, column, value, look)

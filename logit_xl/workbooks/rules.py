@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from xlsxwriter.worksheet import Worksheet
 
+from logit_xl.tables.schemas import PROBABILITIES
 from logit_xl.workbooks.contents import Edition, Entry, WhatIf
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.pages import Formats
@@ -44,7 +45,7 @@ def _of_entry(entry: Entry, edition: Edition) -> Iterator[Condition]:
     body = entry.ref.part(1) if entry.shape == "table" and entry.ref.rows > 1 else entry.ref
     content = entry.content
     if edition == "portable" and isinstance(content, WhatIf) and content.function == "PROB_TABLE":
-        values, means = body.down(1), body.down(3)
+        values, means = (body.down(PROBABILITIES.place(key)) for key in ("value", "mean"))
         yield values, f"AND(_xlfn.ISFORMULA({means.start.a1}),NOT(_xlfn.ISFORMULA({values.start.a1})))", INPUT
     for column in range(body.columns if entry.shape != "merged" else 1):
         cells, cell = body.down(column), body.cell(0, column).start.a1

@@ -9,21 +9,22 @@ from logit_xl.arrays import Mask
 from logit_xl.cells.plain import given_rows
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, ColumnLook
-from logit_xl.errors import listed
+from logit_xl.errors import counted, listed
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.models import NamedModel, table_of
 from logit_xl.scenarios.prediction import linear_predictions, new_values
 from logit_xl.tables.predictions import row_predictions
 from logit_xl.tables.probabilities import OUTSIDE
-from logit_xl.workbooks.about import add_about
+from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_notes
+from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.workbooks.data_sheet import distinct_headers
-from logit_xl.workbooks.description import Book
+from logit_xl.workbooks.description import DATA_SHEET, Book
 from logit_xl.workbooks.report.sheets import title_of
 
 
 @np.errstate(all="ignore")
 def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> Book:
-    """The book's data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
+    """A book whose data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
     fit, table = model.fit.fitted, table_of(rows, "rows")
     results = [
         row_predictions(fit, table, show)
@@ -37,12 +38,26 @@ def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> 
     own_rows = given_rows(table, set(map(table.name, amounts)))[1:]
     lines = zip(own_rows, figures, _row_notes(fit, table, missing), strict=True)
     data: list[list[Cell]] = [[*header], *([*own, *shown, note] for own, shown, note in lines)]
-    added = [ColumnLook(number_formats=frozenset(["0.000" if fit.is_linear else "0.0%"]))] * len(results)
+    added = [ColumnLook(number_formats=frozenset([vocabulary_of(fit).prediction_format]))] * len(results)
     looks = dict(zip(header, table.given.looks + added, strict=False))
     note = f"Trimmed from the list. {' '.join(table.notes)}" if table.notes else None
     book = Book(title_of(model), data, data_note=note, data_looks=looks)
-    add_about(book, fit, len(table), origin)
+    _about(book, fit, len(table), origin)
     return book
+
+
+def _about(book: Book, fit: Fit, rows: int, origin: str | None) -> None:
+    """The sheet that says which model scored the list. Its readers may not see the rows that were fitted."""
+    about = book.sheet("About", (20, 90))
+    about.text(book.title, "title")
+    if origin:
+        about.text(origin, "note")
+    about.text(f"The sheet {DATA_SHEET} has {counted(rows, 'row')}, each with its result on the right.")
+    for caution in shared_cautions(fit):
+        about.text(f"⚠ {caution}", "warning")
+    about.heading("The model, and the rows that it was fitted to")
+    about.cells(shared_notes(fit, fit), ["label", "text"])
+    about.text(f"{WITHHELD} from this sheet. A report on the same model has the full notes.", "note")
 
 
 def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:

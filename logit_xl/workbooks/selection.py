@@ -10,7 +10,7 @@ from logit_xl.cells.values import Cell
 from logit_xl.cells.words import tidy
 from logit_xl.functions.models import model_of
 from logit_xl.language.scanner import as_typed
-from logit_xl.tables.notes import EVENT_ROW
+from logit_xl.tables.schemas import Topic
 from logit_xl.workbooks.calculation import entries_for, held_by
 from logit_xl.workbooks.calls import live_text
 from logit_xl.workbooks.contents import Entry, Formula, Input, Notice, WhatIf
@@ -19,6 +19,7 @@ from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
+from logit_xl.workbooks.sections.tables import look_up
 from logit_xl.workbooks.styles import HEADER_OVER, Look, look_of
 
 _FIGURES = (16, *[12] * 8, 30)
@@ -46,35 +47,35 @@ class Layout:
 
 @np.errstate(all="ignore")
 def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> Layout:
-    """`data` holds the cells at `reference`. The sheet defines no names and touches no other sheet."""
+    """The sheet on `data`, the cells at `reference`. It defines no names and touches no other sheet."""
     text = f"{as_typed(tidy(outcome))} ~ ."
     fitted = model_of(data, text)
     sheet = Sheet(sheet_name, (label_width(fitted, 44), *_FIGURES))
-    helpers = Sheet(sheet_name, (), column=_LOOK_UPS)
-    helpers.cells([["Look-ups for the drop-downs"]], "flag")
+    look_ups = Sheet(sheet_name, (), column=_LOOK_UPS)
+    look_ups.cells([["Look-ups for the drop-downs"]], "flag")
     top = sheet.take(1)
     inputs = [
         sheet.labelled(name, Input(value), "text", 7) for name, value in (("Model", text), ("Options", None))
     ]
     call = Formula(f"LOGIT_MODEL({reference},{inputs[0]},{inputs[1]})")
-    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(_FIGURES)), helpers)
-    event = f"INDEX(LOGIT_NOTES({study.cell}),{EVENT_ROW + 1},2)"
+    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(_FIGURES)), look_ups)
+    event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
-    what_ifs.heat_map(study, sheet, what_ifs.suggestions(study))
+    what_ifs.heat_map(study, sheet)
     what_ifs.calculator(study, sheet)
     for heading, function, spare in (
         ("Coefficients", "LOGIT_FIT", 8),
         ("Average effects", "AVG_EFFECT", 6),
         ("Fit statistics", "LOGIT_STATS", 2),
-        (f"{study.measure} table", "PROB_TABLE", what_ifs.spare_scenarios(study)),
+        (f"{study.words.measure} table", "PROB_TABLE", study.spare_scenarios),
     ):
         sheet.heading(heading)
         study.table(sheet, function, spare)
     sources = {}
     for entry in sheet.entries:
         if isinstance(entry.content, Input) and isinstance(choices := entry.content.choices, list):
-            sources[entry.ref] = helpers.cells([[choice] for choice in choices])
-    entries = entries_for([*sheet.entries, *helpers.entries], "excel")
+            sources[entry.ref] = look_ups.cells([[choice] for choice in choices])
+    entries = entries_for([*sheet.entries, *look_ups.entries], "excel")
     cells = [placed for entry in entries for placed in _placed(entry, sources.get(entry.ref))]
     return Layout(list(sheet.widths), cells, [ref for ref, rule in sheet.rules if rule == "heat map"])
 
@@ -88,14 +89,8 @@ def _placed(entry: Entry, choices: Ref | None) -> Iterator[Placed]:
         value = content
     if entry.shape != "table":
         look = look_of(entry.style(0), isinstance(entry.content, Input))
-        yield Placed(
-            ref,
-            value,
-            formula,
-            look,
-            seen_from(ref.sheet, str(choices)) if choices else None,
-            entry.shape == "merged",
-        )
+        source = seen_from(ref.sheet, str(choices)) if choices else None
+        yield Placed(ref, value, formula, look, source, entry.shape == "merged")
         return
     for column in range(ref.columns):
         header = look_of(HEADER_OVER + entry.style(column))

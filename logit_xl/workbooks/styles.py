@@ -38,7 +38,7 @@ AS_TYPED = "as typed "  # the Text format, in which 10-19 does not become a date
 
 
 def look_of(style: str, is_input: bool = False) -> Look:
-    """A style that has no name here is a number format."""
+    """The look of a style. One that has no name here is a number format."""
     under = style.removeprefix(HEADER_OVER)
     name = under.removeprefix(AS_TYPED)
     look = {"font_color": INK, "valign": "vcenter", **_NAMED.get(name, {**_FIGURES, "num_format": name})}

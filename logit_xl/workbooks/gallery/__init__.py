@@ -8,7 +8,7 @@ from logit_xl.workbooks.description import Book
 
 
 @dataclass(frozen=True)
-class Template:
+class GalleryEntry:
     name: str  # also the module that describes it
     summary: str
     editions: tuple[Edition, ...] = EDITIONS
@@ -18,15 +18,17 @@ class Template:
 
 
 GALLERY = {
-    template.name: template
-    for template in (
-        Template("blank", "Paste your data, pick the outcome, and everything fills in"),
-        Template("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
-        Template("chd", "Heart disease and age: the textbook's table and S-curve"),
-        Template("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
-        Template("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
-        Template("published", "Type a paper's coefficients and get probabilities"),
-        Template("compare", "Models side by side, best subsets, classification, ROC and calibration"),
-        Template("selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")),
+    entry.name: entry
+    for entry in (
+        GalleryEntry("blank", "Paste your data, pick the outcome, and everything fills in"),
+        GalleryEntry("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
+        GalleryEntry("chd", "Heart disease and age: the textbook's table and S-curve"),
+        GalleryEntry("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
+        GalleryEntry("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
+        GalleryEntry("published", "Type a paper's coefficients and get probabilities"),
+        GalleryEntry("compare", "Models side by side, best subsets, classification, ROC and calibration"),
+        GalleryEntry(
+            "selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")
+        ),
     )
 }

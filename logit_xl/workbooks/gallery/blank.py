@@ -1,12 +1,18 @@
 """The blank template. No formula here knows a header, so that any data can be pasted in."""
 
-from logit_xl.workbooks import blocks
+from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Series, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.gallery.axes import following_grid, suggestions
 from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections import what_ifs
+from logit_xl.workbooks.sections.tables import (
+    ABOUT_PROBABILITIES,
+    probability_table,
+    widths_of,
+)
+from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
 from logit_xl.workbooks.written import ANY_HEADERS
 
 _PREDICTORS = 40
@@ -32,42 +38,39 @@ def describe() -> Book:
         ),
         "Try what-ifs below, and read the Findings sheet.",
     )
-    blocks.live_note(start)
+    what_ifs.live_note(start)
     model = _model(start)
-    parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", [34, 120], _TERMS, lines=3)
-    effects = book.sheet("Effects", [50, 36, *[11] * 5, 24], landscape=True)
-    parts.top(effects, "Effects", "How far the average probability moves. 0.050 is five percentage points.")
-    parts.result_table(effects, "AVG_EFFECT", rows=_TERMS)
-    probabilities = book.sheet("Probabilities", [50, 26, *parts.PROBABILITY_WIDTHS[2:]], landscape=True)
-    about = (
-        "Each row sets one predictor for everyone, leaves all else as it is, and averages the probabilities."
+    parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", _TERMS, lines=3, topic=34, text=120)
+    about = "How far the average probability moves. 0.050 is five percentage points."
+    parts.table_sheet(book, "Effects", "AVG_EFFECT", _TERMS, about, variable=50, change=36)
+    averages = book.sheet(
+        "Probabilities", widths_of(schemas.PROBABILITIES, variable=50, value=26), landscape=True
     )
-    parts.top(probabilities, "Average probabilities", about)
-    table = parts.probability_table(probabilities, model, _SCENARIOS)
+    parts.top(averages, "Average probabilities", ABOUT_PROBABILITIES)
+    table = probability_table(averages, model, _SCENARIOS + parts.FOOTER_ROWS, parts.ANY_VALUE)
     parts.fit_sheets(book, _TERMS)
-    scratch = parts.scratch_sheet(book)
-    _what_if(start, scratch, model, table)
-    scratch.labelled("Takes any headers", "Yes", name=ANY_HEADERS)
+    look_ups = parts.look_ups_sheet(book)
+    _what_if(start, model, Suggestions(table, look_ups))
+    look_ups.labelled("Takes any headers", "Yes", name=ANY_HEADERS)
     return book
 
 
-def _what_if(sheet: Sheet, scratch: Sheet, model: Ref, scenarios: Ref) -> None:
+def _what_if(sheet: Sheet, model: Ref, offered: Suggestions) -> None:
     sheet.heading("What if everyone had these values, and all else as it is?")
-    grid = following_grid(sheet, model, suggestions(scratch, scenarios.part(1), _PREDICTORS), (8, 8))
-    variable, values = grid.cell(-2, -1), grid.down(-1)
-    averages = scratch.put(
-        scratch.take(grid.rows, 1), WhatIf("AVG_PROB", model, ((variable, values),), gaps=True)
+    grid = parts.grid(sheet, model, offered, _PREDICTORS, (8, 8))
+    averages = offered.look_ups.take(grid.side.rows, 1)
+    offered.look_ups.put(averages, WhatIf("AVG_PROB", model, ((grid.down, grid.side),), gaps=True))
+    what_ifs.caption(sheet, f'"Average probability by "&{grid.down}')
+    sheet.chart(
+        Chart(None, [Series("Probability", grid.side, averages, "bars")], y=Axis(None, "0%", low=0)), 14
     )
-    series = Series("Probability", values, averages, "bars")
-    parts.chart_caption(sheet, f'"Average probability by "&{variable}')
-    sheet.chart(Chart(None, [series], y=Axis(None, "0%", low=0)), 14)
 
 
 def _model(sheet: Sheet) -> Ref:
     sheet.heading("The model")
     width = len(sheet.widths) - 1
-    outcome = sheet.labelled("Outcome", parts.setting("Left company?", _HEADERS), "text", width, "Outcome")
-    predictors = sheet.labelled("Predictors (optional)", parts.setting(""), "text", width, "Predictors")
-    options = sheet.labelled("Options (optional)", parts.setting(""), "text", width, "Options")
+    outcome = sheet.labelled("Outcome", setting("Left company?", _HEADERS), "text", width, "Outcome")
+    predictors = sheet.labelled("Predictors (optional)", setting(), "text", width, "Predictors")
+    options = sheet.labelled("Options (optional)", setting(), "text", width, "Options")
     text = f'IF({outcome}="","","["&{outcome}&"]")&IF({predictors}="",""," ~ "&{predictors})'
     return sheet.labelled("Fit", parts.fitted(f"{text},{options}"), "note", width, parts.MODEL)

@@ -1,13 +1,23 @@
 """The CHD template: heart disease and age, from grouped proportions to the S-curve."""
 
+from dataclasses import replace
+
 from logit_xl.examples.published import CHD_COEFFICIENTS, CHD_GROUPS
-from logit_xl.workbooks import blocks
+from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, Chart, Content, Formula, Input, Series, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.gallery.single_cells import in_single_cells
 from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections import what_ifs
+from logit_xl.workbooks.sections.risk_charts import (
+    points,
+)
+from logit_xl.workbooks.sections.tables import (
+    result_table,
+    widths_of,
+)
 
 _YOUNGEST, _OLDEST = 10, 90
 _COLUMN_OF = f'MATCH("{{}}",{DATA_SHEET}!$1:$1,0)'
@@ -17,9 +27,11 @@ _OFF_CHART = -1
 def describe() -> Book:
     book = parts.example_book("Heart disease and age", "chd")
     what_if = book.sheet("What if", [20, 12, 12, 17, 12, 3, 66], landscape=True, one_page=True)
-    groups = book.sheet("Age groups", [10, 8, 9, 9, 12, 11, 13, 3, 13, 8, 9], one_page=True)
+    groups = book.sheet(
+        "Age groups", [*widths_of(schemas.GROUPS, group=10, observed=12), 3, 13, 8, 9], one_page=True
+    )
     parts.notes_sheet(book, 12)
-    scratch = parts.scratch_sheet(book)
+    look_ups = parts.look_ups_sheet(book)
     parts.top(what_if, "How does the chance of heart disease rise with age?", origin_note(book, "chd"))
     parts.start_here(
         what_if,
@@ -27,16 +39,16 @@ def describe() -> Book:
         "The Age groups sheet shows where the curve comes from.",
         parts.own_rows("chd", "They need the columns age and chd (0 or 1)."),
     )
-    blocks.live_note(what_if)
+    what_ifs.live_note(what_if)
     parts.top(groups, "Heart disease by age group", origin_note(book, "chd"))
-    model = groups.labelled("Fit", parts.fitted('"chd ~ age"'), "note", 10, parts.MODEL)
-    _groups(groups, scratch)
-    age = scratch.cells([["age"]])
+    model = groups.labelled("Fit", parts.fitted('"chd ~ age"'), "note", len(groups.widths) - 1, parts.MODEL)
+    _groups(groups, look_ups)
+    age = look_ups.cells([["age"]])
     first_row = what_if.row
     _equation(what_if)
     _ages(what_if, model, age)
     place = Ref(what_if.name, first_row, 7, what_if.row - first_row)
-    what_if.charts.append((place, _curve(scratch, model, age)))
+    what_if.charts.append((place, _curve(look_ups, model, age)))
     return in_single_cells(book)
 
 
@@ -44,7 +56,12 @@ def _equation(sheet: Sheet) -> None:
     sheet.heading("The fitted equation", 5)
     equation = sheet.take(1, 5)
     rows: list[list[Content]] = [
-        [row.term, *(parts.looked_up("LOGIT_FIT", row.term, at) for at in (2, 3)), row.estimate, row.se]
+        [
+            row.term,
+            *(parts.figure("LOGIT_FIT", row.term, key) for key in ("estimate", "se")),
+            row.estimate,
+            row.se,
+        ]
         for row in CHD_COEFFICIENTS
     ]
     body = sheet.cells(rows, ["text", "0.000"], ["Term", "Estimate", "SE", "Study's estimate", "Study's SE"])
@@ -61,24 +78,24 @@ def _ages(sheet: Sheet, model: Ref, name: Ref) -> None:
         "Probability of CHD", WhatIf("AVG_PROB", model, ((name, age),)), "result", name="Probability"
     )
     sheet.heading("At several ages", 5)
-    table = blocks.curve(sheet, model, name, range(20, 66, 5))
+    table = what_ifs.curve(sheet, model, name, [Input(age) for age in range(20, 66, 5)])
     sheet.rules.append((table.down(1), "heat map"))
 
 
-def _curve(scratch: Sheet, model: Ref, name: Ref) -> Chart:
-    """The 0s and 1s are counted for each year of age, so that the chart follows any number of rows."""
+def _curve(look_ups: Sheet, model: Ref, name: Ref) -> Chart:
+    """The S-curve among the 0s and 1s, which are counted by year so that it follows any number of rows."""
     observed, outcomes = (
-        f"INDEX({parts.DATA_COLUMNS},0,{scratch.labelled(header, Formula(_COLUMN_OF.format(header)))})"
+        f"INDEX({parts.DATA_COLUMNS},0,{look_ups.labelled(header, Formula(_COLUMN_OF.format(header)))})"
         for header in ("age", "chd")
     )
-    years = scratch.cells([[age] for age in range(_YOUNGEST, _OLDEST + 1)], header=["Age", "0", "1"])
+    years = look_ups.cells([[age] for age in range(_YOUNGEST, _OLDEST + 1)], header=["Age", "0", "1"])
     for row in range(years.rows):
         age = years.cell(row)
         for outcome in (0, 1):
             people = f'COUNTIFS({observed},">="&{age},{observed},"<"&({age}+1),{outcomes},{outcome})'
-            scratch.put(years.cell(row, 1 + outcome), Formula(f"IF({people}>0,{outcome},{_OFF_CHART})"))
-    curve = scratch.cells([[age] for age in range(_YOUNGEST, _OLDEST + 1, 2)], header=["Age", "Fitted"])
-    scratch.put(curve.down(1), WhatIf("AVG_PROB", model, ((name, curve.down(0)),)))
+            look_ups.put(years.cell(row, 1 + outcome), Formula(f"IF({people}>0,{outcome},{_OFF_CHART})"))
+    curve = look_ups.cells([[age] for age in range(_YOUNGEST, _OLDEST + 1, 2)], header=["Age", "Fitted"])
+    look_ups.put(curve.down(1), WhatIf("AVG_PROB", model, ((name, curve.down(0)),)))
     series = [
         Series("Fitted probability", curve.down(0), curve.down(1)),
         Series("People without CHD", years.down(0), years.down(1), "faint points", -1),
@@ -88,22 +105,23 @@ def _curve(scratch: Sheet, model: Ref, name: Ref) -> Chart:
     return Chart("The S-curve, which runs on past the ages observed", series, *axes)
 
 
-def _groups(sheet: Sheet, scratch: Sheet) -> None:
-    starts = scratch.cells([[group.youngest] for group in CHD_GROUPS], header=["Groups start at"])
+def _groups(sheet: Sheet, look_ups: Sheet) -> None:
+    starts = look_ups.cells([[group.youngest] for group in CHD_GROUPS], header=["Groups start at"])
     sheet.heading("The groups, beside the study's counts")
-    table = parts.result_table(sheet, "PROB_BY", '"age"', starts, rows=len(CHD_GROUPS) + 3)
+    table = result_table(sheet, "PROB_BY", parts.MODEL, '"age"', starts, rows=len(CHD_GROUPS) + 3)
     printed: list[list[Content]] = [[f"{g.youngest}-{g.oldest}", g.people, g.present] for g in CHD_GROUPS]
     printed.append(["Total", sum(g.people for g in CHD_GROUPS), sum(g.present for g in CHD_GROUPS)])
-    last_row, sheet.row, sheet.column = sheet.row, table.row, table.columns + 2
-    sheet.cells(printed, ["text", "integer"], ["In the study", "n", "Present"])
-    sheet.row, sheet.column = last_row, 1
-    lines = [(table.cell(row), table.cell(row, 5)) for row in range(1, table.rows)]
-    ages = scratch.cells(
+    beside = replace(sheet, row=table.ref.row, column=table.ref.columns + 2)
+    beside.cells(printed, ["text", "integer"], ["In the study", "n", "Present"])
+    lines = [
+        (table.column("group").cell(row), table.column("mean").cell(row)) for row in range(table.ref.rows - 1)
+    ]
+    ages = look_ups.cells(
         [[Formula(f'IF(AND(ISNUMBER({age}),{label}&""<>"Total"),{age},"")')] for label, age in lines]
     )
     series = [
-        Series("Observed share", *blocks.points(scratch, ages, table.down(4, first=1)), "points", 1),
-        Series("Mean fitted probability", *blocks.points(scratch, ages, table.down(6, first=1))),
+        Series("Observed share", *points(look_ups, ages, table.column("observed")), "points", 1),
+        Series("Mean fitted probability", *points(look_ups, ages, table.column("fitted"))),
     ]
     axes = Axis("Mean age of the group"), Axis("Share with CHD", "0%", 0, 1)
     sheet.chart(Chart("Share with CHD in each age group", series, *axes), 20)

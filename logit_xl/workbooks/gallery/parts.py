@@ -1,15 +1,15 @@
 """What the templates share: their rows, the top of a sheet, the model's cells and the sheets of tables."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from logit_xl import examples
-from logit_xl.cells.values import Cell, Grid
-from logit_xl.workbooks import blocks
-from logit_xl.workbooks.contents import ByEdition, Formula, Input, WhatIf
+from logit_xl.cells.values import Grid
+from logit_xl.tables.schemas import SCHEMAS, Topic
+from logit_xl.workbooks.contents import ByEdition, Formula, Input
 from logit_xl.workbooks.description import DATA, DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.tables import look_up, result_table, widths_of
+from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, flag, heat_map, setting
 from logit_xl.workbooks.styles import AS_TYPED
 
 MODEL = "Model"  # the name of the cell that stands for a template's main fit
@@ -18,7 +18,7 @@ DATA_COLUMNS = f"{DATA_SHEET}!$A:$ZZ"
 ANY_VALUE = AS_TYPED + "value"  # the style for a number or a level, of data that we have not seen
 FOOTER_ROWS = 8  # room for a table's header, and for the cautions under it
 _LINE_HEIGHT = 16.0  # points
-PROBABILITY_WIDTHS = (42, 14, 12, 10, 9, 9, 9, 9, 11, 11, 26)
+_ALONE = "The grid needs a second predictor, across the top."
 
 
 def example_rows(name: str) -> Grid:
@@ -30,7 +30,7 @@ def example_book(title: str, name: str) -> Book:
     return Book(title, example_rows(name))
 
 
-def scratch_sheet(book: Book) -> Sheet:
+def look_ups_sheet(book: Book) -> Sheet:
     """A hidden sheet for the cells behind drop-downs and charts."""
     sheet = book.sheet("Lookups", [18] * 9)
     sheet.hidden = True
@@ -39,9 +39,11 @@ def scratch_sheet(book: Book) -> Sheet:
 
 def top(sheet: Sheet, title: str, subtitle: Formula | str | None = None) -> None:
     """A title over a subtitle or else the model, and a line for the model's refusal or first caution."""
-    sheet.title(title, subtitle or looked_up("LOGIT_NOTES", "Model", 2))
-    caution = f'IFERROR("⚠ "&{_lookup("LOGIT_NOTES", "Caution", 2)},"")'
-    sheet.put(sheet.take(1, 1), Formula(f'IF(LEFT({MODEL},1)="⚠",{MODEL},{caution})'), "flag")
+    model, caution = (
+        look_up("LOGIT_NOTES", MODEL, one.value, "text") for one in (Topic.MODEL, Topic.CAUTION)
+    )
+    sheet.title(title, subtitle or Formula(f'IFERROR({model},"")'))
+    flag(sheet, Formula(f'IF(ISERROR({model}),{MODEL},IFERROR("⚠ "&{caution},""))'))
 
 
 def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
@@ -54,7 +56,7 @@ def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
 
 
 def stored_note(sheet: Sheet) -> None:
-    """In place of the note on live cells, on a sheet that has no what-if."""
+    """Say that the results are stored or live, on a sheet that has no what-if."""
     stored = "These results are stored. To change a setting, type over it, save, and run logit-xl fill."
     sheet.text(ByEdition(stored, "Yellow cells are yours to change. Every result follows them."), "note")
 
@@ -65,12 +67,6 @@ def own_rows(template: str, then: str) -> ByEdition:
         f"To refit on other rows with the same headers, run: logit-xl fill {template}.xlsx --data yours.csv",
         f"To use your own rows, clear the Data sheet and paste them at A1, headers first. {then}",
     )
-
-
-def setting(value: str | float, choices: Sequence[Cell] | Ref | None = None) -> ByEdition:
-    """An input that needs the add-in. The portable edition shows it as a plain value."""
-    given = None if value == "" else value
-    return ByEdition(given, Input(given, choices))
 
 
 def fitted(arguments: str, within: str = "{}") -> ByEdition:
@@ -87,51 +83,48 @@ def model_cells(sheet: Sheet, model: str, options: str) -> Ref:
     return sheet.labelled("Fit", fitted(f"{text},{chosen}"), "note", width, MODEL)
 
 
-def chart_caption(sheet: Sheet, formula: str) -> None:
-    """Words that change go in a cell, because Calc does not update a chart's title that is tied to one."""
-    sheet.text(Formula(formula), "centred")
-
-
-def result_table(sheet: Sheet, function: str, *arguments: object, rows: int) -> Ref:
-    """A function's table for the main fit."""
-    return sheet.table(
-        f"{function}({','.join([MODEL, *map(str, arguments)])})", rows, blocks.STYLES[function]
+def grid(
+    sheet: Sheet,
+    model: Ref,
+    offered: Suggestions,
+    most_names: int,
+    size: tuple[int, int],
+    style: str = ANY_VALUE,
+) -> HeatMap:
+    """A heat map that opens on the first two predictors, and says when it lacks one or cuts its values."""
+    names = offered.names(most_names)
+    pickers = [Input(Formula(str(names.cell(row))), names) for row in range(2)]
+    cells = heat_map(sheet, model, offered, pickers, size, style)
+    cut = (
+        f"OR({offered.count(cells.down)}>{cells.side.rows},{offered.count(cells.across)}>{cells.top.columns})"
     )
-
-
-def probability_table(sheet: Sheet, model: Ref, most_scenarios: int) -> Ref:
-    name, _, *figures = blocks.STYLES["PROB_TABLE"]
-    return sheet.table(WhatIf("PROB_TABLE", model), most_scenarios + FOOTER_ROWS, [name, ANY_VALUE, *figures])
+    advice = "⚠ A variable has more values than fit here. Type the ones that you want over these."
+    flag(sheet, Formula(f'IF({cells.across}="","{_ALONE}",IF({cut},"{advice}",""))'))
+    return cells
 
 
 def table_sheet(
-    book: Book, name: str, function: str, widths: Sequence[float], rows: int, lines: int = 1
+    book: Book, name: str, function: str, rows: int, about: str | None = None, lines: int = 1, **widths: float
 ) -> None:
-    """Rows keep their height at a refit, so a table of sentences is given `lines` for each from the start."""
-    sheet = book.sheet(name, widths, landscape=sum(widths) > 115)
-    top(sheet, name)
-    table = result_table(sheet, function, rows=rows)
+    """A sheet with one table for the main fit. Rows keep their height at a refit, so each is given `lines`."""
+    columns = widths_of(SCHEMAS[function], **widths)
+    sheet = book.sheet(name, columns, landscape=sum(columns) > 120)
+    top(sheet, name, about)
+    table = result_table(sheet, function, MODEL, rows=rows)
     if lines > 1:
-        sheet.heights |= dict.fromkeys(table.part(1).area.rows, lines * _LINE_HEIGHT)
+        sheet.heights |= dict.fromkeys(table.ref.part(1).area.rows, lines * _LINE_HEIGHT)
 
 
 def notes_sheet(book: Book, rows: int) -> None:
-    table_sheet(book, "Notes", "LOGIT_NOTES", [20, 120], rows, lines=2)
+    table_sheet(book, "Notes", "LOGIT_NOTES", rows, lines=2, text=120)
 
 
 def fit_sheets(book: Book, most_terms: int) -> None:
-    table_sheet(
-        book, "Coefficients", "LOGIT_FIT", [54, 12, 12, 16, 10, 12, 12, 12, 13], most_terms + FOOTER_ROWS
-    )
-    table_sheet(book, "Fit statistics", "LOGIT_STATS", [24, 12, 15, 8, 10, 70], 14 + FOOTER_ROWS)
+    table_sheet(book, "Coefficients", "LOGIT_FIT", most_terms + FOOTER_ROWS, term=54, statistic=17)
+    table_sheet(book, "Fit statistics", "LOGIT_STATS", 14 + FOOTER_ROWS, statistic=24, note=70)
     notes_sheet(book, most_terms + FOOTER_ROWS)
 
 
-def _lookup(function: str, label: str, column: int) -> str:
-    table = f"{function}({MODEL})"  # Calc's VLOOKUP finds no text in an add-in's result
-    return f'INDEX({table},MATCH("{label}",INDEX({table},0,1),0),{column})'
-
-
-def looked_up(function: str, label: str, column: int) -> Formula:
-    """One figure from a function's table, whose label is column 1. Nothing, if the model has no such row."""
-    return Formula(f'IFERROR({_lookup(function, label, column)},"")')
+def figure(function: str, label: str, key: str) -> Formula:
+    """One figure from a table of the main fit. Nothing, if the model has no such row."""
+    return Formula(f'IFERROR({look_up(function, MODEL, label, key)},"")')

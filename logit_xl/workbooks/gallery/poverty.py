@@ -1,14 +1,19 @@
 """The poverty template: Vartanian's handout on probability estimates, with a what-if sheet."""
 
+from logit_xl.estimands.statistics import Statistic
 from logit_xl.examples import published
-from logit_xl.workbooks import blocks
-from logit_xl.workbooks.contents import Axis, Content, Formula, Input, WhatIf
+from logit_xl.tables import schemas
+from logit_xl.workbooks.contents import Content, Formula, Input, WhatIf
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.gallery.axes import following_grid, suggestions
 from logit_xl.workbooks.gallery.single_cells import in_single_cells
 from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections import what_ifs
+from logit_xl.workbooks.sections.tables import (
+    PlacedTable,
+)
+from logit_xl.workbooks.sections.what_ifs import Suggestions
 
 _VALUES = {
     "wagehd": (0, 2.5, 5, 7.5, 10, 12.5, 15, 20, 25),
@@ -26,7 +31,7 @@ _MEANINGS = {
     "pubhouse": "Public housing (1 = yes)",
     "bigcit": "City over 750,000 (1 = yes)",
 }
-_PERSON = {"wagehd": 5, "edhd": 12, "pubhouse": 0, "bigcit": 1}
+_PERSON = {"wagehd": Input(5), "edhd": Input(12), "pubhouse": Input(0, (0, 1)), "bigcit": Input(1, (0, 1))}
 _RESULT_HEIGHT = 21.0  # points; the curve's rows stand beside a large result, and all match it
 _MISPRINT = (
     "* The handout misprints this row: its program multiplies 16 by the wage coefficient, not the schooling "
@@ -47,56 +52,48 @@ def describe() -> Book:
     _statistics(handout)
     _probabilities(handout, model)
     parts.notes_sheet(book, 16)
-    scratch = parts.scratch_sheet(book)
+    look_ups = parts.look_ups_sheet(book)
     parts.top(what_if, "What share would be poor?", origin_note(book, "poverty"))
-    _what_if(what_if, scratch, model)
+    _what_if(what_if, look_ups, model)
     return in_single_cells(book)
 
 
-def _what_if(sheet: Sheet, scratch: Sheet, model: Ref) -> None:
+def _what_if(sheet: Sheet, look_ups: Sheet, model: Ref) -> None:
     parts.start_here(
         sheet,
         "The grid shows the share who would be poor if everyone had those values, all else as it is.",
         "Pick other variables from the drop-downs, or type other values.",
         parts.own_rows("poverty", "The model is on the Handout sheet."),
     )
-    blocks.live_note(sheet)
-    meanings = scratch.cells(list(_MEANINGS.items()))
+    what_ifs.live_note(sheet)
+    meanings = look_ups.cells(list(_MEANINGS.items()))
 
     def meaning(name: Ref) -> str:
         return f"IFERROR(VLOOKUP({name},{meanings},2,FALSE),{name})"
 
-    pairs = scratch.cells([[name, value] for name, values in _VALUES.items() for value in values] + [[None]])
+    pairs = look_ups.cells(
+        [[name, value] for name, values in _VALUES.items() for value in values], header=["Variable", "Value"]
+    )
+    offered = Suggestions(PlacedTable(pairs.part(-1), schemas.PROBABILITIES), look_ups)
     heading = sheet.take(1, _LEFT_COLUMNS)
-    grid = following_grid(sheet, model, suggestions(scratch, pairs, len(_VALUES)), _GRID_SIZE, "value")
-    down, across = grid.cell(-2, -1), grid.cell(-2, 0)
-    sheet.merge(heading, Formula(f'{meaning(down)}&" by "&LOWER({meaning(across)})'), "heading")
+    grid = parts.grid(sheet, model, offered, len(_VALUES), _GRID_SIZE, "value")
+    sheet.merge(heading, Formula(f'{meaning(grid.down)}&" by "&LOWER({meaning(grid.across)})'), "heading")
     second_row = sheet.row
-    _person(sheet, model)
+    inputs = what_ifs.calculator(sheet, model, _PERSON, _LEFT_COLUMNS)
+    for row, name in enumerate(_PERSON):
+        sheet.merge(inputs.part(row, 1, 1, 3), _MEANINGS[name], "remark")
 
     sheet.row, sheet.column = heading.row, _LEFT_COLUMNS + 2
     sheet.heading("One variable, with its confidence band")
     variable = sheet.labelled("Variable", Input("wagehd", ["wagehd", "edhd"]), "text", 3, "Variable")
-    parts.chart_caption(sheet, f'"By "&LOWER({meaning(variable)})')
+    what_ifs.caption(sheet, f'"By "&LOWER({meaning(variable)})')
     place = sheet.take(second_row - sheet.row)
-    share = Axis("Share who would be poor", "0%", low=0)
-    sheet.charts.append((place, blocks.curve_chart(_curve(sheet, model, variable), None, None, y=share)))
-
-
-def _person(sheet: Sheet, model: Ref) -> None:
-    sheet.heading("One person", _LEFT_COLUMNS)
-    for row, name in enumerate(_PERSON, sheet.row + 1):
-        sheet.merge(Ref(sheet.name, row, 3, 1, 3), _MEANINGS[name], "remark")
-    blocks.calculator(sheet, model, _PERSON, {name: _VALUES[name] for name in ("pubhouse", "bigcit")})
-
-
-def _curve(sheet: Sheet, model: Ref, variable: Ref) -> Ref:
     sheet.heading("The curve in figures")
-    lowest = sheet.labelled("From", Input(0))
-    highest = sheet.labelled("To", Input(Formula(f'IF({variable}="edhd",16,20)')))
-    curve = blocks.curve(sheet, model, variable, blocks.even_steps(lowest, highest, _CURVE_POINTS))
-    sheet.heights |= dict.fromkeys(range(lowest.row, sheet.row), _RESULT_HEIGHT)
-    return curve
+    first_row = sheet.row
+    steps = what_ifs.even_steps(sheet, [0, Formula(f'IF({variable}="edhd",16,20)')], _CURVE_POINTS)
+    curve = what_ifs.curve(sheet, model, variable, steps)
+    sheet.heights |= dict.fromkeys(range(first_row, sheet.row), _RESULT_HEIGHT)
+    sheet.charts.append((place, what_ifs.curve_chart(curve, "Share who would be poor")))
 
 
 def _paired(*names: str) -> list[Content]:
@@ -106,10 +103,12 @@ def _paired(*names: str) -> list[Content]:
 def _coefficients(sheet: Sheet) -> None:
     rows = []
     for row in published.POVERTY_COEFFICIENTS:
-        printed = {2: row.estimate, 3: row.se, 4: row.wald, 9: row.standardized, 6: row.odds_ratio}
+        printed = (row.estimate, row.se, row.wald, row.standardized, row.odds_ratio)
         cells: list[Content] = [row.term]
-        for column, figure in printed.items():
-            cells += [None if figure is None else parts.looked_up("LOGIT_FIT", row.term, column), figure]
+        for key, figure in zip(
+            ("estimate", "se", "statistic", "standardized", "effect"), printed, strict=True
+        ):
+            cells += [None if figure is None else parts.figure("LOGIT_FIT", row.term, key), figure]
         rows.append(cells)
     formats = [style for style in ("0.0000", "0.0000", "#,##0.0", "0.000", "0.000") for _ in range(2)]
     sheet.heading("Coefficients")
@@ -118,22 +117,18 @@ def _coefficients(sheet: Sheet) -> None:
 
 
 def _statistics(sheet: Sheet) -> None:
-    counts = {"N": published.POVERTY_ROWS, "Events": published.POVERTY_EVENTS}
+    def here(name: str, key: str = "value") -> Formula:
+        return parts.figure("LOGIT_STATS", name, key)
+
+    counts = {Statistic.CASES.value: published.POVERTY_ROWS, Statistic.EVENTS.value: published.POVERTY_EVENTS}
     sheet.heading("Fit statistics")
     header = ["Statistic", *_paired("Full model", "Intercept only")]
-    sheet.cells(
-        [[name, parts.looked_up("LOGIT_STATS", name, 2), n] for name, n in counts.items()],
-        ["text", "integer"],
-        header,
-    )
+    sheet.cells([[name, here(name), n] for name, n in counts.items()], ["text", "integer"], header)
     rows: list[list[Content]] = [
-        [name, parts.looked_up("LOGIT_STATS", name, 2), full, parts.looked_up("LOGIT_STATS", name, 3), null]
+        [name, here(name), full, here(name, "null"), null]
         for name, (full, null) in published.POVERTY_FIT.items()
     ]
-    rows += [
-        [name, parts.looked_up("LOGIT_STATS", name, 2), value]
-        for name, value in published.POVERTY_TESTS.items()
-    ]
+    rows += [[name, here(name), value] for name, value in published.POVERTY_TESTS.items()]
     sheet.rules.append((sheet.cells(rows, ["text", "#,##0.0"]), "lines"))
 
 
@@ -149,7 +144,8 @@ def _probabilities(sheet: Sheet, model: Ref) -> None:
     for row in range(body.rows):
         variable, value = body.cell(row), body.cell(row, 1)
         sheet.put(body.cell(row, 2), WhatIf("AVG_PROB", model, ((variable, value),)), styles[2])
-        for column, place in ((4, 5), (6, 6), (8, 7)):
+        for column, key in ((4, "sd"), (6, "min"), (8, "max")):
+            place = schemas.PROBABILITIES.place(key) + 1
             # As text, because Calc cannot tell an add-in whether an optional argument is 0 or blank.
             figure = Formula(f'INDEX(PROB_TABLE({model},{variable},{value}&""),2,{place})')
             sheet.put(body.cell(row, column), figure, styles[column])

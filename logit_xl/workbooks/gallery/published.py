@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from logit_xl.cells.values import Cell
-from logit_xl.workbooks import blocks
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref, literal
+from logit_xl.workbooks.sections import what_ifs
 
 _ROOM = 10  # terms
 _CURVE_POINTS = 13
@@ -19,7 +19,7 @@ _NOT_UNDERSTOOD = (
 
 
 def _array(text: str) -> Formula:
-    """Also for the cells that read an array formula: in Calc, an ordinary one can miss the first edit."""
+    """An array formula. A cell that reads one must be one too, or in Calc it can miss the first edit."""
     return Formula(text, array=True)
 
 
@@ -35,7 +35,7 @@ class Paper:
     understood: Ref
 
     def probability(self, change: tuple[Ref, str] | None = None) -> ByEdition:
-        """At the values typed, or with one variable changed to another value."""
+        """The probability at the values typed, or with one variable changed to another value."""
         values = str(self.values)
         factors = [str(self.factors.down(1)), str(self.factors.down(3))]
         if change:
@@ -54,7 +54,7 @@ class Paper:
 def describe() -> Book:
     book = Book("Probabilities from a published model")
     sheet = book.sheet("Published", [22, 14, 14, 14, 19, 17], one_page=True)
-    scratch = parts.scratch_sheet(book)
+    look_ups = parts.look_ups_sheet(book)
     sheet.title(
         "Probabilities from a published model",
         "The example is from ReStore's module 4: the chance of five good GCSEs, from a test score at age 11.",
@@ -65,7 +65,7 @@ def describe() -> Book:
         "Give each variable a value. A yes-or-no variable, such as male, takes 1 or 0.",
         "Pick a variable to see how the probability moves with it, the others staying as you typed them.",
     )
-    paper = _paper(sheet, scratch)
+    paper = _paper(sheet, look_ups)
     _curve(sheet, paper)
     return book
 
@@ -74,7 +74,7 @@ def _inputs(rows: Sequence[Sequence[Cell]]) -> list[list[Input]]:
     return [[Input(cell) for cell in row] for row in [*rows, *[[None, None]] * (_ROOM - len(rows))]]
 
 
-def _paper(sheet: Sheet, scratch: Sheet) -> Paper:
+def _paper(sheet: Sheet, look_ups: Sheet) -> Paper:
     sheet.heading("The model, and the person")
     terms = sheet.cells(
         _inputs([["Intercept", -0.337], ["score", 0.235]]), ["text", "value"], ["Term", "Estimate"]
@@ -86,7 +86,7 @@ def _paper(sheet: Sheet, scratch: Sheet) -> Paper:
     for row in range(1, _ROOM):
         estimate = terms.cell(row, 1)
         sheet.put(terms.cell(row, 2), Formula(f'IF(ISNUMBER({estimate}),EXP({estimate}),"")'), "0.000")
-    factors, understood = _factors(scratch, terms, person)
+    factors, understood = _factors(look_ups, terms, person)
     fit = ByEdition(
         Formula(f'IF({understood},"",{literal(_NOT_UNDERSTOOD)})'),
         Formula(f"LOGIT_COEFS({terms.down(0)},{terms.down(1)})"),
@@ -99,11 +99,11 @@ def _paper(sheet: Sheet, scratch: Sheet) -> Paper:
     return paper
 
 
-def _factors(scratch: Sheet, terms: Ref, person: Ref) -> tuple[Ref, Ref]:
+def _factors(look_ups: Sheet, terms: Ref, person: Ref) -> tuple[Ref, Ref]:
     """Each term as a product of two factors, where a missing factor is 1; and whether every term is one."""
     names, values = person.down(0), person.down(1)
     header = ["First", "Value", "Second", "Value", "Term", "Understood"]
-    table = scratch.cells([[None]] * _ROOM, header=header)
+    table = look_ups.cells([[None]] * _ROOM, header=header)
     for row in range(_ROOM):
         first, _, second, _, term, _ = (table.cell(row, column) for column in range(6))
         square, colon = f'RIGHT({term},2)="^2"', f'FIND(":",{term}&":")'
@@ -119,9 +119,9 @@ def _factors(scratch: Sheet, terms: Ref, person: Ref) -> tuple[Ref, Ref]:
             f'AND(({term}<>"")=ISNUMBER({terms.cell(row, 1)}),{",".join(valued)})',
         )
         for column, formula in enumerate(formulas):
-            scratch.put(table.cell(row, column), Formula(formula))
+            look_ups.put(table.cell(row, column), Formula(formula))
     understood = f'AND({table.down(5)},SUMPRODUCT(--({table.down(4)}="Intercept"))=1)'
-    return table, scratch.labelled("All understood", Formula(understood))
+    return table, look_ups.labelled("All understood", Formula(understood))
 
 
 def _curve(sheet: Sheet, paper: Paper) -> None:
@@ -131,9 +131,9 @@ def _curve(sheet: Sheet, paper: Paper) -> None:
     )
     unknown = f'IF(SUMPRODUCT(--({paper.names}={variable}))=0,"⚠ Pick one of the variables above.","")'
     sheet.put(variable.cell(0, 1), Formula(unknown), "flag")
-    lowest, highest = sheet.labelled("From", Input(-30)), sheet.labelled("To", Input(30))
+    steps = what_ifs.even_steps(sheet, (-30, 30), _CURVE_POINTS)
     charts = sheet.take(14)
-    parts.chart_caption(sheet, str(variable))
+    what_ifs.caption(sheet, str(variable))
     header: list[Content] = [
         Formula(str(variable)),
         "Log odds",
@@ -142,9 +142,7 @@ def _curve(sheet: Sheet, paper: Paper) -> None:
         "With one unit more",
         "Change, in points",
     ]
-    table = sheet.cells(
-        [[step] for step in blocks.even_steps(lowest, highest, _CURVE_POINTS)], "value", header
-    )
+    table = sheet.cells([[step] for step in steps], "value", header)
     for row in range(table.rows):
         value, _, odds, p, later, _ = (table.cell(row, column) for column in range(6))
         figures: list[tuple[Content, str]] = [

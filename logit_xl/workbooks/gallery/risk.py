@@ -1,36 +1,39 @@
 """The risk template: three measures of one comparison, the links side by side, and Kleinman's example."""
 
-from typing import Final
+from typing import Literal
 
-from logit_xl.workbooks import blocks
+from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.origin import origin_note
+from logit_xl.workbooks.sections.risk_charts import RISK_GROUPS
+from logit_xl.workbooks.sections.tables import result_table, widths_of
+from logit_xl.workbooks.sections.what_ifs import setting
 from logit_xl.workbooks.styles import AS_TYPED
 
-# Observed, then each link. A Poisson fit is dashed, in the colour of the binomial one with the same link.
-_LOOKS: Final = (
-    ("points", 6),
-    ("line and points", 0),
-    ("line and points", 5),
-    ("line and points", 3),
-    ("line and points", 1),
-    ("line and points", 2),
-    ("dashes", 1),
-    ("dashes", 2),
-)
+# By column of LOGIT_LINKS. A Poisson fit is dashed, in the colour of the binomial one with the same link.
+_LOOKS: dict[str, tuple[Literal["points", "line and points", "dashes"], int]] = {
+    "observed": ("points", 6),
+    "logit": ("line and points", 0),
+    "probit": ("line and points", 5),
+    "cloglog": ("line and points", 3),
+    "log_binomial": ("line and points", 1),
+    "linear_binomial": ("line and points", 2),
+    "log_poisson": ("dashes", 1),
+    "linear_poisson": ("dashes", 2),
+}
 
 
 def describe() -> Book:
     book = parts.example_book("Odds and risks", "cohort")
-    measures = book.sheet("Measures", [40, *[12] * 5], one_page=True)
+    measures = book.sheet("Measures", widths_of(schemas.DIFFERENCE), one_page=True)
     parts.top(measures, "Odds ratio, risk ratio and risk difference", origin_note(book, "cohort"))
     _measures(measures)
-    links = book.sheet("Links", [46, *[15] * 8])
+    links = book.sheet("Links", widths_of(schemas.LINKS, row=46))
     _kleinman(book.sheet("Homelessness", [16, *[15] * 5], one_page=True))
     parts.fit_sheets(book, 30)
-    _links(links, parts.scratch_sheet(book))
+    _links(links, parts.look_ups_sheet(book))
     return book
 
 
@@ -45,16 +48,16 @@ def _measures(sheet: Sheet) -> None:
     parts.stored_note(sheet)
     sheet.heading("The comparison")
     exposure, before, after = (
-        sheet.labelled(label, parts.setting(value), AS_TYPED + "text", 5, name)
+        sheet.labelled(label, setting(value), AS_TYPED + "text", 5, name)
         for label, value, name in (
             ("Exposure", "Smoker", "Exposure"),
             ("From", "No", None),
             ("To", "Yes", None),
         )
     )
-    outcome = sheet.labelled("Outcome", parts.setting("Chronic cough"), "text", 5, "Outcome")
-    others = sheet.labelled("Adjust for", parts.setting("Age + Sex"), "text", 5)
-    options = sheet.labelled("Options", parts.setting(""), "text", 5)
+    outcome = sheet.labelled("Outcome", setting("Chronic cough"), "text", 5, "Outcome")
+    others = sheet.labelled("Adjust for", setting("Age + Sex"), "text", 5)
+    options = sheet.labelled("Options", setting(), "text", 5)
     alone = f'{outcome}&" ~ ["&{exposure}&"]"'
     for heading, text, name in (
         ("Adjusted", f'{alone}&IF({others}="",""," + "&{others})', parts.MODEL),
@@ -62,26 +65,24 @@ def _measures(sheet: Sheet) -> None:
     ):
         sheet.heading(heading)
         fit = sheet.merge(sheet.take(1, name=name), parts.fitted(f"{text},{options}"), "note")
-        sheet.table(f"PROB_DIFF({fit},{exposure},{before},{after})", 14, blocks.STYLES["PROB_DIFF"])
+        result_table(sheet, "PROB_DIFF", fit, exposure, before, after, rows=14)
 
 
-def _links(sheet: Sheet, scratch: Sheet) -> None:
+def _links(sheet: Sheet, look_ups: Sheet) -> None:
     about = (
         "People are put in ten groups by their risk. A link fits well when its line stays near the points."
     )
     parts.top(sheet, "Which link fits?", about)
     place = sheet.take(26)
     sheet.skip()
-    table = parts.result_table(sheet, "LOGIT_LINKS", rows=80)
-    points = scratch.cells([[group + 1] for group in range(blocks.RISK_GROUPS)], header=["Risk group"])
+    table = result_table(sheet, "LOGIT_LINKS", parts.MODEL, rows=80)
+    groups = look_ups.cells([[group + 1] for group in range(RISK_GROUPS)], header=["Risk group"])
     series = []
-    for column in range(1, table.columns):
-        for row in range(blocks.RISK_GROUPS):
-            risk = table.cell(row + 1, column)
-            scratch.put(points.cell(row, column), Formula(f"IF(ISNUMBER({risk}),{risk},NA())"))
-        name, risks = table.cell(0, column), points.down(column)
-        series.append(Series(name, points, risks, *_LOOKS[column - 1]))
-    x = Axis("Risk group", "0", 1, blocks.RISK_GROUPS)
+    for key, look in _LOOKS.items():
+        risks = map(table.column(key).cell, range(RISK_GROUPS))
+        drawn = look_ups.cells([[Formula(f"IF(ISNUMBER({risk}),{risk},NA())")] for risk in risks])
+        series.append(Series(table.header(key), groups, drawn, *look))
+    x = Axis("Risk group", "0", 1, RISK_GROUPS)
     sheet.charts.append((place, Chart("Observed and fitted risk", series, x, Axis("Risk", "0%", low=0))))
 
 

@@ -4,9 +4,13 @@ The rows are made up: one event in four where x is 0, and three in four where it
 one predictor returns exactly those shares, so every expected value follows from algebra.
 """
 
+from logit_xl.estimands.statistics import Statistic
 from logit_xl.workbooks.contents import Content, Formula, Input
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.tables import (
+    look_up,
+)
 
 _CASES = [(0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (1, 1), (1, 1), (1, 1)]
 _BANDS = ("10-19", "20-29")  # a cell that is not formatted as text takes the first for a date
@@ -78,10 +82,11 @@ def _trials(sheet: Sheet, start: Ref, band: Ref) -> list[Trial]:
     array = sheet.labelled("Array", _once_started(start, both, array=True))
     # VBA cannot enter an array formula of over 255 characters in the usual way.
     long_array = sheet.labelled("Long array", _once_started(start, "+".join([both] * 10), array=True))
+    cases = look_up("LOGIT_STATS", plain, Statistic.CASES.value, "value")
     return [
         ("Python answers", "EXPIT(0)", 0.5),
         ("A model cell stands for its fit", f'AVG_PROB({plain},"x",1)', 0.75),
-        ("Rows with a blank or #N/A are left out, not taken as 0", f"INDEX(LOGIT_STATS({plain}),2,2)", 8),
+        ("Rows with a blank or #N/A are left out, not taken as 0", cases, 8),
         ("#DIV/0! in the data is named", _has("#DIV/0!", f'LOGIT_MODEL({with_error},"y ~ x")'), 1),
         ("Dates work as a predictor", f'AVG_PROB({dated},"day",DATE(2024,2,1))', 0.75),
         ("TRUE, FALSE and any alphabet arrive intact", f'AVG_PROB({named},"name","東京")', 0.75),

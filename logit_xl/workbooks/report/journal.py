@@ -3,27 +3,33 @@
 from itertools import groupby
 
 from logit_xl.cells.values import Cell
+from logit_xl.tables.schemas import COEFFICIENTS
+from logit_xl.tables.vocabulary import level_of
 from logit_xl.terms.pieces import Regressor
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
-from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.references import literal
 from logit_xl.workbooks.report.study import Study, is_measured, step_of
+from logit_xl.workbooks.sections.tables import PlacedTable
+from logit_xl.workbooks.sections.what_ifs import flag
 
-_ESTIMATE, _P, _EFFECT, _LOWER, _UPPER = 1, 4, 5, 6, 7  # columns of LOGIT_FIT
 _CHANGED = "⚠ The model's terms have changed, so this table is empty. The full table is up to date."
 
 
-def journal_table(study: Study, sheet: Sheet, coefficients: Ref, effects: Ref) -> None:
-    """Its rows are laid out for today's terms, and show nothing once a refit brings others."""
+def journal_table(study: Study, sheet: Sheet, coefficients: PlacedTable, effects: PlacedTable) -> None:
+    """The table for today's terms. Its rows show nothing once a refit brings others."""
     specification = study.model.fit.specification
-    terms = study.helpers.cells([[regressor.label] for regressor in specification.regressors], "flag")
-    changes = study.helpers.cells([[effect.change] for effect in study.effects], "flag")
+    terms = study.look_ups.cells([[regressor.label] for regressor in specification.regressors], "flag")
+    changes = study.look_ups.cells([[effect.change] for effect in study.effects], "flag")
     tests = [
         f'SUM(--EXACT({now.part(rows=then.rows)},{then}))={then.rows},{now.cell(then.rows)}=""'
-        for now, then in ((coefficients.down(0, first=1), terms), (effects.down(1, first=1), changes))
+        for now, then in ((coefficients.column("term"), terms), (effects.column("change"), changes))
     ]
-    same = study.helper("Same terms", f"AND({','.join(tests)})")
-    ratio = study.helper("A ratio", f'ISNUMBER(FIND("ratio",{coefficients.cell(0, _EFFECT)}))')
+    same = study.look_up("Same terms", f"AND({','.join(tests)})")
+    estimates, sizes = coefficients.column("estimate"), coefficients.column("effect")
+    # A ratio is its estimate's exponential, which never equals the estimate. Any other effect does.
+    ratios = f"SUM(IF(ISNUMBER({sizes}),--({sizes}<>{estimates}),0))"
+    no_effect = study.look_up("No effect", f'IF(COUNT({sizes})=0,"",IF({ratios}>0,1,0))')
 
     def line(label: Cell, style: str, effect: str = "", interval: str = "", p: str = "") -> None:
         ref = sheet.take(1, 5)
@@ -36,22 +42,21 @@ def journal_table(study: Study, sheet: Sheet, coefficients: Ref, effects: Ref) -
         sheet.put(ref.cell(0, 4), p_cell, "p")
 
     def estimate(label: Cell, style: str, place: int, step: float = 1) -> None:
-        row = coefficients.part(place + 1, 0, 1)
-        effect, lower, upper = (
-            f"IF({ratio},{cell}^{step:G},{cell}*{step:G})" if step != 1 else str(cell)
-            for cell in (row.cell(0, column) for column in (_EFFECT, _LOWER, _UPPER))
+        word, size, lower, upper, p = (
+            coefficients.column(key).cell(place) for key in ("estimate", "effect", "lower", "upper", "p")
         )
-        interval = f'FIXED({lower},3)&" to "&FIXED({upper},3)'
-        ends, word = row.part(0, _LOWER, 1, 2), row.cell(0, _ESTIMATE)
-        shown = f'IF(ISNUMBER({row.cell(0, _EFFECT)}),{effect},IF(ISTEXT({word}),{word},""))'
-        p = row.cell(0, _P)
-        line(label, style, shown, f'IF(COUNT({ends})=2,{interval},"")', f'IF(ISNUMBER({p}),{p},"")')
+        effect, low, high = (
+            f"IF({no_effect}=1,{cell}^{step:G},{cell}*{step:G})" if step != 1 else str(cell)
+            for cell in (size, lower, upper)
+        )
+        shown = f'IF(ISNUMBER({size}),{effect},IF(ISTEXT({word}),{word},""))'
+        interval = f'IF(COUNT({lower},{upper})=2,FIXED({low},3)&" to "&FIXED({high},3),"")'
+        line(label, style, shown, interval, f'IF(ISNUMBER({p}),{p},"")')
 
     head = sheet.take(1, 5)
     sheet.put(head.cell(0), "Predictor", "header over text")
-    sheet.put(head.cell(0, 1), Formula(f'{coefficients.cell(0, _EFFECT)}&""'), "header over value")
-    level = f'MID({coefficients.cell(0, _LOWER)},7,9)&" interval"'
-    sheet.merge(head.part(0, 2, 1, 2), Formula(level), "header over value")
+    sheet.put(head.cell(0, 1), Formula(f'{coefficients.header("effect")}&""'), "header over value")
+    sheet.merge(head.part(0, 2, 1, 2), _interval_header(study, coefficients), "header over value")
     sheet.put(head.cell(0, 4), "p", "header over value")
     for _, term in groupby(list(enumerate(specification.regressors))[1:], lambda item: item[1].term):
         members = list(term)
@@ -68,9 +73,17 @@ def journal_table(study: Study, sheet: Sheet, coefficients: Ref, effects: Ref) -
             if code in fitted:
                 estimate(variable.shown(code), "indented", fitted[code])
             else:
-                line(variable.shown(code), "indented", f"IF({ratio},1,0)", '"reference"')
+                line(variable.shown(code), "indented", str(no_effect), '"reference"')
     sheet.rules.append((head.part(1, 0, sheet.row - head.row - 1), "lines"))
-    sheet.put(sheet.take(1, 1), Formula(f'IF({same},"","{_CHANGED}")'), "flag")
+    flag(sheet, Formula(f'IF({same},"","{_CHANGED}")'))
+
+
+def _interval_header(study: Study, coefficients: PlacedTable) -> Formula:
+    """Such as "95% interval". After a refit at another level, the full table's two headers."""
+    level, lower, upper = level_of(study.model.fit), *map(coefficients.header, ("lower", "upper"))
+    today = COEFFICIENTS.fields[COEFFICIENTS.place("lower")].header.format(level=level)
+    other = f'IF({lower}&""="","",{lower}&" to "&{upper})'
+    return Formula(f'IF(EXACT({lower},{literal(today)}),"{level}% interval",{other})')
 
 
 def _is_slope(regressor: Regressor) -> bool:

@@ -1,25 +1,24 @@
 """The study behind a report without the rows. Its tables are constants, and its book is never given a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from logit_xl.cells.values import Cell
 from logit_xl.estimands.people import People, people_of
 from logit_xl.functions.models import NamedModel, remembered
 from logit_xl.functions.sheet import table_cells
-from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import shared_cautions
 from logit_xl.tables.sharing.tables import SHARED_TABLES
 from logit_xl.tables.sharing.values import shared_values, usual_range
 from logit_xl.terms.specification import Variable
-from logit_xl.workbooks.blocks import STYLES
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.sections.tables import PlacedTable, styles_of
+from logit_xl.workbooks.sections.what_ifs import flag
 
-_STYLES = STYLES | {"PROB_TABLE": ("text", "value", "integer", *["percent"] * 4, "remark")}
 _UNUSUAL = "⚠ A value lies near or beyond the edge of the data."
 
 
@@ -49,24 +48,20 @@ class SharedStudy(Study):
     def values(self, variable: Variable) -> list[str | float]:
         return self._values[variable]
 
-    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> Ref:
-        """Nothing can be refitted, so the spare rows are only those that other cells look into."""
+    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> PlacedTable:
+        """A function's table as constants. Only the look-ups keep their spare rows, since nothing is refitted."""
         table = SHARED_TABLES[function](self.shared)
-        header, *body = table_cells(ResultTable(table.header, table.columns, (), table.has_cautions))
-        styles = [self.style if style == "percent" else style for style in _STYLES[function]]
+        header, *body = table_cells(replace(table, footer=()))
         lines: list[list[Cell]] = [[None if cell == "" else cell for cell in row] for row in body]
-        top = sheet.cells(lines or [[None]], styles, header).part(-1, 0, 1)
-        sheet.skip(spare if sheet is self.helpers else 2)
+        top = sheet.cells(lines or [[None]], styles_of(table.schema, self.words.style), header).part(-1, 0, 1)
+        sheet.skip(spare if sheet is self.look_ups else 2)
         whole = top.part(rows=sheet.row - top.row)
         for line in table.footer:
             sheet.text(line, "note")
-        return whole
-
-    def suggested(self, spare: int) -> Ref:
-        return self.table(self.helpers, "PROB_TABLE", spare)
+        return PlacedTable(whole, table.schema)
 
     def range_warning(self, sheet: Sheet, inputs: dict[Variable, Ref]) -> None:
-        """The observed range's ends are two people's own values, so this warns a little before them."""
+        """A warning that comes a little before the range's ends, since those are two people's own values."""
         tests = [
             f"IFERROR(OR({cell}+0<{literal(low)},{cell}+0>{literal(high)}),FALSE)"
             for variable, cell in inputs.items()
@@ -74,5 +69,5 @@ class SharedStudy(Study):
             for low, high in [usual_range(variable, self._people)]
         ]
         if tests:
-            flags = self.helpers.cells([[Formula(test)] for test in tests])
-            sheet.put(sheet.take(1, 1), Formula(f'IF(OR({flags}),"{_UNUSUAL}","")'), "flag")
+            flags = self.look_ups.cells([[Formula(test)] for test in tests])
+            flag(sheet, Formula(f'IF(OR({flags}),"{_UNUSUAL}","")'))

@@ -6,23 +6,28 @@ from typing import Any
 import numpy as np
 
 from logit_xl.functions.models import NamedModel
+from logit_xl.tables import schemas
 from logit_xl.tables.methods import event_line
-from logit_xl.tables.notes import EVENT_ROW
+from logit_xl.tables.schema import Schema
+from logit_xl.tables.schemas import Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
 from logit_xl.tables.sharing.tables import withheld_sentence
-from logit_xl.workbooks import blocks
-from logit_xl.workbooks.contents import ByEdition, Formula, Input
+from logit_xl.tables.vocabulary import vocabulary_of
+from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import DATA, Book, Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.origin import note_on_rows, origin_note
 from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
+from logit_xl.workbooks.report.findings import findings
+from logit_xl.workbooks.report.forest import forest_plot
 from logit_xl.workbooks.report.journal import journal_table
 from logit_xl.workbooks.report.rows import Source, source_of
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study
-from logit_xl.workbooks.report.summary import findings, forest_plot
+from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
+from logit_xl.workbooks.sections.what_ifs import live_note, setting
 
 _LONGEST_TITLE = 120
 TITLE_STARTS = ("Average ", "Probability of “")
@@ -36,9 +41,10 @@ def describe_report(
     with_data: bool = True,
     example: str | None = None,
 ) -> Book:
-    """`data`, `model` and `options` are what LOGIT_MODEL takes. Without `with_data` it is fit to share.
+    """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes.
 
-    `example` names the bundled rows that `data` holds, so that the first sheet can say where they come from.
+    Without `with_data` it is fit to share. `example` names the bundled rows that `data` holds, so that the
+    first sheet can say where they come from.
     """
     source = source_of(data, model, options)
     return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example)
@@ -58,40 +64,47 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
     terms = width_for((regressor.label for regressor in fitted.fit.specification.regressors), 46, 70)
     variables = fitted.fit.variables.values()
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
-    spread = () if shared else (9, 9, 9)  # SD, Min and Max
+    shown = schemas.PROBABILITIES.without("sd", "min", "max") if shared else schemas.PROBABILITIES
+
+    def wide(name: str, schema: Schema, **widths: float) -> Sheet:
+        return book.sheet(name, widths_of(schema, **widths), landscape=True)
+
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
-    estimates = book.sheet("Coefficients", (terms, 13, 11, 17, 9, 12, 12, 12, 14), landscape=True)
-    contrasts = book.sheet("Effects", (names, levels + 14, 13, 11, 12, 12, 9, 44), landscape=True)
-    averages = book.sheet("Probabilities", (names, levels, 11, 13, *spread, 9, 12, 12, 40), landscape=True)
+    estimates = wide("Coefficients", schemas.COEFFICIENTS, term=terms, statistic=17)
+    contrasts = wide("Effects", schemas.EFFECTS, variable=names, change=levels + 14)
+    averages = wide("Probabilities", shown, variable=names, value=levels)
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))
-    statistics = book.sheet("Fit", (max(names, 36), 13, 15, 17, 10, 44, 9), landscape=True)
-    calibration = book.sheet("Diagnostics", (30, 12, 18, 18, 16, 17, 9), one_page=True)
-    methods = book.sheet("Methods", (min(names, 36) - 6, 100))
-    helpers = book.sheet("Look-ups", [14] * 11)
-    helpers.hidden = True
+    statistics = book.sheet("Fit", (max(names, 36), 13, 15, 17, 10, 44, 9), landscape=True)  # of two tables
+    calibration = book.sheet("Diagnostics", widths_of(schemas.CALIBRATION, group=30), one_page=True)
+    methods = book.sheet("Methods", widths_of(schemas.NOTES, topic=min(names, 36) - 6, text=100))
+    look_ups = book.sheet("Look-ups", widths_of(schemas.PROBABILITIES))
+    look_ups.hidden = True
 
     methods.title("Methods and notes")
     if shared:
         cell = _model_cell(methods, literal(fitted.label))
-        study: Study = SharedStudy(fitted, cell, helpers, shared)
+        study: Study = SharedStudy(fitted, cell, look_ups, shared)
     else:
-        study = Study(fitted, _model_cell(methods, _typed(methods, source.model, source.options)), helpers)
+        text = methods.labelled("Model, if given", setting(source.model), "text", name="ModelText")
+        options = methods.labelled("Options, if given", setting(source.options), "text", name="Options")
+        study = Study(fitted, _model_cell(methods, f"{DATA},{text},{options}"), look_ups)
     methods.heading("Findings and methods")
     explanation = study.table(methods, "LOGIT_EXPLAIN", spare=4)
     methods.heading("What was done to the data")
     notes = study.table(methods, "LOGIT_NOTES", spare=40)
 
-    title = book.title if shared else while_same_event(study, book.title, str(notes.cell(EVENT_ROW, 1)))
+    title = (
+        book.title if shared else while_same_event(study, book.title, str(notes.cell(Topic.EVENT, "text")))
+    )
     effects = _averages(study, title, contrasts, averages) if study.effects else None
     _coefficients(study, estimates, effects)
     fit_statistics(study, statistics)
     diagnostics(study, calibration, book.with_data)
 
-    suggested = what_ifs.suggestions(study)
     what_if.title("What if", title)
-    blocks.live_note(what_if)
+    live_note(what_if)
     what_ifs.calculator(study, what_if)
-    curve = what_ifs.curve(study, what_if, suggested)
+    curve = what_ifs.curve(study, what_if)
     summary.title(title, origin_note(book, example) if example else None)
     for note in source.file_notes:
         summary.text(note_on_rows(book, note), "note")
@@ -102,7 +115,7 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
     findings(study, summary, explanation, notes)
     if effects and any(effect.numbers for effect in study.effects):
         forest_plot(study, summary, effects)
-    if not what_ifs.heat_map(study, summary, suggested) and curve:
+    if not what_ifs.heat_map(study, summary) and curve:
         what_ifs.curve_chart(study, summary, curve, rows=22)
     book.sheets = [sheet for sheet in book.sheets if sheet.entries]
     return book
@@ -111,12 +124,12 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
 def title_of(model: NamedModel) -> str:
     event = model.fit.sample.event
     shown = event if len(event) <= _LONGEST_TITLE else f"{event[:_LONGEST_TITLE]}…"
-    return f"Average {shown}" if model.fit.is_linear else f"Probability of “{shown}”"
+    return vocabulary_of(model.fit).title.format(outcome=shown)
 
 
 def while_same_event(study: Study, title: str, event: str) -> Formula:
     """The title, until a refit has another event. Then it is `event`: the line that says so."""
-    kept = study.helpers.cells([[event_line(study.model.fit), title]], "flag")
+    kept = study.look_ups.cells([[event_line(study.model.fit), title]], "flag")
     return Formula(f'IFERROR(IF(EXACT({event},{kept.cell(0, 0)}),{kept.cell(0, 1)},{event}&""),"")')
 
 
@@ -124,39 +137,24 @@ def label_width(model: NamedModel, least: float) -> float:
     return width_for(model.fit.variables, least, 55)
 
 
-def _typed(sheet: Sheet, model: str | None, options: str) -> str:
-    """LOGIT_MODEL's arguments, with a cell each for the model and options."""
-    texts = [
-        sheet.labelled(label, ByEdition(text or None, Input(text or None)), "text", name=name)
-        for label, text, name in (
-            ("Model, if given", model, "ModelText"),
-            ("Options, if given", options, "Options"),
-        )
-    ]
-    return f"{DATA},{texts[0]},{texts[1]}"
-
-
 def _model_cell(sheet: Sheet, arguments: str) -> Ref:
     return sheet.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
 
 
-def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities: Sheet) -> Ref:
-    spare = what_ifs.spare_scenarios(study)
-    probabilities.title(
-        title,
-        "Each row sets one predictor for everyone, and leaves all else as observed unless its note says so.",
-    )
+def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities: Sheet) -> PlacedTable:
+    """The average probabilities and the average effects. Returns the effects."""
+    probabilities.title(title, ABOUT_PROBABILITIES)
     if not isinstance(study, SharedStudy):
-        blocks.live_note(probabilities)
-    study.table(probabilities, "PROB_TABLE", spare, rows=study.scenario_count + 1)
+        live_note(probabilities)
+    study.probabilities(probabilities)
     effects.title("Average effects", title)
-    if not study.model.fit.is_linear:
-        effects.text("An effect of 0.01 is one percentage point.", "note")
-    return study.table(effects, "AVG_EFFECT", spare, rows=len(study.effects) + 1)
+    if study.words.effects_note:
+        effects.text(study.words.effects_note, "note")
+    return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=len(study.effects) + 1)
 
 
-def _coefficients(study: Study, sheet: Sheet, effects: Ref | None) -> None:
-    """The journal's table stands first, and reads the full table, which stands last so that it can grow."""
+def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None) -> None:
+    """The journal's table, and then the full table that it reads, which stands last so that it can grow."""
     sheet.title("Coefficients", Formula(str(study.cell)))
     specification = study.model.fit.specification
     lines = len(specification.regressors) + 2 * sum(bool(v.levels) for v in specification.predictors.values())

@@ -15,11 +15,13 @@ from logit_xl.functions.sheet import call
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.contrasts import Effect, effects_of
 from logit_xl.tables.notes import cautions
+from logit_xl.tables.vocabulary import Vocabulary, vocabulary_of
 from logit_xl.terms.specification import Variable
-from logit_xl.workbooks.blocks import STYLES
-from logit_xl.workbooks.contents import Formula, WhatIf
+from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table
+from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
 
 
@@ -27,19 +29,15 @@ from logit_xl.workbooks.styles import AS_TYPED
 class Study:
     model: NamedModel
     cell: Ref  # holds LOGIT_MODEL
-    helpers: Sheet  # takes the look-ups and the charts' coordinates
+    look_ups: Sheet  # takes the cells behind drop-downs, sentences and charts
 
     @property
-    def style(self) -> str:
-        return "number" if self.model.fit.is_linear else "percent"
-
-    @property
-    def measure(self) -> str:
-        return "Average" if self.model.fit.is_linear else "Probability"
+    def words(self) -> Vocabulary:
+        return vocabulary_of(self.model.fit)
 
     @property
     def value_style(self) -> str:
-        """For a cell that takes any predictor's value: Text, which takes no formula, if a level needs it."""
+        """The style of a cell for any predictor's value: Text, which takes no formula, if a level needs it."""
         levels = (level for one in self.choices for level in one.column.levels or ())
         return AS_TYPED * any(re.search(r"\d|^[-+=@]", level) for level in levels) + "value"
 
@@ -66,7 +64,7 @@ class Study:
         return list(dict.fromkeys(effect.variable for effect in self.strongest if effect.variable in allowed))
 
     def names(self, variables: list[Variable]) -> list[str]:
-        """In the model's order."""
+        """The variables' names, in the model's order."""
         return [name for name, one in self.model.fit.variables.items() if one in variables]
 
     @property
@@ -81,32 +79,34 @@ class Study:
     def scenario_count(self) -> int:
         return sum(len(self.values(variable)) for variable in main_variables(self.model.fit))
 
+    @property
+    def spare_scenarios(self) -> int:
+        return 20 + self.scenario_count // 2
+
+    @cached_property
+    def suggestions(self) -> Suggestions:
+        """The values that the what-ifs offer, from a PROB_TABLE that no reader edits."""
+        return Suggestions(self.probabilities(self.look_ups), self.look_ups)
+
     def answers(self, function: str, *arguments: Any) -> bool:
         return call(function, [self.model.label, *arguments]).message is None
 
-    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> Ref:
+    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> PlacedTable:
         """A function's table, with spare rows for a refit. `rows` saves working it out just to measure it."""
-        rows = rows or len(call(function, [self.model.label]).cells)
-        styles = [self.style if style == "percent" else style for style in STYLES[function]]
-        content = WhatIf("PROB_TABLE", self.cell) if function == "PROB_TABLE" else f"{function}({self.cell})"
-        if function == "PROB_TABLE":
-            styles[1] = self.value_style
-        return sheet.table(content, rows + spare, styles)
+        rows = (rows or len(call(function, [self.model.label]).cells)) + spare
+        if function == "PROB_TABLE" and sheet is not self.look_ups:
+            return probability_table(sheet, self.cell, rows, self.value_style, self.words.style)
+        return result_table(sheet, function, self.cell, rows=rows, average=self.words.style)
 
-    def suggested(self, spare: int) -> Ref:
-        """A PROB_TABLE that no reader edits, from which the what-ifs take their values."""
-        rows = self.scenario_count + 1 + spare
-        return self.helpers.table(f"PROB_TABLE({self.cell})", rows, STYLES["PROB_TABLE"])
+    def probabilities(self, sheet: Sheet) -> PlacedTable:
+        return self.table(sheet, "PROB_TABLE", self.spare_scenarios, rows=self.scenario_count + 1)
 
     def range_warning(self, sheet: Sheet, inputs: dict[Variable, Ref]) -> None:
         """A line under the calculator, for a study whose range checks cannot be live."""
 
-    def helper(self, label: str, formula: str) -> Ref:
-        return self.helpers.cells([[label, Formula(formula, array=True)]], ["flag", "value"]).cell(0, 1)
-
-    def place_of(self, wanted: Ref | str, column: Ref) -> Ref:
-        """Where `wanted` first stands in a column, or 0. MATCH alone would take ? and * as wild."""
-        return self.helper("Place", f"IFERROR(MATCH(TRUE,{column}={wanted},0),0)")
+    def look_up(self, label: str, formula: str) -> Ref:
+        """A labelled cell among the look-ups, with this array formula."""
+        return self.look_ups.cells([[label, Formula(formula, array=True)]], ["flag", "value"]).cell(0, 1)
 
 
 def is_measured(variable: Variable) -> bool:

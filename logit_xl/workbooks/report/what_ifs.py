@@ -1,19 +1,22 @@
-"""The report's what-if blocks, whose values follow the predictor picked in a drop-down."""
+"""The report's what-ifs: which predictors they open on, and the notes that stand beside them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, islice
 
 import numpy as np
 
 from logit_xl.cells.values import Cell
 from logit_xl.estimands.defaults import main_variables
+from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
+from logit_xl.tables.caveats import evidence_note
 from logit_xl.terms.specification import Variable
-from logit_xl.workbooks import blocks
-from logit_xl.workbooks.contents import Axis, Formula, Input
+from logit_xl.workbooks.contents import Formula, Input
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.sections import what_ifs
 from logit_xl.workbooks.styles import look_of
 
 GRID_SIDE = 7
@@ -22,44 +25,7 @@ _PAIRS_TRIED = 10
 _ROOMY_ROW = 21.0  # points
 
 
-@dataclass(frozen=True)
-class Suggestions:
-    """Each predictor's levels or round values: the first two columns of a PROB_TABLE."""
-
-    study: Study
-    table: Ref
-
-    def values(self, name: Ref, count: int) -> list[Formula]:
-        names, values = self.table.down(0, first=1), self.table.down(1, first=1)
-        first = self.study.place_of(name, names)
-        places = (f"{first}+{offset}" if offset else str(first) for offset in range(count))
-        return [
-            Formula(f'IF({first}=0,"",IF(INDEX({names},{at})={name},INDEX({values},{at}),""))')
-            for at in places
-        ]
-
-    def note(self, name: Ref, on_columns: bool = False) -> str:
-        """A formula for the first note on a predictor's values, or the first that quotes some column."""
-        names, values, notes = (self.table.down(column, first=1) for column in (0, 1, self.table.columns - 1))
-        wanted = f'ISNUMBER(FIND("""",{notes}))' if on_columns else f'({notes}<>"")'
-        place = self.study.helper("Note", f"IFERROR(MATCH(1,({names}={name})*{wanted},0),0)")
-        return f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))'
-
-    def ends(self, name: Ref) -> list[Formula]:
-        names, values = self.table.down(0, first=1), self.table.down(1, first=1)
-        ends = (self.study.helper(end, f"{end}(IF({names}={name},{values}))") for end in ("MIN", "MAX"))
-        return [Formula(f'IF({name}="","",{end})') for end in ends]
-
-
-def suggestions(study: Study) -> Suggestions:
-    return Suggestions(study, study.suggested(spare_scenarios(study) + GRID_SIDE))
-
-
-def spare_scenarios(study: Study) -> int:
-    return 20 + study.scenario_count // 2
-
-
-def heat_map(study: Study, sheet: Sheet, suggested: Suggestions) -> bool:
+def heat_map(study: Study, sheet: Sheet) -> bool:
     """The two clearest predictors against each other. False when the model has no such pair."""
     for pair in islice(combinations(study.choices, 2), _PAIRS_TRIED):
         down, across = sorted(pair, key=lambda variable: len(study.values(variable)))
@@ -68,52 +34,62 @@ def heat_map(study: Study, sheet: Sheet, suggested: Suggestions) -> bool:
             break
     else:
         return False
-    sheet.heading(f"What if everyone had these values? {study.measure} for each pair", len(sheet.widths))
-    blocks.live_note(sheet)
-    # Under this line the grid puts its two drop-downs, each beside its label.
-    name_cells = [Ref(sheet.name, sheet.row + offset, sheet.column + 1) for offset in (1, 2)]
-    notes = '&" "&'.join(suggested.note(cell, on_columns=True) for cell in name_cells)
-    sheet.text(Formula(f"TRIM({notes})"), "note", len(sheet.widths))
-    side, top = (suggested.values(cell, GRID_SIDE) for cell in name_cells)
-    names = study.names(study.choices)
-    grid = blocks.what_if_grid(
-        sheet, study.cell, (down.name, side), (across.name, top), names, study.style, study.value_style
+    sheet.heading(
+        f"What if everyone had these values? {study.words.measure} for each pair", len(sheet.widths)
     )
+    what_ifs.live_note(sheet)
+    note_line, size = sheet.take(1), (GRID_SIDE, GRID_SIDE)
+    pickers = [Input(variable.name, study.names(study.choices)) for variable in (down, across)]
+    grid = what_ifs.heat_map(
+        sheet, study.cell, study.suggestions, pickers, size, study.value_style, study.words
+    )
+    # The heat map has no intervals, so it passes over a note that is only about one.
+    kinds = [*(Evidence(shortfall=one) for one in Shortfall), *(Evidence(widening=one) for one in Widening)]
+    on_intervals = study.look_ups.cells([[evidence_note(study.model.fit, kind)] for kind in kinds], "flag")
+    notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
+    sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
     offered = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
-    for row in range(-1, grid.rows):
-        _make_room(sheet, grid.cell(row, -1 if row >= 0 else 0), offered)
+    for cell in (grid.top.cell(0), *map(grid.side.cell, range(GRID_SIDE))):
+        _make_room(sheet, cell, offered)
     return True
 
 
-def curve(study: Study, sheet: Sheet, suggested: Suggestions) -> Ref | None:
+def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
+    """A formula for the first note on a predictor's values."""
+    values, notes = map(study.suggestions.table.column, ("value", "note"))
+    wanted = f'{study.suggestions.is_of(name)}*({notes}<>"")'
+    if passed_over:
+        wanted += f'*ISERROR(MATCH({notes}&"",{passed_over},0))'
+    place = study.look_up("Note", f"IFERROR(MATCH(1,{wanted},0),0)")
+    return f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))'
+
+
+def curve(study: Study, sheet: Sheet) -> Ref | None:
     """The clearest measured predictor's curve, if there is one, with its chart beside it."""
     measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
     first = next((one for one in measured if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None)
     if first is None:
         return None
-    sheet.heading(f"{study.measure} along one predictor", len(sheet.widths))
+    sheet.heading(f"{study.words.measure} along one predictor", len(sheet.widths))
     name = sheet.labelled("Predictor", Input(first.name, study.names(measured)), "text", columns=3)
-    low, high = (
-        sheet.labelled(*end) for end in zip(("From", "To"), map(Input, suggested.ends(name)), strict=True)
+    own = f"IF({study.suggestions.is_of(name)},{study.suggestions.table.column('value')})"
+    ends = [Formula(f'IF({name}="","",{study.look_up(end, f"{end}({own})")})') for end in ("MIN", "MAX")]
+    body = what_ifs.curve(
+        sheet, study.cell, name, what_ifs.even_steps(sheet, ends, _CURVE_POINTS), study.words
     )
-    top = sheet.row
-    table = blocks.curve(sheet, study.cell, name, blocks.even_steps(low, high, _CURVE_POINTS), study.style)
-    _make_room(sheet, table.cell(-1), study.names(measured))
-    sheet.text(Formula(suggested.note(name)), "note", len(sheet.widths))
-    beside = replace(sheet, row=top, column=table.area.right + 1)
-    curve_chart(study, beside, table, table.rows - 1)
-    return table
+    _make_room(sheet, body.cell(-1), study.names(measured))
+    sheet.text(Formula(_note(study, name)), "note", len(sheet.widths))
+    curve_chart(study, replace(sheet, row=body.row - 1, column=body.area.right + 1), body, body.rows - 1)
+    return body
 
 
-def curve_chart(study: Study, sheet: Sheet, table: Ref, rows: int) -> None:
-    """The title is a cell: Calc would not update a chart's own title when the predictor changes."""
-    sheet.merge(sheet.take(2), Formula(f'"If everyone had this value of "&{table.cell(-1)}'), "centred")
-    y = Axis(study.measure) if study.model.fit.is_linear else None
-    sheet.chart(blocks.curve_chart(table, None, None, y=y), rows)
+def curve_chart(study: Study, sheet: Sheet, body: Ref, rows: int) -> None:
+    what_ifs.caption(sheet, f'"If everyone had this value of "&{body.cell(-1)}', rows=2)
+    sheet.chart(what_ifs.curve_chart(body, study.words.measure, study.words), rows)
 
 
-def _make_room(sheet: Sheet, cell: Ref, texts: list[str]) -> None:
-    """A row does not grow when a drop-down changes its text, so it is made to fit the longest."""
+def _make_room(sheet: Sheet, cell: Ref, texts: Sequence[str]) -> None:
+    """Make a cell's row fit the longest text, since it does not grow when a drop-down changes its text."""
     needed = (height_of(text, look_of("label"), pixel_width(sheet, cell)) for text in texts)
     sheet.heights[cell.row] = max(_ROOMY_ROW, *needed)
 
@@ -125,14 +101,13 @@ def _steps(study: Study, variable: Variable) -> list[float]:
 
 def calculator(study: Study, sheet: Sheet) -> None:
     variables = main_variables(study.model.fit)
-    profile = {variable.name: _usual(study, variable) for variable in variables}
-    if profile and study.answers(
-        "PROB_AT", [[name] for name in profile], [[one] for one in profile.values()]
-    ):
-        sheet.heading("One person", len(sheet.widths))
-        levels = {one.name: study.values(one) for one in variables if not is_measured(one)}
-        result = blocks.calculator(sheet, study.cell, profile, levels, study.style)
-        study.range_warning(sheet, {one: result.cell(at - len(profile)) for at, one in enumerate(variables)})
+    usual = {one: _usual(study, one) for one in variables}
+    if usual and study.answers("PROB_AT", [[one.name] for one in usual], [[usual[one]] for one in usual]):
+        person = {
+            one.name: Input(usual[one], None if is_measured(one) else study.values(one)) for one in usual
+        }
+        inputs = what_ifs.calculator(sheet, study.cell, person, len(sheet.widths), study.words)
+        study.range_warning(sheet, {one: inputs.cell(row) for row, one in enumerate(variables)})
 
 
 def _usual(study: Study, variable: Variable) -> Cell:

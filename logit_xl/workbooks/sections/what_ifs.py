@@ -1,0 +1,157 @@
+"""The what-ifs: a heat map, a curve and a calculator."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from logit_xl.cells.values import Cell
+from logit_xl.tables.vocabulary import Vocabulary
+from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Formula, Input, Notice, Series, WhatIf
+from logit_xl.workbooks.description import Sheet
+from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.tables import PlacedTable
+from logit_xl.workbooks.styles import HEADER_OVER
+
+_LOGISTIC = Vocabulary("logistic")
+_LIVE_WITH_ADD_IN = (
+    "Yellow cells are yours to change. Every result follows them, and refits when the data change."
+)
+
+
+def live_note(sheet: Sheet) -> None:
+    """Say which cells follow the inputs in this edition."""
+    sheet.text(ByEdition(Notice("live cells"), _LIVE_WITH_ADD_IN), "note")
+
+
+def setting(value: str | float | None = None, choices: Sequence[Cell] | Ref | None = None) -> ByEdition:
+    """An input that needs the add-in. The portable edition shows it as a plain value."""
+    given = None if value == "" else value
+    return ByEdition(given, Input(given, choices))
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Values to try: a run of rows for each predictor, in the columns that PROB_TABLE has for them."""
+
+    table: PlacedTable
+    look_ups: Sheet
+
+    def is_of(self, name: Ref) -> str:
+        """A test of each row. Calc compares an add-in's text rightly only once it is joined to something."""
+        return f'({self.table.column("variable")}&""={name})'
+
+    def count(self, name: Ref) -> str:
+        return f'IF({name}="",0,IFERROR(SUMPRODUCT(--{self.is_of(name)}),0))'
+
+    def values(self, name: Ref, most: int) -> list[Formula]:
+        """The first values of the predictor that a cell names, and then blanks."""
+        values = self.table.column("value")
+        count = self.look_ups.labelled("Values", Formula(self.count(name)))
+        # MATCH would take the ? or * in a header for a wildcard.
+        last = f"SUMPRODUCT(MAX({self.is_of(name)}*ROW({values})))-ROW({values.cell(0)})+1"
+        before = self.look_ups.labelled("Rows above", Formula(f"IF({count}>0,{last}-{count},0)"))
+        return [Formula(f'IF({k}<={count},INDEX({values},{before}+{k}),"")') for k in range(1, most + 1)]
+
+    def names(self, most: int) -> Ref:
+        """Cells that name each predictor once, for a drop-down."""
+        index, variables = self.look_ups.take(most, 2), self.table.column("variable")
+        for row in range(most):
+            name, start = index.cell(row), index.cell(row, 1)
+            self.look_ups.put(start, Formula(f"{start.cell(-1)}+{self.count(name.cell(-1))}") if row else 1)
+            self.look_ups.put(name, Formula(f'IFERROR(INDEX({variables},{start})&"","")'))
+        return index.down(0)
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    down: Ref  # the drop-downs
+    across: Ref
+    side: Ref  # the values
+    top: Ref
+
+
+def heat_map(
+    sheet: Sheet,
+    model: Ref,
+    offered: Suggestions,
+    pickers: Sequence[Input],
+    size: tuple[int, int],
+    value_style: str,
+    words: Vocabulary = _LOGISTIC,
+) -> HeatMap:
+    """Averages for two predictors, whose values follow the drop-downs until they are typed over."""
+    rows, columns = size
+    down, across = (
+        sheet.labelled(label, picker, "text", columns)
+        for label, picker in zip(("Down the side", "Across the top"), pickers, strict=True)
+    )
+    frame = sheet.take(rows + 2, columns + 1)
+    top, side, results = frame.part(1, 1, 1), frame.down(0, first=2), frame.part(2, 1)
+    sheet.merge(frame.part(0, 0, 2, 1), Formula(str(down)), HEADER_OVER + "value")
+    sheet.merge(frame.part(0, 1, 1), Formula(str(across)), HEADER_OVER + "centred")
+    settings = ((down, side), (across, top))
+    for name, cells in settings:
+        for offset, value in zip(cells.offsets(), offered.values(name, cells.area.size), strict=True):
+            sheet.put(cells.cell(*offset), Input(value), value_style)
+    sheet.put(results, WhatIf("PROB_GRID", model, settings, gaps=True), words.style)
+    sheet.rules += [(results, "heat map"), (side, "spare inputs"), (top, "spare inputs")]
+    advice = "⚠ Pick two different predictors, and give each one values that it can take."
+    flag(sheet, WhatIf("range check", model, settings, gaps=True))
+    flag(sheet, Formula(f'IF(SUMPRODUCT(--ISERROR({results}))>0,"{advice}","")'))
+    return HeatMap(down, across, side, top)
+
+
+def flag(sheet: Sheet, warning: Formula | WhatIf) -> None:
+    """A line for a warning that is usually blank."""
+    sheet.put(sheet.take(1, 1), warning, "flag")
+
+
+def even_steps(sheet: Sheet, ends: Sequence[float | Formula], points: int) -> list[Formula]:
+    """Evenly spaced values between two inputs, which are written here."""
+    low, high = (sheet.labelled(label, Input(end)) for label, end in zip(("From", "To"), ends, strict=True))
+    return [Formula(f"{low}+({high}-{low})*{step}/{points - 1}") for step in range(points)]
+
+
+def curve(
+    sheet: Sheet, model: Ref, name: Ref, values: Sequence[Input | Formula], words: Vocabulary = _LOGISTIC
+) -> Ref:
+    """Rows of value, average and its limits, for the predictor that a cell names."""
+    header: list[str | Formula] = [Formula(str(name)), words.measure, "Lower", "Upper"]
+    body = sheet.cells([[value] for value in values], ["value", words.style], header)
+    tried, averages, *limits = map(body.down, range(body.columns))
+    sheet.put(averages, WhatIf("AVG_PROB", model, ((name, tried),)), words.style)
+    for cells, limit in zip(limits, ("lower", "upper"), strict=True):
+        sheet.put(cells, Formula(f'AVG_PROB({model},{name},{tried},"{limit}")'), words.style)
+    flag(sheet, WhatIf("range check", model, ((name, tried),)))
+    return body
+
+
+def curve_chart(body: Ref, title: str, words: Vocabulary = _LOGISTIC) -> Chart:
+    """The line of a `curve` between its limits, with this title on the vertical axis."""
+    x, averages, lower, upper = map(body.down, range(body.columns))
+    series = [
+        Series(averages.cell(-1), x, averages),
+        Series("Confidence limits", x, lower, "dashes"),
+        Series("Upper limit", x, upper, "dashes", in_legend=False),
+    ]
+    return Chart(None, series, y=Axis(title, "0%", low=0) if words.style == "percent" else Axis(title))
+
+
+def caption(sheet: Sheet, formula: str, rows: int = 1) -> None:
+    """A chart's changing title, in a cell: Calc does not update a chart's own title that is tied to one."""
+    sheet.merge(sheet.take(rows), Formula(formula), "centred")
+
+
+def calculator(
+    sheet: Sheet, model: Ref, person: Mapping[str, Input], columns: int, words: Vocabulary = _LOGISTIC
+) -> Ref:
+    """The prediction for one person, under a heading that is `columns` wide. Returns the inputs."""
+    sheet.heading("One person", columns)
+    body = sheet.cells(list(person.items()), ["text", "value"], ["Predictor", "Value"])
+    names, values = body.down(0), body.down(1)
+    large = "result" if words.style == "percent" else words.style
+    sheet.labelled(words.prediction, WhatIf("PROB_AT", model, ((names, values),)), large)
+    for limit in ("lower", "upper"):
+        call = Formula(f'IFERROR(PROB_AT({model},{names},{values},"{limit}"),"none")')
+        sheet.cells([[f"{limit.capitalize()} confidence limit", call]], ["note", words.style])
+    flag(sheet, WhatIf("range check", model, ((names, values),)))
+    return values
