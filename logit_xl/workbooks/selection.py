@@ -19,10 +19,9 @@ from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
-from logit_xl.workbooks.sections.tables import look_up
+from logit_xl.workbooks.sections.tables import look_up, widths_of
 from logit_xl.workbooks.styles import HEADER_OVER, Look, look_of
 
-_FIGURES = (16, *[12] * 8, 30)
 _LOOK_UPS = 16  # the column at which they start, clear of the widest table
 
 
@@ -50,7 +49,7 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     """The sheet on `data`, the cells at `reference`. It defines no names and touches no other sheet."""
     text = f"{as_typed(tidy(outcome))} ~ ."
     fitted = model_of(data, text)
-    sheet = Sheet(sheet_name, (label_width(fitted, 44), *_FIGURES))
+    sheet = Sheet(sheet_name, widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, note=30))
     look_ups = Sheet(sheet_name, (), column=_LOOK_UPS)
     look_ups.cells([["Look-ups for the drop-downs"]], "flag")
     top = sheet.take(1)
@@ -58,7 +57,7 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
         sheet.labelled(name, Input(value), "text", 7) for name, value in (("Model", text), ("Options", None))
     ]
     call = Formula(f"LOGIT_MODEL({reference},{inputs[0]},{inputs[1]})")
-    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(_FIGURES)), look_ups)
+    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(sheet.widths) - 1), look_ups)
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
     what_ifs.heat_map(study, sheet)

@@ -8,7 +8,7 @@ from logit_xl.workbooks.description import Book
 
 
 @dataclass(frozen=True)
-class GalleryEntry:
+class Listing:
     name: str  # also the module that describes it
     summary: str
     editions: tuple[Edition, ...] = EDITIONS
@@ -18,17 +18,15 @@ class GalleryEntry:
 
 
 GALLERY = {
-    entry.name: entry
-    for entry in (
-        GalleryEntry("blank", "Paste your data, pick the outcome, and everything fills in"),
-        GalleryEntry("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
-        GalleryEntry("chd", "Heart disease and age: the textbook's table and S-curve"),
-        GalleryEntry("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
-        GalleryEntry("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
-        GalleryEntry("published", "Type a paper's coefficients and get probabilities"),
-        GalleryEntry("compare", "Models side by side, best subsets, classification, ROC and calibration"),
-        GalleryEntry(
-            "selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")
-        ),
+    listing.name: listing
+    for listing in (
+        Listing("blank", "Paste your data, pick the outcome, and everything fills in"),
+        Listing("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
+        Listing("chd", "Heart disease and age: the textbook's table and S-curve"),
+        Listing("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
+        Listing("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
+        Listing("published", "Type a paper's coefficients and get probabilities"),
+        Listing("compare", "Models side by side, best subsets, classification, ROC and calibration"),
+        Listing("selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")),
     )
 }

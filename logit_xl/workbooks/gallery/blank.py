@@ -1,17 +1,11 @@
 """The blank template. No formula here knows a header, so that any data can be pasted in."""
 
-from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Series, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import what_ifs
-from logit_xl.workbooks.sections.tables import (
-    ABOUT_PROBABILITIES,
-    probability_table,
-    widths_of,
-)
+from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, probability_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
 from logit_xl.workbooks.written import ANY_HEADERS
 
@@ -22,9 +16,9 @@ _HEADERS = Ref(DATA_SHEET, 1, 1, 1, 200)
 
 
 def describe() -> Book:
-    book = parts.example_book("Logistic regression", "staff")
-    start = book.sheet("Start", [30, *[12] * 8], one_page=True)
-    parts.top(start, "Your data, answered in probabilities", origin_note(book, "staff"))
+    book, origin = parts.example_book("Logistic regression", "staff")
+    title = "Your data, answered in probabilities"
+    start = parts.page(book, "Start", [30, *[12] * 8], title, origin, one_page=True)
     parts.start_here(
         start,
         ByEdition(
@@ -43,10 +37,8 @@ def describe() -> Book:
     parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", _TERMS, lines=3, topic=34, text=120)
     about = "How far the average probability moves. 0.050 is five percentage points."
     parts.table_sheet(book, "Effects", "AVG_EFFECT", _TERMS, about, variable=50, change=36)
-    averages = book.sheet(
-        "Probabilities", widths_of(schemas.PROBABILITIES, variable=50, value=26), landscape=True
-    )
-    parts.top(averages, "Average probabilities", ABOUT_PROBABILITIES)
+    title, widths = "Average probabilities", widths_of("PROB_TABLE", variable=50, value=26)
+    averages = parts.page(book, "Probabilities", widths, title, ABOUT_PROBABILITIES, landscape=True)
     table = probability_table(averages, model, _SCENARIOS + parts.FOOTER_ROWS, parts.ANY_VALUE)
     parts.fit_sheets(book, _TERMS)
     look_ups = parts.look_ups_sheet(book)
@@ -61,9 +53,8 @@ def _what_if(sheet: Sheet, model: Ref, offered: Suggestions) -> None:
     averages = offered.look_ups.take(grid.side.rows, 1)
     offered.look_ups.put(averages, WhatIf("AVG_PROB", model, ((grid.down, grid.side),), gaps=True))
     what_ifs.caption(sheet, f'"Average probability by "&{grid.down}')
-    sheet.chart(
-        Chart(None, [Series("Probability", grid.side, averages, "bars")], y=Axis(None, "0%", low=0)), 14
-    )
+    series = Series("Probability", grid.side, averages, "bars")
+    sheet.chart(Chart(None, [series], y=Axis(None, "0%", low=0)), 14)
 
 
 def _model(sheet: Sheet) -> Ref:

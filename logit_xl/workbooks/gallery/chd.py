@@ -3,21 +3,14 @@
 from dataclasses import replace
 
 from logit_xl.examples.published import CHD_COEFFICIENTS, CHD_GROUPS
-from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, Chart, Content, Formula, Input, Series, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.gallery.single_cells import in_single_cells
-from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import what_ifs
-from logit_xl.workbooks.sections.risk_charts import (
-    points,
-)
-from logit_xl.workbooks.sections.tables import (
-    result_table,
-    widths_of,
-)
+from logit_xl.workbooks.sections.risk_charts import points
+from logit_xl.workbooks.sections.tables import result_table, widths_of
 
 _YOUNGEST, _OLDEST = 10, 90
 _COLUMN_OF = f'MATCH("{{}}",{DATA_SHEET}!$1:$1,0)'
@@ -25,14 +18,13 @@ _OFF_CHART = -1
 
 
 def describe() -> Book:
-    book = parts.example_book("Heart disease and age", "chd")
-    what_if = book.sheet("What if", [20, 12, 12, 17, 12, 3, 66], landscape=True, one_page=True)
-    groups = book.sheet(
-        "Age groups", [*widths_of(schemas.GROUPS, group=10, observed=12), 3, 13, 8, 9], one_page=True
-    )
+    book, origin = parts.example_book("Heart disease and age", "chd")
+    title, widths = "How does the chance of heart disease rise with age?", [20, 12, 12, 17, 12, 3, 66]
+    what_if = parts.page(book, "What if", widths, title, origin, landscape=True, one_page=True)
+    beside_study = [*widths_of("PROB_BY", group=10, observed=12), 3, 13, 8, 9]
+    groups = parts.page(book, "Age groups", beside_study, "Heart disease by age group", origin, one_page=True)
     parts.notes_sheet(book, 12)
     look_ups = parts.look_ups_sheet(book)
-    parts.top(what_if, "How does the chance of heart disease rise with age?", origin_note(book, "chd"))
     parts.start_here(
         what_if,
         "Type an age to get the probability of coronary heart disease (CHD) at that age.",
@@ -40,7 +32,6 @@ def describe() -> Book:
         parts.own_rows("chd", "They need the columns age and chd (0 or 1)."),
     )
     what_ifs.live_note(what_if)
-    parts.top(groups, "Heart disease by age group", origin_note(book, "chd"))
     model = groups.labelled("Fit", parts.fitted('"chd ~ age"'), "note", len(groups.widths) - 1, parts.MODEL)
     _groups(groups, look_ups)
     age = look_ups.cells([["age"]])
@@ -55,15 +46,10 @@ def describe() -> Book:
 def _equation(sheet: Sheet) -> None:
     sheet.heading("The fitted equation", 5)
     equation = sheet.take(1, 5)
-    rows: list[list[Content]] = [
-        [
-            row.term,
-            *(parts.figure("LOGIT_FIT", row.term, key) for key in ("estimate", "se")),
-            row.estimate,
-            row.se,
-        ]
-        for row in CHD_COEFFICIENTS
-    ]
+    rows: list[list[Content]] = []
+    for row in CHD_COEFFICIENTS:
+        here = (parts.figure("LOGIT_FIT", row.term, key) for key in ("estimate", "se"))
+        rows.append([row.term, *here, row.estimate, row.se])
     body = sheet.cells(rows, ["text", "0.000"], ["Term", "Estimate", "SE", "Study's estimate", "Study's SE"])
     intercept, slope = body.cell(0, 1), body.cell(1, 1)
     words = f'"Log odds = "&FIXED({intercept},2)&IF({slope}<0," - "," + ")&FIXED(ABS({slope}),3)&" × age"'
@@ -113,9 +99,8 @@ def _groups(sheet: Sheet, look_ups: Sheet) -> None:
     printed.append(["Total", sum(g.people for g in CHD_GROUPS), sum(g.present for g in CHD_GROUPS)])
     beside = replace(sheet, row=table.ref.row, column=table.ref.columns + 2)
     beside.cells(printed, ["text", "integer"], ["In the study", "n", "Present"])
-    lines = [
-        (table.column("group").cell(row), table.column("mean").cell(row)) for row in range(table.ref.rows - 1)
-    ]
+    labels, means = table.column("group"), table.column("mean")
+    lines = [(labels.cell(row), means.cell(row)) for row in range(means.rows)]
     ages = look_ups.cells(
         [[Formula(f'IF(AND(ISNUMBER({age}),{label}&""<>"Total"),{age},"")')] for label, age in lines]
     )

@@ -1,12 +1,15 @@
 """What the templates share: their rows, the top of a sheet, the model's cells and the sheets of tables."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from logit_xl import examples
 from logit_xl.cells.values import Grid
-from logit_xl.tables.schemas import SCHEMAS, Topic
-from logit_xl.workbooks.contents import ByEdition, Formula, Input
+from logit_xl.tables.schemas import Topic
+from logit_xl.workbooks.contents import ByEdition, Content, Formula, Input
 from logit_xl.workbooks.description import DATA, DATA_SHEET, Book, Sheet
+from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import look_up, result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, flag, heat_map, setting
@@ -26,8 +29,10 @@ def example_rows(name: str) -> Grid:
     return [list(rows.columns), *rows.astype(object).where(rows.notna(), None).to_numpy().tolist()]
 
 
-def example_book(title: str, name: str) -> Book:
-    return Book(title, example_rows(name))
+def example_book(title: str, name: str) -> tuple[Book, Formula | str]:
+    """A book on an example's rows, and the line that says where they come from."""
+    book = Book(title, example_rows(name))
+    return book, origin_note(book, name)
 
 
 def look_ups_sheet(book: Book) -> Sheet:
@@ -37,13 +42,18 @@ def look_ups_sheet(book: Book) -> Sheet:
     return sheet
 
 
-def top(sheet: Sheet, title: str, subtitle: Formula | str | None = None) -> None:
-    """A title over a subtitle or else the model, and a line for the model's refusal or first caution."""
-    model, caution = (
-        look_up("LOGIT_NOTES", MODEL, one.value, "text") for one in (Topic.MODEL, Topic.CAUTION)
-    )
+def page(
+    book: Book, name: str, widths: Sequence[float], title: str, subtitle: Content = None, **printing: bool
+) -> Sheet:
+    """A sheet with a title, a subtitle or else the model, and the model's refusal or first caution."""
+    sheet, model = book.sheet(name, widths, **printing), _note(Topic.MODEL)
     sheet.title(title, subtitle or Formula(f'IFERROR({model},"")'))
-    flag(sheet, Formula(f'IF(ISERROR({model}),{MODEL},IFERROR("⚠ "&{caution},""))'))
+    flag(sheet, Formula(f'IF(ISERROR({model}),{MODEL},IFERROR("⚠ "&{_note(Topic.CAUTION)},""))'))
+    return sheet
+
+
+def _note(topic: Topic) -> str:
+    return look_up("LOGIT_NOTES", MODEL, topic.value, "text")
 
 
 def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
@@ -84,32 +94,24 @@ def model_cells(sheet: Sheet, model: str, options: str) -> Ref:
 
 
 def grid(
-    sheet: Sheet,
-    model: Ref,
-    offered: Suggestions,
-    most_names: int,
-    size: tuple[int, int],
-    style: str = ANY_VALUE,
+    sheet: Sheet, model: Ref, offered: Suggestions, most: int, size: tuple[int, int], style: str = ANY_VALUE
 ) -> HeatMap:
-    """A heat map that opens on the first two predictors, and says when it lacks one or cuts its values."""
-    names = offered.names(most_names)
+    """A heat map that opens on the first two of `most` predictors, and says when it cannot show all."""
+    names = offered.names(most)
     pickers = [Input(Formula(str(names.cell(row))), names) for row in range(2)]
     cells = heat_map(sheet, model, offered, pickers, size, style)
-    cut = (
-        f"OR({offered.count(cells.down)}>{cells.side.rows},{offered.count(cells.across)}>{cells.top.columns})"
-    )
+    cut = f"{offered.count(cells.down)}>{size[0]},{offered.count(cells.across)}>{size[1]}"
     advice = "⚠ A variable has more values than fit here. Type the ones that you want over these."
-    flag(sheet, Formula(f'IF({cells.across}="","{_ALONE}",IF({cut},"{advice}",""))'))
+    flag(sheet, Formula(f'IF({cells.across}="","{_ALONE}",IF(OR({cut}),"{advice}",""))'))
     return cells
 
 
 def table_sheet(
     book: Book, name: str, function: str, rows: int, about: str | None = None, lines: int = 1, **widths: float
 ) -> None:
-    """A sheet with one table for the main fit. Rows keep their height at a refit, so each is given `lines`."""
-    columns = widths_of(SCHEMAS[function], **widths)
-    sheet = book.sheet(name, columns, landscape=sum(columns) > 120)
-    top(sheet, name, about)
+    """A sheet with one table of the main fit. Rows keep their height at a refit, so each gets `lines`."""
+    columns = widths_of(function, **widths)
+    sheet = page(book, name, columns, name, about, landscape=sum(columns) > 125)
     table = result_table(sheet, function, MODEL, rows=rows)
     if lines > 1:
         sheet.heights |= dict.fromkeys(table.ref.part(1).area.rows, lines * _LINE_HEIGHT)

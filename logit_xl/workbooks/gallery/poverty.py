@@ -3,6 +3,7 @@
 from logit_xl.estimands.statistics import Statistic
 from logit_xl.examples import published
 from logit_xl.tables import schemas
+from logit_xl.tables.schema import Field, Schema
 from logit_xl.workbooks.contents import Content, Formula, Input, WhatIf
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
@@ -10,9 +11,7 @@ from logit_xl.workbooks.gallery.single_cells import in_single_cells
 from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import what_ifs
-from logit_xl.workbooks.sections.tables import (
-    PlacedTable,
-)
+from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.sections.what_ifs import Suggestions
 
 _VALUES = {
@@ -21,6 +20,7 @@ _VALUES = {
     "pubhouse": (0, 1),
     "bigcit": (0, 1),
 }
+_PAIRS = Schema((Field("variable", "Variable"), Field("value", "Value")))
 _GRID_SIZE = (9, 5)
 _LEFT_COLUMNS = 6
 _CURVE_POINTS = 11
@@ -40,21 +40,17 @@ _MISPRINT = (
 
 
 def describe() -> Book:
-    book = parts.example_book("Poverty", "poverty")
-    what_if = book.sheet("What if", [22, *[11] * 5, 3, 14, *[15] * 3], landscape=True, one_page=True)
-    handout = book.sheet("Handout", [22, *[15] * 10], landscape=True, one_page=True)
-    subtitle = origin_note(
-        book, "poverty", "Here: this workbook's fit. Handout: Vartanian's printed figures. "
-    )
-    parts.top(handout, "Beside the published figures", subtitle)
+    book, origin = parts.example_book("Poverty", "poverty")
+    printing, widths = {"landscape": True, "one_page": True}, [22, *[11] * 5, 3, 14, *[15] * 3]
+    what_if = parts.page(book, "What if", widths, "What share would be poor?", origin, **printing)
+    key = origin_note(book, "poverty", "Here: this workbook's fit. Handout: Vartanian's printed figures. ")
+    handout = parts.page(book, "Handout", [22, *[15] * 10], "Beside the published figures", key, **printing)
     model = parts.model_cells(handout, "inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight")
     _coefficients(handout)
     _statistics(handout)
     _probabilities(handout, model)
     parts.notes_sheet(book, 16)
-    look_ups = parts.look_ups_sheet(book)
-    parts.top(what_if, "What share would be poor?", origin_note(book, "poverty"))
-    _what_if(what_if, look_ups, model)
+    _what_if(what_if, parts.look_ups_sheet(book), model)
     return in_single_cells(book)
 
 
@@ -71,10 +67,8 @@ def _what_if(sheet: Sheet, look_ups: Sheet, model: Ref) -> None:
     def meaning(name: Ref) -> str:
         return f"IFERROR(VLOOKUP({name},{meanings},2,FALSE),{name})"
 
-    pairs = look_ups.cells(
-        [[name, value] for name, values in _VALUES.items() for value in values], header=["Variable", "Value"]
-    )
-    offered = Suggestions(PlacedTable(pairs.part(-1), schemas.PROBABILITIES), look_ups)
+    pairs = [(name, value) for name, values in _VALUES.items() for value in values]
+    offered = Suggestions(PlacedTable(look_ups.cells([("Variable", "Value"), *pairs]), _PAIRS), look_ups)
     heading = sheet.take(1, _LEFT_COLUMNS)
     grid = parts.grid(sheet, model, offered, len(_VALUES), _GRID_SIZE, "value")
     sheet.merge(heading, Formula(f'{meaning(grid.down)}&" by "&LOWER({meaning(grid.across)})'), "heading")
@@ -103,11 +97,10 @@ def _paired(*names: str) -> list[Content]:
 def _coefficients(sheet: Sheet) -> None:
     rows = []
     for row in published.POVERTY_COEFFICIENTS:
-        printed = (row.estimate, row.se, row.wald, row.standardized, row.odds_ratio)
         cells: list[Content] = [row.term]
-        for key, figure in zip(
-            ("estimate", "se", "statistic", "standardized", "effect"), printed, strict=True
-        ):
+        printed = (row.estimate, row.se, row.wald, row.standardized, row.odds_ratio)
+        keys = ("estimate", "se", "statistic", "standardized", "effect")
+        for key, figure in zip(keys, printed, strict=True):
             cells += [None if figure is None else parts.figure("LOGIT_FIT", row.term, key), figure]
         rows.append(cells)
     formats = [style for style in ("0.0000", "0.0000", "#,##0.0", "0.000", "0.000") for _ in range(2)]

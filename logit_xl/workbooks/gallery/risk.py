@@ -2,11 +2,9 @@
 
 from typing import Literal
 
-from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.sections.risk_charts import RISK_GROUPS
 from logit_xl.workbooks.sections.tables import result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
@@ -26,14 +24,12 @@ _LOOKS: dict[str, tuple[Literal["points", "line and points", "dashes"], int]] = 
 
 
 def describe() -> Book:
-    book = parts.example_book("Odds and risks", "cohort")
-    measures = book.sheet("Measures", widths_of(schemas.DIFFERENCE), one_page=True)
-    parts.top(measures, "Odds ratio, risk ratio and risk difference", origin_note(book, "cohort"))
-    _measures(measures)
-    links = book.sheet("Links", widths_of(schemas.LINKS, row=46))
+    book, origin = parts.example_book("Odds and risks", "cohort")
+    title = "Odds ratio, risk ratio and risk difference"
+    _measures(parts.page(book, "Measures", widths_of("PROB_DIFF"), title, origin, one_page=True))
+    _links(book, parts.look_ups_sheet(book))
     _kleinman(book.sheet("Homelessness", [16, *[15] * 5], one_page=True))
     parts.fit_sheets(book, 30)
-    _links(links, parts.look_ups_sheet(book))
     return book
 
 
@@ -47,14 +43,9 @@ def _measures(sheet: Sheet) -> None:
     )
     parts.stored_note(sheet)
     sheet.heading("The comparison")
-    exposure, before, after = (
-        sheet.labelled(label, setting(value), AS_TYPED + "text", 5, name)
-        for label, value, name in (
-            ("Exposure", "Smoker", "Exposure"),
-            ("From", "No", None),
-            ("To", "Yes", None),
-        )
-    )
+    exposure = sheet.labelled("Exposure", setting("Smoker"), AS_TYPED + "text", 5, "Exposure")
+    before = sheet.labelled("From", setting("No"), AS_TYPED + "text", 5)
+    after = sheet.labelled("To", setting("Yes"), AS_TYPED + "text", 5)
     outcome = sheet.labelled("Outcome", setting("Chronic cough"), "text", 5, "Outcome")
     others = sheet.labelled("Adjust for", setting("Age + Sex"), "text", 5)
     options = sheet.labelled("Options", setting(), "text", 5)
@@ -68,11 +59,11 @@ def _measures(sheet: Sheet) -> None:
         result_table(sheet, "PROB_DIFF", fit, exposure, before, after, rows=14)
 
 
-def _links(sheet: Sheet, look_ups: Sheet) -> None:
+def _links(book: Book, look_ups: Sheet) -> None:
     about = (
         "People are put in ten groups by their risk. A link fits well when its line stays near the points."
     )
-    parts.top(sheet, "Which link fits?", about)
+    sheet = parts.page(book, "Links", widths_of("LOGIT_LINKS", row=46), "Which link fits?", about)
     place = sheet.take(26)
     sheet.skip()
     table = result_table(sheet, "LOGIT_LINKS", parts.MODEL, rows=80)

@@ -8,9 +8,7 @@ from logit_xl.estimands.statistics import Statistic
 from logit_xl.workbooks.contents import Content, Formula, Input
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.references import Ref
-from logit_xl.workbooks.sections.tables import (
-    look_up,
-)
+from logit_xl.workbooks.sections.tables import look_up
 
 _CASES = [(0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (1, 1), (1, 1), (1, 1)]
 _BANDS = ("10-19", "20-29")  # a cell that is not formatted as text takes the first for a date

@@ -2,29 +2,22 @@
 
 from collections import Counter
 
-from logit_xl.tables import schemas
 from logit_xl.workbooks.contents import Content, Formula
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.sections import what_ifs
-from logit_xl.workbooks.sections.tables import (
-    probability_table,
-    result_table,
-    widths_of,
-)
+from logit_xl.workbooks.sections.tables import probability_table, result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
 
 _PREDICTORS = 30
 _GRID_SIZE = (5, 4)
-_WIDTHS = widths_of(schemas.PROBABILITIES, note=26)
+_WIDTHS = widths_of("PROB_TABLE", note=26)
 _AROUND_GRID = 7  # rows of drop-downs, headers and warnings
 
 
 def describe() -> Book:
-    book = parts.example_book("A complex survey", "nhanes")
-    sheet = book.sheet("Survey", _WIDTHS)
-    parts.top(sheet, "Population estimates from a complex survey", origin_note(book, "nhanes"))
+    book, origin = parts.example_book("A complex survey", "nhanes")
+    sheet = parts.page(book, "Survey", _WIDTHS, "Population estimates from a complex survey", origin)
     parts.start_here(
         sheet,
         "The options name the columns that hold the weights, strata and sampling units (PSUs). Every average "
@@ -42,7 +35,7 @@ def describe() -> Book:
     sheet.heading("Each predictor in turn, with design-based intervals")
     table = probability_table(sheet, model, 7 * _PREDICTORS + parts.FOOTER_ROWS, parts.ANY_VALUE)
     _five_points(book.sheet("Five points", _WIDTHS, one_page=True))
-    parts.table_sheet(book, "Tests", "LOGIT_TEST", _PREDICTORS + parts.FOOTER_ROWS, statistic=12)
+    parts.table_sheet(book, "Tests", "LOGIT_TEST", _PREDICTORS + parts.FOOTER_ROWS)
     parts.fit_sheets(book, 2 * _PREDICTORS)
     sheet.row = grid_row
     parts.grid(sheet, model, Suggestions(table, parts.look_ups_sheet(book)), _PREDICTORS, _GRID_SIZE)
@@ -58,11 +51,10 @@ def _five_points(sheet: Sheet) -> None:
         "Generated answers, which describe no real people. 1 is very dissatisfied, 5 is very satisfied, "
         "and 9 is no answer. The same kind of model works on your own rows on the Survey sheet.",
     )
+    width = len(sheet.widths) - 1
     cut = sheet.labelled("Satisfied means at least", setting(4, [2, 3, 4, 5]), name="Cut")
-    text = sheet.labelled(
-        "Model", Formula(f'"Satisfaction >= "&{cut}&" ~ Region + Customer"'), "text", len(_WIDTHS) - 1
-    )
-    options = sheet.labelled("Options", "counts=People; missing(Satisfaction)=9", "text", len(_WIDTHS) - 1)
+    text = sheet.labelled("Model", Formula(f'"Satisfaction >= "&{cut}&" ~ Region + Customer"'), "text", width)
+    options = sheet.labelled("Options", "counts=People; missing(Satisfaction)=9", "text", width)
     fit = sheet.take(1).part(0, 1)
     sheet.heading("Share who would be satisfied")
     result_table(sheet, "PROB_TABLE", fit.cell(0), rows=7)

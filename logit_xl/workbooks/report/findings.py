@@ -9,7 +9,7 @@ from logit_xl.workbooks.sections.what_ifs import flag
 
 _SENTENCES, _CAUTIONS = 6, 2
 _TWO_LINES = 31.5  # points
-_LAST_TOPIC = "Methods"  # of LOGIT_EXPLAIN
+_CAUTION, _METHODS = Topic.CAUTION.value, "Methods"
 
 
 def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: PlacedTable) -> None:
@@ -18,20 +18,16 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
     # A predictor may bear a topic's name, so the findings are known by their place: after the summary,
     # and before the cautions and the methods. The notes name no predictor, so they count the cautions.
     topics, summary = explanation.column("topic"), explanation.cell(Topic.SUMMARY, "text")
-    cautions = f'COUNTIF({notes.column("topic")},"{Topic.CAUTION.value}")'
-    after = (
-        f'MIN({cautions},COUNTIF({topics},"{Topic.CAUTION.value}"))+MIN(1,COUNTIF({topics},"{_LAST_TOPIC}"))'
-    )
+    cautions = f'COUNTIF({notes.column("topic")},"{_CAUTION}")'
+    after = f'MIN({cautions},COUNTIF({topics},"{_CAUTION}"))+MIN(1,COUNTIF({topics},"{_METHODS}"))'
     last = study.look_up("Last finding", f'IFERROR(SUM(--({topics}<>""))-({after}),0)')
     is_finding = f"(ROW({topics})>ROW({summary}))*(ROW({topics})<ROW({topics.cell(0)})+{last})"
 
     def sentence(table: PlacedTable, topic: str, offset: int, mark: str, among: str = "1") -> Formula:
         name = study.look_ups.cells([[topic]], "flag")
         wanted = f'({table.column("topic")}&""={name})*{among}'
-        # MATCH on the name itself would take ? and * as wild.
-        place = study.look_up(
-            "Place", f"IFERROR(IF(SUM({wanted})>{offset},MATCH(1,{wanted},0)+{offset},0),0)"
-        )
+        found = f"IF(SUM({wanted})>{offset},MATCH(1,{wanted},0)+{offset},0)"  # so that ? and * are not wild
+        place = study.look_up("Place", f"IFERROR({found},0)")
         return Formula(f'IF({place}>0,"{mark} "&INDEX({table.column("text")},{place}),"")')
 
     # When the model is refused, the table is one cell that says why.
@@ -45,6 +41,6 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
         sheet.text(f"These are the clearest findings. The rest are {where}.", "note", width)
     shown = min(len(study.cautions), _CAUTIONS)
     for offset in range(shown):
-        sheet.text(sentence(notes, Topic.CAUTION.value, offset, "⚠"), "warning", width)
+        sheet.text(sentence(notes, _CAUTION, offset, "⚠"), "warning", width)
     more = f"⚠ There are {'more ' if shown else ''}cautions about this fit {where}."
     flag(sheet, Formula(f'IF({cautions}>{shown},"{more}","")'))

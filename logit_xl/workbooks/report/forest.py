@@ -44,7 +44,7 @@ def forest_plot(study: Study, sheet: Sheet, effects: PlacedTable) -> None:
 
 
 def _line(study: Study, effects: PlacedTable, row: int, slopes: Ref) -> list[Formula]:
-    """One effect's label, estimate and limits. The first row of `slopes` is for an effect that is no slope."""
+    """One effect's label, estimate and limits. An effect that is no slope takes the first of `slopes`."""
     name, change, *figures = (effects.column(key).cell(row) for key in ("variable", "change", *_FIGURES))
     names, changes, steps, wordings = map(slopes.down, range(slopes.columns))
     place = study.look_up("Step", f'IFERROR(MATCH(1,({names}={name}&"")*({changes}={change}&""),0),1)')

@@ -79,7 +79,7 @@ def journal_table(study: Study, sheet: Sheet, coefficients: PlacedTable, effects
 
 
 def _interval_header(study: Study, coefficients: PlacedTable) -> Formula:
-    """Such as "95% interval". After a refit at another level, the full table's two headers."""
+    """A header such as "95% interval". After a refit at another level, it joins the full table's two."""
     level, lower, upper = level_of(study.model.fit), *map(coefficients.header, ("lower", "upper"))
     today = COEFFICIENTS.fields[COEFFICIENTS.place("lower")].header.format(level=level)
     other = f'IF({lower}&""="","",{lower}&" to "&{upper})'

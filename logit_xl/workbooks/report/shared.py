@@ -49,7 +49,7 @@ class SharedStudy(Study):
         return self._values[variable]
 
     def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> PlacedTable:
-        """A function's table as constants. Only the look-ups keep their spare rows, since nothing is refitted."""
+        """A function's table as constants. Nothing is refitted, so only the look-ups keep spare rows."""
         table = SHARED_TABLES[function](self.shared)
         header, *body = table_cells(replace(table, footer=()))
         lines: list[list[Cell]] = [[None if cell == "" else cell for cell in row] for row in body]

@@ -1,14 +1,13 @@
 """The report's sheets, and what goes on each."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from logit_xl.functions.models import NamedModel
-from logit_xl.tables import schemas
 from logit_xl.tables.methods import event_line
-from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
 from logit_xl.tables.sharing.tables import withheld_sentence
@@ -64,38 +63,34 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
     terms = width_for((regressor.label for regressor in fitted.fit.specification.regressors), 46, 70)
     variables = fitted.fit.variables.values()
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
-    shown = schemas.PROBABILITIES.without("sd", "min", "max") if shared else schemas.PROBABILITIES
-
-    def wide(name: str, schema: Schema, **widths: float) -> Sheet:
-        return book.sheet(name, widths_of(schema, **widths), landscape=True)
-
+    withheld = ("sd", "min", "max") if shared else ()
+    stacked = widths_of("LOGIT_STATS", statistic=max(names, 36)), widths_of("LOGIT_TEST", term=0)
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
-    estimates = wide("Coefficients", schemas.COEFFICIENTS, term=terms, statistic=17)
-    contrasts = wide("Effects", schemas.EFFECTS, variable=names, change=levels + 14)
-    averages = wide("Probabilities", shown, variable=names, value=levels)
+    estimates, contrasts, averages = (
+        book.sheet(name, widths, landscape=True)
+        for name, widths in (
+            ("Coefficients", widths_of("LOGIT_FIT", term=terms, statistic=17)),
+            ("Effects", widths_of("AVG_EFFECT", variable=names, change=levels + 14)),
+            ("Probabilities", widths_of("PROB_TABLE", *withheld, variable=names, value=levels)),
+        )
+    )
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))
-    statistics = book.sheet("Fit", (max(names, 36), 13, 15, 17, 10, 44, 9), landscape=True)  # of two tables
-    calibration = book.sheet("Diagnostics", widths_of(schemas.CALIBRATION, group=30), one_page=True)
-    methods = book.sheet("Methods", widths_of(schemas.NOTES, topic=min(names, 36) - 6, text=100))
-    look_ups = book.sheet("Look-ups", widths_of(schemas.PROBABILITIES))
+    statistics = book.sheet("Fit", list(map(max, zip_longest(*stacked, fillvalue=0))), landscape=True)
+    calibration = book.sheet("Diagnostics", widths_of("LOGIT_CALIBRATION", group=30), one_page=True)
+    methods = book.sheet("Methods", widths_of("LOGIT_NOTES", topic=min(names, 36) - 6, text=100))
+    look_ups = book.sheet("Look-ups", widths_of("PROB_TABLE"))
     look_ups.hidden = True
 
     methods.title("Methods and notes")
-    if shared:
-        cell = _model_cell(methods, literal(fitted.label))
-        study: Study = SharedStudy(fitted, cell, look_ups, shared)
-    else:
-        text = methods.labelled("Model, if given", setting(source.model), "text", name="ModelText")
-        options = methods.labelled("Options, if given", setting(source.options), "text", name="Options")
-        study = Study(fitted, _model_cell(methods, f"{DATA},{text},{options}"), look_ups)
+    arguments = literal(fitted.label) if shared else _typed(methods, source)
+    cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
+    study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
     methods.heading("Findings and methods")
     explanation = study.table(methods, "LOGIT_EXPLAIN", spare=4)
     methods.heading("What was done to the data")
     notes = study.table(methods, "LOGIT_NOTES", spare=40)
 
-    title = (
-        book.title if shared else while_same_event(study, book.title, str(notes.cell(Topic.EVENT, "text")))
-    )
+    title = book.title if shared else while_same_event(study, book.title, notes.cell(Topic.EVENT, "text"))
     effects = _averages(study, title, contrasts, averages) if study.effects else None
     _coefficients(study, estimates, effects)
     fit_statistics(study, statistics)
@@ -127,7 +122,7 @@ def title_of(model: NamedModel) -> str:
     return vocabulary_of(model.fit).title.format(outcome=shown)
 
 
-def while_same_event(study: Study, title: str, event: str) -> Formula:
+def while_same_event(study: Study, title: str, event: Ref | str) -> Formula:
     """The title, until a refit has another event. Then it is `event`: the line that says so."""
     kept = study.look_ups.cells([[event_line(study.model.fit), title]], "flag")
     return Formula(f'IFERROR(IF(EXACT({event},{kept.cell(0, 0)}),{kept.cell(0, 1)},{event}&""),"")')
@@ -137,8 +132,11 @@ def label_width(model: NamedModel, least: float) -> float:
     return width_for(model.fit.variables, least, 55)
 
 
-def _model_cell(sheet: Sheet, arguments: str) -> Ref:
-    return sheet.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
+def _typed(sheet: Sheet, source: Source) -> str:
+    """LOGIT_MODEL's arguments, with a cell each for the model and options."""
+    model = sheet.labelled("Model, if given", setting(source.model), "text", name="ModelText")
+    options = sheet.labelled("Options, if given", setting(source.options), "text", name="Options")
+    return f"{DATA},{model},{options}"
 
 
 def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities: Sheet) -> PlacedTable:

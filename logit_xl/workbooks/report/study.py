@@ -37,7 +37,7 @@ class Study:
 
     @property
     def value_style(self) -> str:
-        """The style of a cell for any predictor's value: Text, which takes no formula, if a level needs it."""
+        """The style for any predictor's value: Text, which takes no formula, if a level needs it."""
         levels = (level for one in self.choices for level in one.column.levels or ())
         return AS_TYPED * any(re.search(r"\d|^[-+=@]", level) for level in levels) + "value"
 

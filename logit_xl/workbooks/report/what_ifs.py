@@ -34,23 +34,20 @@ def heat_map(study: Study, sheet: Sheet) -> bool:
             break
     else:
         return False
-    sheet.heading(
-        f"What if everyone had these values? {study.words.measure} for each pair", len(sheet.widths)
-    )
+    words, offered = study.words, study.suggestions
+    sheet.heading(f"What if everyone had these values? {words.measure} for each pair", len(sheet.widths))
     what_ifs.live_note(sheet)
     note_line, size = sheet.take(1), (GRID_SIDE, GRID_SIDE)
     pickers = [Input(variable.name, study.names(study.choices)) for variable in (down, across)]
-    grid = what_ifs.heat_map(
-        sheet, study.cell, study.suggestions, pickers, size, study.value_style, study.words
-    )
+    grid = what_ifs.heat_map(sheet, study.cell, offered, pickers, size, study.value_style, words)
     # The heat map has no intervals, so it passes over a note that is only about one.
     kinds = [*(Evidence(shortfall=one) for one in Shortfall), *(Evidence(widening=one) for one in Widening)]
     on_intervals = study.look_ups.cells([[evidence_note(study.model.fit, kind)] for kind in kinds], "flag")
     notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
     sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
-    offered = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
+    texts = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
     for cell in (grid.top.cell(0), *map(grid.side.cell, range(GRID_SIDE))):
-        _make_room(sheet, cell, offered)
+        _make_room(sheet, cell, texts)
     return True
 
 
@@ -74,9 +71,8 @@ def curve(study: Study, sheet: Sheet) -> Ref | None:
     name = sheet.labelled("Predictor", Input(first.name, study.names(measured)), "text", columns=3)
     own = f"IF({study.suggestions.is_of(name)},{study.suggestions.table.column('value')})"
     ends = [Formula(f'IF({name}="","",{study.look_up(end, f"{end}({own})")})') for end in ("MIN", "MAX")]
-    body = what_ifs.curve(
-        sheet, study.cell, name, what_ifs.even_steps(sheet, ends, _CURVE_POINTS), study.words
-    )
+    steps = what_ifs.even_steps(sheet, ends, _CURVE_POINTS)
+    body = what_ifs.curve(sheet, study.cell, name, steps, study.words)
     _make_room(sheet, body.cell(-1), study.names(measured))
     sheet.text(Formula(_note(study, name)), "note", len(sheet.widths))
     curve_chart(study, replace(sheet, row=body.row - 1, column=body.area.right + 1), body, body.rows - 1)
@@ -100,14 +96,12 @@ def _steps(study: Study, variable: Variable) -> list[float]:
 
 
 def calculator(study: Study, sheet: Sheet) -> None:
-    variables = main_variables(study.model.fit)
-    usual = {one: _usual(study, one) for one in variables}
+    usual = {one: _usual(study, one) for one in main_variables(study.model.fit)}
     if usual and study.answers("PROB_AT", [[one.name] for one in usual], [[usual[one]] for one in usual]):
-        person = {
-            one.name: Input(usual[one], None if is_measured(one) else study.values(one)) for one in usual
-        }
+        levels = {one: study.values(one) for one in usual if not is_measured(one)}
+        person = {one.name: Input(value, levels.get(one)) for one, value in usual.items()}
         inputs = what_ifs.calculator(sheet, study.cell, person, len(sheet.widths), study.words)
-        study.range_warning(sheet, {one: inputs.cell(row) for row, one in enumerate(variables)})
+        study.range_warning(sheet, {one: inputs.cell(row) for row, one in enumerate(usual)})
 
 
 def _usual(study: Study, variable: Variable) -> Cell:

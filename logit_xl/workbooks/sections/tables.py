@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from logit_xl.tables.schema import Field, Schema
+from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import PROBABILITIES, SCHEMAS
 from logit_xl.workbooks.contents import WhatIf
 from logit_xl.workbooks.description import Sheet
@@ -13,7 +13,7 @@ from logit_xl.workbooks.references import Ref, literal
 ABOUT_PROBABILITIES = (
     "Each row sets one predictor for everyone, and leaves all else as observed unless its note says so."
 )
-_WIDTHS = {"text": 40, "label": 20, "remark": 40, "value": 14, "number": 12, "statistic": 13}  # by format
+_FORMAT_WIDTHS = {"text": 40, "label": 20, "remark": 40, "value": 14, "number": 12, "statistic": 13, "p": 9}
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,13 @@ def styles_of(schema: Schema, average: str = "percent") -> list[str]:
     return [average if field.format == "percent" else field.format for field in schema.fields]
 
 
-def widths_of(schema: Schema, **chosen: float) -> list[float]:
+def widths_of(function: str, *without: str, **chosen: float) -> list[float]:
     """Each column's width: the one chosen for its key, or else one that suits its format and header."""
-
-    def usual(field: Field) -> int:
-        return max(_WIDTHS.get(field.format, 10), len(field.header.format_map(defaultdict(str))) + 3)
-
-    return [chosen.get(field.key, usual(field)) for field in schema.fields]
+    widths = []
+    for field in SCHEMAS[function].without(*without).fields:
+        header = field.header.format_map(defaultdict(str))
+        widths.append(chosen.get(field.key, max(_FORMAT_WIDTHS.get(field.format, 11), len(header) + 3)))
+    return widths
 
 
 def result_table(

@@ -1,4 +1,4 @@
-"""The what-ifs: a heat map, a curve and a calculator."""
+"""The what-ifs (a heat map, a curve and a calculator), with the inputs and notes that go round them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ def setting(value: str | float | None = None, choices: Sequence[Cell] | Ref | No
 
 @dataclass(frozen=True)
 class Suggestions:
-    """Values to try: a run of rows for each predictor, in the columns that PROB_TABLE has for them."""
+    """Values to try: the columns `variable` and `value`, with a run of rows for each predictor."""
 
     table: PlacedTable
     look_ups: Sheet

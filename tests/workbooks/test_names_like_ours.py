@@ -1,0 +1,95 @@
+"""Reports on columns and levels that bear our own words. The expected figures are statsmodels'."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+from tests.cli.running import succeed
+from tests.fill.designed import arguments, filled
+from tests.workbooks.gallery.reading import beside
+from tests.workbooks.studies import assert_recalculates, people, report, stored, text_of
+
+PEOPLE = people(120)[["ill", "age", "region", "smoker"]]
+WITH_GAPS = PEOPLE.assign(age=PEOPLE.age.mask(PEOPLE.index < 30))  # enough to bring a caution
+
+
+def marked(path, mark):
+    return [row[0] for row in stored(path)["Summary"] if str(row[0]).startswith(mark)]
+
+
+@pytest.mark.parametrize("name", ["Summary", "Caution", "Methods", "Topic"])
+def test_a_predictor_named_like_a_topic_gets_its_own_sentence(tmp_path, program, name):
+    _, path = report(tmp_path, WITH_GAPS.rename(columns={"smoker": name}), f"ill ~ age + {name}")
+    rows = WITH_GAPS.dropna()
+    fit = smf.logit("ill ~ age + smoker", rows).fit(disp=False)
+    none, everyone = (fit.predict(rows.assign(smoker=value)).mean() for value in (0, 1))
+    _, finding = marked(path, "•")
+    assert f"With {name} at 1 for everyone, the model gives {everyone:.1%}, against {none:.1%}" in finding
+    (caution,) = marked(path, "⚠")
+    assert "Missing values left out 25% of the rows" in caution
+    assert_recalculates(program, path)
+
+
+@pytest.mark.parametrize(("name", "rows"), [("Caution", WITH_GAPS), ("Methods", PEOPLE)])
+def test_a_finding_that_a_refill_removes_is_not_replaced_by_the_row_below(tmp_path, name, rows):
+    old = rows.rename(columns={"region": name})
+    _, path = report(tmp_path, old, f"ill ~ age + {name}")
+    assert len(marked(path, "•")) == 3
+    after = marked(filled(path, old.replace("West", "South")), "•")
+    assert [line.split(" at ")[0] for line in after] == ["• With age", f"• With {name}"]
+
+
+def test_a_level_that_starts_with_per_is_not_taken_for_a_slope(tmp_path):
+    old = PEOPLE.rename(columns={"age": "pay per hour"})
+    _, path = report(tmp_path, old, "ill ~ [pay per hour] + smoker")
+    assert beside(stored(path)["Summary"], "pay per hour, per 10")
+    pay = np.where(PEOPLE.age < 45, "flat ratio", "per unit")
+    summary = stored(filled(path, old.assign(**{"pay per hour": pay})))["Summary"]
+    rows = PEOPLE.assign(piece=1 * (pay == "per unit"))
+    effects = smf.logit("ill ~ piece + smoker", rows).fit(disp=False, tol=1e-12).get_margeff(dummy=True)
+    assert beside(summary, "pay per hour: per unit vs flat ratio")[0] == pytest.approx(
+        100 * effects.margeff[0]
+    )
+
+
+@pytest.mark.filterwarnings("ignore:The Identity link")
+def test_the_journal_table_follows_a_change_of_link_and_level(tmp_path):
+    rows = PEOPLE.rename(columns={"age": "debt ratio"}).replace("North", "Odds ratio")
+    _, path = report(tmp_path, rows, "ill ~ [debt ratio] + region")
+    logit = smf.logit("ill ~ age + region", PEOPLE).fit(disp=False, tol=1e-12)
+    journal = stored(path)["Coefficients"]
+    assert beside(journal, "Predictor") == ["Odds ratio", "95% interval", "p"]
+    assert beside(journal, "Odds ratio") == [1, "reference"]
+    assert beside(journal, "debt ratio, per 10")[0] == pytest.approx(np.exp(10 * logit.params["age"]))
+
+    succeed(*arguments(path, rows, "new.xlsx"), "--set", "Options=link=identity; level=90")
+    linear = smf.glm("ill ~ age + region", PEOPLE, family=sm.families.Binomial(sm.families.links.Identity()))
+    journal = stored(tmp_path / "new.xlsx")["Coefficients"]
+    assert beside(journal, "Predictor") == ["Risk difference", "Lower 90% to Upper 90%", "p"]
+    assert beside(journal, "Odds ratio") == [0, "reference"]
+    slope = linear.fit(tol=1e-13).params["age"]
+    assert beside(journal, "debt ratio, per 10")[0] == pytest.approx(10 * slope, rel=1e-5)
+
+
+def test_the_heat_map_has_no_note_on_an_interval(tmp_path, program):
+    rare = PEOPLE.assign(region=PEOPLE.region.mask(PEOPLE.index < 6, "East"), age2=PEOPLE.age**2)
+    _, path = report(tmp_path, rare[["ill", "region", "age", "age2"]], "ill ~ region + age + age2")
+    sheets = stored(path)
+    assert "interval widened" in text_of(sheets["Probabilities"])
+    assert "region at" not in text_of(sheets["Summary"]) and '"age2" follows' in text_of(sheets["Summary"])
+    assert_recalculates(program, path)
+
+
+def test_describing_a_workbook_loads_no_file_reader():
+    code = """
+import pkgutil, sys
+from logit_xl.workbooks import gallery, report, scores, selection
+for module in pkgutil.iter_modules(gallery.__path__):
+    __import__(f"{gallery.__name__}.{module.name}")
+assert not {"logit_xl.files", "openpyxl", "python_calamine"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
