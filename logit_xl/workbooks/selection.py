@@ -49,7 +49,8 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     """The sheet on `data`, the cells at `reference`. It defines no names and touches no other sheet."""
     text = f"{as_typed(tidy(outcome))} ~ ."
     fitted = model_of(data, text)
-    sheet = Sheet(sheet_name, widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, note=30))
+    widths = widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, mean=13, note=30)
+    sheet = Sheet(sheet_name, widths)
     look_ups = Sheet(sheet_name, (), column=_LOOK_UPS)
     look_ups.cells([["Look-ups for the drop-downs"]], "flag")
     top = sheet.take(1)
@@ -57,7 +58,7 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
         sheet.labelled(name, Input(value), "text", 7) for name, value in (("Model", text), ("Options", None))
     ]
     call = Formula(f"LOGIT_MODEL({reference},{inputs[0]},{inputs[1]})")
-    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(sheet.widths) - 1), look_ups)
+    study = Study(fitted, sheet.labelled("Fitted", call, "note", len(widths) - 1), look_ups)
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
     what_ifs.heat_map(study, sheet)

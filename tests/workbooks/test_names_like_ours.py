@@ -76,11 +76,13 @@ def test_the_journal_table_follows_a_change_of_link_and_level(tmp_path):
 
 
 def test_the_heat_map_has_no_note_on_an_interval(tmp_path, program):
-    rare = PEOPLE.assign(region=PEOPLE.region.mask(PEOPLE.index < 6, "East"), age2=PEOPLE.age**2)
+    east = ((PEOPLE.index < 20) & (PEOPLE.ill == 0)) | (PEOPLE.index == PEOPLE.ill.idxmax())  # with one event
+    rare = PEOPLE.assign(region=PEOPLE.region.mask(east, "East"), age2=PEOPLE.age**2)
     _, path = report(tmp_path, rare[["ill", "region", "age", "age2"]], "ill ~ region + age + age2")
     sheets = stored(path)
     assert "interval widened" in text_of(sheets["Probabilities"])
-    assert "region at" not in text_of(sheets["Summary"]) and '"age2" follows' in text_of(sheets["Summary"])
+    summary = text_of(sheets["Summary"])
+    assert "interval widened" not in summary and '"age2" follows' in summary
     assert_recalculates(program, path)
 
 

@@ -9,6 +9,8 @@ from logit_xl.workbooks.description import Book
 
 @dataclass(frozen=True)
 class Listing:
+    """A template as the gallery lists it."""
+
     name: str  # also the module that describes it
     summary: str
     editions: tuple[Edition, ...] = EDITIONS

@@ -36,8 +36,8 @@ def describe() -> Book:
     model = _model(start)
     parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", _TERMS, lines=3, topic=34, text=120)
     about = "How far the average probability moves. 0.050 is five percentage points."
-    parts.table_sheet(book, "Effects", "AVG_EFFECT", _TERMS, about, variable=50, change=36)
-    title, widths = "Average probabilities", widths_of("PROB_TABLE", variable=50, value=26)
+    parts.table_sheet(book, "Effects", "AVG_EFFECT", _TERMS, about, variable=50, change=36, note=26)
+    title, widths = "Average probabilities", widths_of("PROB_TABLE", variable=50, value=26, note=26)
     averages = parts.page(book, "Probabilities", widths, title, ABOUT_PROBABILITIES, landscape=True)
     table = probability_table(averages, model, _SCENARIOS + parts.FOOTER_ROWS, parts.ANY_VALUE)
     parts.fit_sheets(book, _TERMS)

@@ -71,7 +71,7 @@ def report_on(source: Source, shared: SharedModel | None, example: str | None) -
         for name, widths in (
             ("Coefficients", widths_of("LOGIT_FIT", term=terms, statistic=17)),
             ("Effects", widths_of("AVG_EFFECT", variable=names, change=levels + 14)),
-            ("Probabilities", widths_of("PROB_TABLE", *withheld, variable=names, value=levels)),
+            ("Probabilities", widths_of("PROB_TABLE", *withheld, variable=names, value=levels, mean=13)),
         )
     )
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))

@@ -13,7 +13,7 @@ from logit_xl.workbooks.references import Ref, literal
 ABOUT_PROBABILITIES = (
     "Each row sets one predictor for everyone, and leaves all else as observed unless its note says so."
 )
-_FORMAT_WIDTHS = {"text": 40, "label": 20, "remark": 40, "value": 14, "number": 12, "statistic": 13, "p": 9}
+_FORMAT_WIDTHS = {"text": 40, "label": 20, "remark": 44, "value": 14, "number": 12, "statistic": 13, "p": 9}
 
 
 @dataclass(frozen=True)
