@@ -52,8 +52,10 @@ class Study:
         """The effects, clearest first."""
 
         def doubt(effect: Effect) -> tuple[float, float]:
-            estimate, se, *_, p = effect.numbers or (0.0, 1.0, 1.0)
-            return 1.0 if math.isnan(p) else p, -abs(estimate / se) if se > 0 else 0.0  # p may round to zero
+            if isinstance(found := effect.found, str):
+                return 1.0, 0.0
+            p, size = found.test.p, abs(found.value / found.se) if found.se > 0 else 0.0
+            return 1.0 if math.isnan(p) else p, -size  # p may round to zero
 
         return sorted(self.effects, key=doubt)
 
