@@ -1,9 +1,11 @@
 """The report's calc edition in real LibreOffice with the extension."""
 
 import pytest
+import statsmodels.formula.api as smf
 
 import logit_xl
 from tests.hosts.calc.office import running_office
+from tests.workbooks.gallery.reading import beside
 from tests.workbooks.studies import assert_same_cells, at, people, report, stored, text_of, what_if
 
 PEOPLE, MODEL = people(), "ill ~ age + region + smoker"
@@ -94,3 +96,12 @@ def test_the_heat_map_follows_its_drop_downs(office, written):
     sheet.set(at(across), "age")
     sheet.set(at(top.cell(0, 1)), 95)
     assert "outside the observed range" in text_of(sheet.rows("Summary"))
+
+
+def test_the_journal_table_follows_a_typed_link(office, written):
+    sheet = office.open(written[1])
+    assert beside(sheet.rows("Coefficients"), "North") == [1, "reference"]
+    sheet.set("Options", "link=probit")
+    slope = smf.probit(MODEL, PEOPLE).fit(disp=False, tol=1e-12).params["age"]
+    assert beside(sheet.rows("Coefficients"), "North") == [0, "reference"]
+    assert beside(sheet.rows("Coefficients"), "age, per 10")[0] == pytest.approx(10 * slope)

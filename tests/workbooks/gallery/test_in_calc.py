@@ -194,6 +194,7 @@ def test_blank_takes_other_columns_and_25_predictors(opened):
     paste(document, example_rows("staff"), rows)
     assert "Left company?" in document.get("Model")
     assert document.get("Model").startswith("⚠")
+    assert ("Coefficients", document.get("Model")) in troubles(shown(document))
     document.set("Outcome", "Bought? [Y/N]")
     sheets = shown(document)
     assert troubles(sheets) == []
