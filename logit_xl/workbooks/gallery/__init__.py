@@ -8,7 +8,9 @@ from logit_xl.workbooks.description import Book
 
 
 @dataclass(frozen=True)
-class Template:
+class Listing:
+    """A template as the gallery lists it."""
+
     name: str  # also the module that describes it
     summary: str
     editions: tuple[Edition, ...] = EDITIONS
@@ -18,15 +20,15 @@ class Template:
 
 
 GALLERY = {
-    template.name: template
-    for template in (
-        Template("blank", "Paste your data, pick the outcome, and everything fills in"),
-        Template("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
-        Template("chd", "Heart disease and age: the textbook's table and S-curve"),
-        Template("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
-        Template("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
-        Template("published", "Type a paper's coefficients and get probabilities"),
-        Template("compare", "Models side by side, best subsets, classification, ROC and calibration"),
-        Template("selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")),
+    listing.name: listing
+    for listing in (
+        Listing("blank", "Paste your data, pick the outcome, and everything fills in"),
+        Listing("poverty", "What-if probabilities of poverty, beside a published handout's figures"),
+        Listing("chd", "Heart disease and age: the textbook's table and S-curve"),
+        Listing("survey", "NHANES with strata, PSUs and weights; a five-point answer cut in two"),
+        Listing("risk", "Odds ratio, risk ratio and risk difference; the links compared"),
+        Listing("published", "Type a paper's coefficients and get probabilities"),
+        Listing("compare", "Models side by side, best subsets, classification, ROC and calibration"),
+        Listing("selfcheck", "Tests the add-in on this computer and shows PASS or FAIL", ("excel", "calc")),
     )
 }

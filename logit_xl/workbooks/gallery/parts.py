@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 
 from logit_xl import examples
-from logit_xl.cells.values import Cell, Grid
-from logit_xl.workbooks import blocks
-from logit_xl.workbooks.contents import ByEdition, Formula, Input, WhatIf
+from logit_xl.cells.values import Grid
+from logit_xl.tables.schemas import Topic
+from logit_xl.workbooks.contents import ByEdition, Content, Formula, Input
 from logit_xl.workbooks.description import DATA, DATA_SHEET, Book, Sheet
+from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.tables import look_up, result_table, widths_of
+from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, flag, heat_map, setting
 from logit_xl.workbooks.styles import AS_TYPED
 
 MODEL = "Model"  # the name of the cell that stands for a template's main fit
@@ -18,7 +21,7 @@ DATA_COLUMNS = f"{DATA_SHEET}!$A:$ZZ"
 ANY_VALUE = AS_TYPED + "value"  # the style for a number or a level, of data that we have not seen
 FOOTER_ROWS = 8  # room for a table's header, and for the cautions under it
 _LINE_HEIGHT = 16.0  # points
-PROBABILITY_WIDTHS = (42, 14, 12, 10, 9, 9, 9, 9, 11, 11, 26)
+_ALONE = "The grid needs a second predictor, across the top."
 
 
 def example_rows(name: str) -> Grid:
@@ -26,22 +29,31 @@ def example_rows(name: str) -> Grid:
     return [list(rows.columns), *rows.astype(object).where(rows.notna(), None).to_numpy().tolist()]
 
 
-def example_book(title: str, name: str) -> Book:
-    return Book(title, example_rows(name))
+def example_book(title: str, name: str) -> tuple[Book, Formula | str]:
+    """A book on an example's rows, and the line that says where they come from."""
+    book = Book(title, example_rows(name))
+    return book, origin_note(book, name)
 
 
-def scratch_sheet(book: Book) -> Sheet:
+def look_ups_sheet(book: Book) -> Sheet:
     """A hidden sheet for the cells behind drop-downs and charts."""
     sheet = book.sheet("Lookups", [18] * 9)
     sheet.hidden = True
     return sheet
 
 
-def top(sheet: Sheet, title: str, subtitle: Formula | str | None = None) -> None:
-    """A title over a subtitle or else the model, and a line for the model's refusal or first caution."""
-    sheet.title(title, subtitle or looked_up("LOGIT_NOTES", "Model", 2))
-    caution = f'IFERROR("⚠ "&{_lookup("LOGIT_NOTES", "Caution", 2)},"")'
-    sheet.put(sheet.take(1, 1), Formula(f'IF(LEFT({MODEL},1)="⚠",{MODEL},{caution})'), "flag")
+def page(
+    book: Book, name: str, widths: Sequence[float], title: str, subtitle: Content = None, **printing: bool
+) -> Sheet:
+    """A sheet with a title, a subtitle or else the model, and the model's refusal or first caution."""
+    sheet, model = book.sheet(name, widths, **printing), _note(Topic.MODEL)
+    sheet.title(title, subtitle or Formula(f'IFERROR({model},"")'))
+    flag(sheet, Formula(f'IF(ISERROR({model}),{MODEL},IFERROR("⚠ "&{_note(Topic.CAUTION)},""))'))
+    return sheet
+
+
+def _note(topic: Topic) -> str:
+    return look_up("LOGIT_NOTES", MODEL, topic.value, "text")
 
 
 def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
@@ -54,7 +66,7 @@ def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
 
 
 def stored_note(sheet: Sheet) -> None:
-    """In place of the note on live cells, on a sheet that has no what-if."""
+    """Say that the results are stored or live, on a sheet that has no what-if."""
     stored = "These results are stored. To change a setting, type over it, save, and run logit-xl fill."
     sheet.text(ByEdition(stored, "Yellow cells are yours to change. Every result follows them."), "note")
 
@@ -65,12 +77,6 @@ def own_rows(template: str, then: str) -> ByEdition:
         f"To refit on other rows with the same headers, run: logit-xl fill {template}.xlsx --data yours.csv",
         f"To use your own rows, clear the Data sheet and paste them at A1, headers first. {then}",
     )
-
-
-def setting(value: str | float, choices: Sequence[Cell] | Ref | None = None) -> ByEdition:
-    """An input that needs the add-in. The portable edition shows it as a plain value."""
-    given = None if value == "" else value
-    return ByEdition(given, Input(given, choices))
 
 
 def fitted(arguments: str, within: str = "{}") -> ByEdition:
@@ -87,51 +93,40 @@ def model_cells(sheet: Sheet, model: str, options: str) -> Ref:
     return sheet.labelled("Fit", fitted(f"{text},{chosen}"), "note", width, MODEL)
 
 
-def chart_caption(sheet: Sheet, formula: str) -> None:
-    """Words that change go in a cell, because Calc does not update a chart's title that is tied to one."""
-    sheet.text(Formula(formula), "centred")
-
-
-def result_table(sheet: Sheet, function: str, *arguments: object, rows: int) -> Ref:
-    """A function's table for the main fit."""
-    return sheet.table(
-        f"{function}({','.join([MODEL, *map(str, arguments)])})", rows, blocks.STYLES[function]
-    )
-
-
-def probability_table(sheet: Sheet, model: Ref, most_scenarios: int) -> Ref:
-    name, _, *figures = blocks.STYLES["PROB_TABLE"]
-    return sheet.table(WhatIf("PROB_TABLE", model), most_scenarios + FOOTER_ROWS, [name, ANY_VALUE, *figures])
+def grid(
+    sheet: Sheet, model: Ref, offered: Suggestions, most: int, size: tuple[int, int], style: str = ANY_VALUE
+) -> HeatMap:
+    """A heat map that opens on the first two of `most` predictors, and says when it cannot show all."""
+    names = offered.names(most)
+    pickers = [Input(Formula(str(names.cell(row))), names) for row in range(2)]
+    cells = heat_map(sheet, model, offered, pickers, size, style)
+    cut = f"{offered.count(cells.down)}>{size[0]},{offered.count(cells.across)}>{size[1]}"
+    advice = "⚠ A variable has more values than fit here. Type the ones that you want over these."
+    flag(sheet, Formula(f'IF({cells.across}="","{_ALONE}",IF(OR({cut}),"{advice}",""))'))
+    return cells
 
 
 def table_sheet(
-    book: Book, name: str, function: str, widths: Sequence[float], rows: int, lines: int = 1
+    book: Book, name: str, function: str, rows: int, about: str | None = None, lines: int = 1, **widths: float
 ) -> None:
-    """Rows keep their height at a refit, so a table of sentences is given `lines` for each from the start."""
-    sheet = book.sheet(name, widths, landscape=sum(widths) > 115)
-    top(sheet, name)
-    table = result_table(sheet, function, rows=rows)
+    """A sheet with one table of the main fit. Rows keep their height at a refit, so each gets `lines`."""
+    columns = widths_of(function, **widths)
+    sheet = page(book, name, columns, name, about, landscape=sum(columns) > 125)
+    table = result_table(sheet, function, MODEL, rows=rows)
     if lines > 1:
-        sheet.heights |= dict.fromkeys(table.part(1).area.rows, lines * _LINE_HEIGHT)
+        sheet.heights |= dict.fromkeys(table.ref.part(1).area.rows, lines * _LINE_HEIGHT)
 
 
 def notes_sheet(book: Book, rows: int) -> None:
-    table_sheet(book, "Notes", "LOGIT_NOTES", [20, 120], rows, lines=2)
+    table_sheet(book, "Notes", "LOGIT_NOTES", rows, lines=2, text=120)
 
 
 def fit_sheets(book: Book, most_terms: int) -> None:
-    table_sheet(
-        book, "Coefficients", "LOGIT_FIT", [54, 12, 12, 16, 10, 12, 12, 12, 13], most_terms + FOOTER_ROWS
-    )
-    table_sheet(book, "Fit statistics", "LOGIT_STATS", [24, 12, 15, 8, 10, 70], 14 + FOOTER_ROWS)
+    table_sheet(book, "Coefficients", "LOGIT_FIT", most_terms + FOOTER_ROWS, term=54, statistic=17)
+    table_sheet(book, "Fit statistics", "LOGIT_STATS", 14 + FOOTER_ROWS, statistic=24, note=70)
     notes_sheet(book, most_terms + FOOTER_ROWS)
 
 
-def _lookup(function: str, label: str, column: int) -> str:
-    table = f"{function}({MODEL})"  # Calc's VLOOKUP finds no text in an add-in's result
-    return f'INDEX({table},MATCH("{label}",INDEX({table},0,1),0),{column})'
-
-
-def looked_up(function: str, label: str, column: int) -> Formula:
-    """One figure from a function's table, whose label is column 1. Nothing, if the model has no such row."""
-    return Formula(f'IFERROR({_lookup(function, label, column)},"")')
+def figure(function: str, label: str, key: str) -> Formula:
+    """One figure from a table of the main fit. Nothing, if the model has no such row."""
+    return Formula(f'IFERROR({look_up(function, MODEL, label, key)},"")')
