@@ -12,7 +12,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 
 def quantiles(values: Floats, counts: Floats, fractions: Floats) -> Floats:
-    """As R's default, for rows that each stand for `counts` cases."""
+    """The quantiles, by R's default method, of rows that each stand for `counts` cases."""
     if (counts == 1).all():
         return np.quantile(values, fractions)
     order = np.argsort(values)
@@ -24,7 +24,7 @@ def quantiles(values: Floats, counts: Floats, fractions: Floats) -> Floats:
 
 
 def has_two_values(values: Floats) -> bool:
-    """Not counting NaN. Most columns show a third value in their first few rows."""
+    """Whether there are just two values besides NaN. Most columns show a third in their first few rows."""
     for part in (values[:20], values):
         low, high = np.fmin.reduce(part), np.fmax.reduce(part)
         if ((part > low) & (part < high)).any():

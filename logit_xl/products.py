@@ -18,7 +18,9 @@ def dot(a: Floats, b: Floats) -> float:
 
 
 def product(a: Floats, b: Floats) -> Floats:
-    """a @ b for two matrices, in pieces along the inner side or b's columns, whichever is longer."""
+    """a @ b, in pieces along the inner side or b's columns, whichever is longer."""
+    if a.ndim == 1 or len(a) * b.size <= _ONE_THREAD:
+        return a @ b
     (rows, inner), columns = a.shape, b.shape[1]
     length = max(inner, columns)
     step = _ONE_THREAD // max(1, rows * min(inner, columns))
@@ -35,7 +37,7 @@ def product(a: Floats, b: Floats) -> Floats:
 
 def weighted_squares(block: Floats, weights: Floats) -> Floats:
     """Z diag(w) Z'. The symmetric routine does half the work, but is the slower one for few rows."""
-    if len(block) <= _FEW_ROWS:
+    if len(block) <= _FEW_ROWS or weights.min() < 0:
         return product(block * weights, block.T)
     scaled = block * np.sqrt(weights)
     return product(scaled, scaled.T)

@@ -16,7 +16,7 @@ _NEWTON_STEPS = 40
 
 @dataclass(frozen=True)
 class Curve(Rule):
-    """helper = w₀ + Σ wₖ featureₖ, which allows for any scale and shift."""
+    """helper = w₀ + Σ wₖ basisₖ, which allows for any scale and shift."""
 
     weights: tuple[float, ...] = (0.0, 1.0)
     centre: float = 0.0  # of the first source, so that its powers keep their digits
@@ -26,12 +26,12 @@ class Curve(Rule):
     function: ClassVar[str] = ""  # as a model writes it
 
     @classmethod
-    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+    def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         x = inputs[0] - centre
         return [x, *(x**power for power in range(2, cls.degree + 1))]
 
     def values(self, columns: Mapping[str, Any]) -> Any:
-        parts = zip(self.weights[1:], self.features(self.inputs(columns), self.centre), strict=True)
+        parts = zip(self.weights[1:], self.basis(self.inputs(columns), self.centre), strict=True)
         return sum((weight * feature for weight, feature in parts), self.weights[0])
 
     def inverse(self, wanted: Any) -> Any:
@@ -66,7 +66,7 @@ class Log(Curve):
     offset: ClassVar[float] = 0.0
 
     @classmethod
-    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+    def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         return [np.log(inputs[0] + cls.offset)]
 
     def _solve(self, wanted: Any, low: float, high: float) -> Any:
@@ -78,10 +78,10 @@ class LogOfOneMore(Log):
 
 
 class SquareRoot(Curve):
-    words, function = "a square root of", "sqrt"
+    words, function, has_root = "a square root of", "sqrt", True
 
     @classmethod
-    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+    def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         return [np.sqrt(inputs[0])]
 
     def _solve(self, wanted: Any, low: float, high: float) -> Any:
@@ -92,10 +92,10 @@ class SquareRoot(Curve):
 class Interaction(Curve):
     """The product of two columns, either of which may have been centred first."""
 
-    words = "a product of"
+    words, multiplies = "a product of", True
 
     @classmethod
-    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+    def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         x, z = inputs[0] - centre, inputs[1]
         return [x, z, x * z]
 
@@ -104,7 +104,7 @@ class WeightedSum(Curve):
     words = "added up from"
 
     @classmethod
-    def features(cls, inputs: list[Any], centre: Any) -> list[Any]:
+    def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         return inputs
 
     def term(self) -> tuple[Atom, ...]:
@@ -117,7 +117,7 @@ class Product(Rule):
 
     powers: tuple[int, ...] = ()
     scale: float = 1.0
-    words = "a product of"
+    words, multiplies = "a product of", True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         parts = zip(self.inputs(columns), self.powers, strict=True)

@@ -10,8 +10,9 @@ import numpy as np
 
 from logit_xl.arrays import Floats, has_two_values
 from logit_xl.derived.arithmetic import Copy, Curve, Interaction
-from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, distinct_rows, log_orders, rounding, spread
-from logit_xl.derived.rules import Source
+from logit_xl.derived.chance import CERTAIN, DOUBTFUL, log_orders
+from logit_xl.derived.predictors import distinct_rows, rounding, spread
+from logit_xl.derived.rules import Feature
 
 # How far a curve may miss, as a share of the helper's spread.
 EXACT = 1e-9
@@ -97,7 +98,7 @@ class CurveFit:
         return None
 
     def _beats_a_line(self) -> bool:
-        """Two columns that only rise together fit a square as well as they fit a line."""
+        """Whether it fits far better than a line. Columns that only rise together fit a square no better."""
         line = np.column_stack([self.matrix[:, 0], self.inputs[0] - self.curve.centre, *self.inputs[1:]])
         weights = least_squares(line, self.target)
         left = 0 if weights is None else np.abs(self.target - line @ weights).mean()
@@ -120,7 +121,7 @@ class CurveFit:
         return np.abs(misses).max(axis=2) / self.scale
 
     def _certainty_when_saturated(self, spare: int) -> bool | None:
-        """The fit proves nothing, so one fitted number must have been enough."""
+        """The verdict where the fit proves nothing, so that one fitted number must have been enough."""
         if not (self._misses_of_plain_curves() < EXACT).any():
             return None
         if not has_two_values(self.target):
@@ -131,32 +132,32 @@ class CurveFit:
     def _is_centred(self) -> bool:
         return not isinstance(self.curve, Copy) and bool((self._misses_of_plain_curves() < _NEAR).any())
 
-    def _errors_drift(self) -> bool:
+    def _errors_are_smooth(self) -> bool:
         """Whether the errors change smoothly, as between two trends. Those of rounding jump about."""
         _, rows = np.unique(self.inputs[0], return_index=True)
         errors = (self.target - self.matrix @ self.curve.weights)[rows]
         return len(np.unique(self.target)) == len(rows) and np.diff(errors).var() < 0.5 * errors.var()
 
     def _certainty_when_rounded(self, spare: int) -> bool | None:
-        """A copy must agree more closely than a curve, since two measures of one thing often nearly agree."""
+        """The verdict on an inexact fit. A copy must be closer, since two measures of a thing often agree."""
         target, misses, is_copy = self.target, self.errors / self.scale, isinstance(self.curve, Copy)
         allowed = rounding(target) * (1.02 + 3 / np.sqrt(len(target))) / self.scale  # the fit errs a little
         if misses.max() < (_SINGLE_PRECISION if is_copy else _SOURCE_ROUNDED):
             return True
         if misses.max() <= allowed and ((allowed < 0.1 and spare >= 50) if is_copy else allowed < 0.3):
-            return is_copy or not self._errors_drift()
+            return is_copy or not self._errors_are_smooth()
         agreeing = self.errors_without_outliers() / self.scale <= min(allowed, _SOURCE_ROUNDED) + EXACT
         typed_over = agreeing.mean() >= 0.9 and len(np.unique(target[agreeing])) >= _SPARE_IF_ROUNDED
         return False if typed_over or (not is_copy and misses.mean() < _NEAR) else None
 
 
 def fit_curve(
-    kind: type[Curve], helper: str, sources: tuple[Source, ...], columns: Mapping[str, Floats]
+    kind: type[Curve], helper: str, sources: tuple[Feature, ...], columns: Mapping[str, Floats]
 ) -> CurveFit | None:
     """The least-squares curve of this kind, or None if these rows do not fix one."""
     target, inputs = columns[helper], [source.of(columns) for source in sources]
     centre = float(np.median(inputs[0]))
-    matrix = np.column_stack([np.ones(len(target)), *kind.features(inputs, centre)])
+    matrix = np.column_stack([np.ones(len(target)), *kind.basis(inputs, centre)])
     weights = least_squares(matrix, target)
     if weights is None or not target.std():
         return None

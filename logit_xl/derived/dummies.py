@@ -10,7 +10,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.cells.words import YES_NO, level_key
-from logit_xl.derived.evidence import log_choose
+from logit_xl.derived.chance import log_choose
 from logit_xl.products import dot
 from logit_xl.terms.specification import Variable
 
@@ -32,7 +32,7 @@ class Exclusion:
 
 
 def _off_and_on(variable: Variable) -> tuple[float, float]:
-    """On is 1 or Yes, and under any other coding the rarer value."""
+    """A flag's off and on values. On is 1 or Yes, and under any other coding the rarer value."""
     (low, high), column = variable.span, variable.column
     meanings = [YES_NO.get(level_key(column.label(value)), value) for value in (low, high)]
     if 0 in meanings and all(level_key(level) in YES_NO for level in column.levels or ()):
@@ -41,7 +41,7 @@ def _off_and_on(variable: Variable) -> tuple[float, float]:
 
 
 def _share_a_stem(first: str, second: str) -> bool:
-    """As `region_north` and `region_south` do, or `race2` and `race3`; `is_male` and `is_smoker` do not."""
+    """Whether two headers begin alike, as `race2` and `race3` do, and `is_male` and `is_smoker` do not."""
     stems = [re.match(r"[^\W\d_]{3,}(?=[_.:=\d])", name.casefold()) for name in (first, second)]
     return bool(
         stems[0] and stems[1] and stems[0][0] == stems[1][0] and stems[0][0] not in ("has", "had", "was")
@@ -49,12 +49,12 @@ def _share_a_stem(first: str, second: str) -> bool:
 
 
 def _never_together(first: Mask, second: Mask) -> bool:
-    """Most pairs are on together somewhere in the first few hundred rows."""
+    """Whether no row has both on. For most pairs the first few hundred rows settle it."""
     return not (first[:500] & second[:500]).any() and not (first & second).any()
 
 
 def _evidence_apart(own: float, others: float, size: float) -> float:
-    """Against `own` rows, placed at random, missing all of `others`."""
+    """The evidence against `own` rows, placed at random, missing all of `others`."""
     return log_choose(size, own) - log_choose(size - others, own)
 
 

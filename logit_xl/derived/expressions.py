@@ -1,4 +1,4 @@
-"""Spreadsheet formula text that takes part in numpy arithmetic, so that a rule is written only once."""
+"""Spreadsheet formula text that takes part in numpy arithmetic, so that a rule or term is written once."""
 
 from typing import Any
 
@@ -42,12 +42,21 @@ class Expression(NDArrayOperatorsMixin):
     def real(self) -> "Expression":
         return self
 
+    def astype(self, _: type[float]) -> "Expression":
+        """Itself, since a sheet's arithmetic takes TRUE for 1."""
+        return self
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **_: Any) -> "Expression":
         if ufunc in _FUNCTIONS:
             return Expression(_FUNCTIONS[ufunc].format(*(operand(one, _SUM) for one in inputs)))
         sign, binding = _OPERATORS[ufunc]
         left, right = operand(inputs[0], max(binding, _SUM)), operand(inputs[1], binding + 1)
         return Expression(left + sign + right, binding)
+
+
+def factor(value: Expression) -> str:
+    """A value's text as one factor of a product."""
+    return operand(value, _POWER)
 
 
 def operand(value: Expression | float, binding: int = _ATOM) -> str:

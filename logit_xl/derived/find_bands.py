@@ -10,18 +10,16 @@ from collections.abc import Container, Iterator
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.evidence import (
-    CERTAIN,
-    DOUBTFUL,
+from logit_xl.derived.chance import CERTAIN, DOUBTFUL, log_orders
+from logit_xl.derived.predictors import (
     MOST_LEVELS,
     Predictors,
     is_measured,
-    log_orders,
+    representative_rows,
     rounding,
     spread,
-    telling_rows,
 )
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Bands, Cut, Grouping
 from logit_xl.terms.specification import Variable
 
@@ -61,7 +59,7 @@ def _is_smooth(x: Floats, h: Floats) -> bool:
 
 
 def _evidence_of_runs(values: Floats, counts: Floats, groups: int, runs: int) -> float:
-    """Against the groups of a shuffled column falling into so few runs."""
+    """The evidence against the groups of a shuffled column falling into so few runs."""
     return log_orders(values, counts) - math.lgamma(groups + 1) - (runs - groups) * math.log(counts.sum())
 
 
@@ -80,8 +78,8 @@ def _may_be_chance(x: Floats, h: Floats, groups: int, runs: int) -> bool:
 
 
 def _rule(helper: Variable, source: str, x: Floats, h: Floats, predictors: Predictors) -> Rule | None:
-    """A few grouped rows prove little, so the cases that they stand for can only raise a doubt."""
-    runs, groups, sources = int(np.count_nonzero(np.diff(h))) + 1, len(np.unique(h)), (Source(source),)
+    """The bands or curve that a graph shows. The cases behind a few grouped rows can only raise a doubt."""
+    runs, groups, sources = int(np.count_nonzero(np.diff(h))) + 1, len(np.unique(h)), (Feature(source),)
     counts, values = predictors.counts, helper.column.values
     is_banded = runs < len(x) and (runs == 2 or _NARROWEST_BAND * runs < len(x))
     if is_banded and runs <= min(groups + 1, _MOST_BANDS) and not _may_be_chance(x, h, groups, runs):
@@ -99,7 +97,7 @@ def find_bands(predictors: Predictors, explained: Container[frozenset[str]]) -> 
     if predictors.counts.sum() < _FEWEST_CASES:
         return
     variables = list(predictors.variables.values())
-    few = telling_rows(list(predictors.columns.values()), 60)
+    few = representative_rows(list(predictors.columns.values()), 60)
     glance = np.array([variable.column.values[few] for variable in variables])
     for source, seen in zip(variables, glance, strict=True):
         if not is_measured(source):
@@ -122,7 +120,7 @@ def find_bands(predictors: Predictors, explained: Container[frozenset[str]]) -> 
 
 
 def _evidence_of_grouping(helper: Floats, source: Floats) -> float:
-    """Against the rows of every level agreeing by chance: -Σ over levels of log Σ shareⁿ."""
+    """The evidence against the rows of every level agreeing by chance: -Σ over levels of log Σ shareⁿ."""
     shares = np.unique(helper, return_counts=True)[1] / len(helper)
     sizes = np.unique(source, return_counts=True)[1]
     return float(-np.logaddexp.reduce(np.outer(sizes, np.log(shares)), axis=1).sum())
@@ -147,5 +145,5 @@ def find_groupings(predictors: Predictors) -> Iterator[Rule]:
             points = graph(helper.column.values, source.column.values)
             needed = 2 * CERTAIN if is_coded else DOUBTFUL  # a category's helper is redundant in any case
             if points and _evidence_of_grouping(helper.column.values, source.column.values) > needed:
-                levels = tuple(Source(name, level) for level in points[0].tolist())
+                levels = tuple(Feature(name, level) for level in points[0].tolist())
                 yield Grouping(other, levels, levels=tuple(points[1].tolist()))

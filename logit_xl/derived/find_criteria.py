@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, Mask
-from logit_xl.derived.evidence import CERTAIN, DOUBTFUL, Predictors, distinct_rows, log_choose, spread
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.chance import CERTAIN, DOUBTFUL, log_choose
+from logit_xl.derived.predictors import Predictors, distinct_rows, spread
+from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Among, Beyond, Criteria, Cut
 
 _MOST_CONDITIONS = 12
@@ -94,7 +95,7 @@ def _condition(step: _Step, rows: Mask, predictors: Predictors) -> Beyond | Amon
 
 
 def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors) -> Rule | None:
-    """Each condition must foretell more than it took to choose it: a column, and a cut or some levels."""
+    """The rule, if each condition foretells more than it took to choose its column, and cut or levels."""
     names = list(dict.fromkeys(step.name for step in steps))
     counted = np.zeros(len(on))
     counted[predictors.units(helper, names, predictors.columns)] = 1
@@ -116,9 +117,9 @@ def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors)
 
     if weakest(counted) < DOUBTFUL or log_choose(counted.sum(), counted[on].sum()) - sum(costs) < CERTAIN:
         is_ample = log_choose(cases.sum(), cases[on].sum()) - sum(costs) > CERTAIN
-        return Unknown(helper, tuple(map(Source, names))) if is_ample and weakest(cases) > 0 else None
+        return Unknown(helper, tuple(map(Feature, names))) if is_ample and weakest(cases) > 0 else None
     conditions = [_condition(step, rows, predictors) for step, rows in zip(steps, deciding, strict=True)]
-    sources = [Source(one.name, one.inside[0] if isinstance(one, Among) else None) for one in conditions]
+    sources = [Feature(one.name, one.inside[0] if isinstance(one, Among) else None) for one in conditions]
     answers = tuple(zip(conditions, (step.answer for step in steps), strict=True))
     return Criteria(helper, tuple(sources), conditions=answers, levels=predictors.variables[helper].span)
 
@@ -140,7 +141,7 @@ def _glance(on: Mask) -> Integers:
 
 
 def _find(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
-    """Tries a few rows, then the sample, then every row."""
+    """The helper's rule, if it holds in a few rows, then in the sample, then in every row."""
     variables, sample = predictors.variables, predictors.sample
     categories = _categories(names, predictors)
     seen, on = (columns[helper] == variables[helper].span[1] for columns in (sample, predictors.columns))
@@ -154,12 +155,12 @@ def _find(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | N
         cost = len(steps) * math.log(len(names) * len(seen))
         if not (steps := _decision_list(used, categories, on)):  # a few rows in very many break the rule
             is_ample = log_choose(len(seen), seen.sum()) - cost > 2 * CERTAIN
-            return Unknown(helper, tuple(map(Source, used))) if is_ample else None
+            return Unknown(helper, tuple(map(Feature, used))) if is_ample else None
     return _rule(helper, steps, on, predictors) if len(steps) > 1 else None
 
 
 def find_criteria(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    """The flags made by conditions. `barred` has each candidate, with what cannot be its sources."""
     for helper in (name for name in barred if predictors.variables[name].two_valued):
         names = [name for name in predictors.variables if name not in barred[helper]]
         if names and (rule := _find(helper, names, predictors)):

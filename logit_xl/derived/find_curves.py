@@ -8,8 +8,8 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.derived.arithmetic import Copy, Cube, Curve, Interaction, Log, LogOfOneMore, Square, SquareRoot
 from logit_xl.derived.curve_fits import EXACT, fit_curve
-from logit_xl.derived.evidence import Predictors, sources_of, standardised, telling_rows
-from logit_xl.derived.rules import Rule, Source
+from logit_xl.derived.predictors import Predictors, features_of, representative_rows, standardised
+from logit_xl.derived.rules import Feature, Rule
 
 _ROWS_CHECKED = 20_000
 _PAIRS_AT_ONCE = 500
@@ -21,11 +21,11 @@ def find_curves(predictors: Predictors, outsiders: Mapping[str, Floats]) -> list
     variables = predictors.variables.values()
     helpers = [one.name for one in variables if one.column.levels is None or one.two_valued]
     search = _Search(helpers, {**outsiders, **predictors.columns})
-    sources = [source for variable in variables for source in sources_of(variable)]
+    sources = [source for variable in variables for source in features_of(variable)]
     for kind in (Copy, Square, Log, LogOfOneMore, SquareRoot, Cube):  # simplest first
         search.look_for(kind, ((source,) for source in sources if source.level is None))
     search.look_for(Interaction, (pair for pair in combinations(sources, 2) if pair[0].name != pair[1].name))
-    search.look_for(Interaction, product(sources, map(Source, outsiders)))
+    search.look_for(Interaction, product(sources, map(Feature, outsiders)))
     return list(search.found.values())
 
 
@@ -39,7 +39,7 @@ class _Search:
     """Screens every candidate on a few rows at once, then checks the promising ones on many."""
 
     def __init__(self, helpers: Sequence[str], columns: Mapping[str, Floats]) -> None:
-        few, many = (telling_rows(list(columns.values()), count) for count in (100, _ROWS_CHECKED))
+        few, many = (representative_rows(list(columns.values()), count) for count in (100, _ROWS_CHECKED))
         self._few = {name: column[few] for name, column in columns.items()}
         self._many = {name: column[many] for name, column in columns.items()}
         self._helpers = [name for name in helpers if len(few) > 4 and np.ptp(self._few[name]) > 0]
@@ -47,11 +47,11 @@ class _Search:
         self.found: dict[tuple[str, frozenset[str]], Rule] = {}
 
     def _promising(
-        self, kind: type[Curve], choices: Sequence[tuple[Source, ...]]
-    ) -> Iterator[tuple[tuple[Source, ...], str]]:
+        self, kind: type[Curve], choices: Sequence[tuple[Feature, ...]]
+    ) -> Iterator[tuple[tuple[Feature, ...], str]]:
         columns = {source: source.of(self._few) for choice in choices for source in choice}
         inputs = [np.array([columns[source] for source in sources]) for sources in zip(*choices, strict=True)]
-        parts = kind.features(inputs, inputs[0].mean(axis=1, keepdims=True))
+        parts = kind.basis(inputs, inputs[0].mean(axis=1, keepdims=True))
         matrices = np.nan_to_num(np.stack([np.ones_like(inputs[0]), *parts], axis=2), posinf=0, neginf=0)
         axes, triangle = np.linalg.qr(matrices)
         sizes = np.abs(np.diagonal(triangle, axis1=1, axis2=2))
@@ -63,7 +63,7 @@ class _Search:
         for choice, helper in zip(*np.nonzero(promising), strict=True):
             yield choices[choice], self._helpers[helper]
 
-    def _check(self, kind: type[Curve], helper: str, sources: tuple[Source, ...]) -> None:
+    def _check(self, kind: type[Curve], helper: str, sources: tuple[Feature, ...]) -> None:
         glance = fit_curve(kind, helper, sources, self._few)
         if glance is None or np.median(glance.errors) > 0.15 * glance.target.std():
             return
@@ -73,7 +73,7 @@ class _Search:
             if key not in self.found or _is_clearly_better(rule, self.found[key]):
                 self.found[key] = rule
 
-    def look_for(self, kind: type[Curve], choices: Iterable[tuple[Source, ...]]) -> None:
+    def look_for(self, kind: type[Curve], choices: Iterable[tuple[Feature, ...]]) -> None:
         """Tries each choice, but for a product with a source that already explains the helper."""
         exact = (rule for rule in self.found.values() if rule.miss < 1e-6 and kind is Interaction)
         explained, choices = {(rule.helper, name) for rule in exact for name in rule.names}, iter(choices)

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.evidence import CERTAIN, MOST_LEVELS, Predictors, is_measured, log_choose
+from logit_xl.derived.chance import CERTAIN, log_choose
 from logit_xl.derived.find_bands import graph, turns
 from logit_xl.derived.find_criteria import deciding_columns
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.predictors import MOST_LEVELS, Predictors, is_measured
+from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Gate
 
 _LEAST_ZERO = 0.05  # of the rows
@@ -31,14 +32,14 @@ def find_gated_curves(predictors: Predictors, chosen: Mapping[str, Rule]) -> Ite
     """Columns that other predictors switch to zero, and that otherwise only rise or fall with one more."""
     sample = predictors.sample
     for helper in _amounts(predictors, chosen):
-        lit = sample[helper] != 0
+        nonzero = sample[helper] != 0
         others = [name for name in sample if name != helper]
         measured = (name for name in others if is_measured(predictors.variables[name]))
         source = next(
-            (name for name in measured if _is_curve_of(sample[helper][lit], sample[name][lit])), None
+            (name for name in measured if _is_curve_of(sample[helper][nonzero], sample[name][nonzero])), None
         )
-        if source and (switches := deciding_columns(others, lit, predictors)):
-            yield Unknown(helper, tuple(map(Source, dict.fromkeys([source, *switches]))))
+        if source and (switches := deciding_columns(others, nonzero, predictors)):
+            yield Unknown(helper, tuple(map(Feature, dict.fromkeys([source, *switches]))))
 
 
 def _gate(flag: str, amount: str, predictors: Predictors, tries: int) -> Gate | None:
@@ -55,7 +56,7 @@ def _gate(flag: str, amount: str, predictors: Predictors, tries: int) -> Gate | 
         return None
     return Gate(
         flag,
-        (Source(amount),),
+        (Feature(amount),),
         closed=tuple(closed.tolist()),
         opened=tuple(np.unique(predictors.columns[flag][is_open]).tolist()),
         zero_is_usual=bool(is_zero[is_open].mean() >= _LEAST_ZERO),

@@ -7,8 +7,8 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import Distance, Excess, Maximum, Minimum, Product
-from logit_xl.derived.evidence import Predictors, distinct_rows, is_measured
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.predictors import Predictors, distinct_rows, is_measured
+from logit_xl.derived.rules import Feature, Rule, Unknown
 
 _MOST_SEARCHED = 100
 _SPARE_ROWS = 10
@@ -33,27 +33,27 @@ def _powers(helper: str, numbers: Mapping[str, Floats], rows: Integers) -> dict[
 
 
 def find_products(predictors: Predictors, made: Collection[str]) -> Iterator[Rule]:
-    """Such as age × male × urban, which is followed, or weight / height², which is only suspected."""
+    """Products such as age × male × urban, and ratios such as weight / height², which are only suspected."""
     variables, columns = predictors.variables.values(), predictors.columns
     names = [one.name for one in variables if is_measured(one) and one.name not in made][:_MOST_SEARCHED]
     numbers = {name: columns[name] for name in names}
     for helper, values in numbers.items():
-        lit = np.flatnonzero(values != 0)
-        lit = lit[:: max(1, len(lit) // 300)]
-        powers = _powers(helper, numbers, lit) if len(lit) else {}
+        nonzero = np.flatnonzero(values != 0)
+        nonzero = nonzero[:: max(1, len(nonzero) // 300)]
+        powers = _powers(helper, numbers, nonzero) if len(nonzero) else {}
         gates = [
-            Source(one.name, float(columns[one.name][lit[0]]))
+            Feature(one.name, float(columns[one.name][nonzero[0]]))
             for one in (variables if powers and not values.all() else ())
             if (one.two_valued or one.levels)
             and one.name not in powers
-            and not np.ptp(columns[one.name][lit])
+            and not np.ptp(columns[one.name][nonzero])
         ]
-        sources = (*map(Source, powers), *gates)
+        sources = (*map(Feature, powers), *gates)
         if len(sources) < 2 or not (gates or predictors.are_before(powers, helper)):
             continue
         rule = Product(helper, sources, powers=(1,) * len(sources))
         bare = rule.values(columns)
-        rule = replace(rule, scale=float(values[lit[0]] / bare[lit[0]]))
+        rule = replace(rule, scale=float(values[nonzero[0]] / bare[nonzero[0]]))
         yield rule if np.allclose(rule.scale * bare, values, 1e-9, 0) else Unknown(helper, sources)
 
 
@@ -82,11 +82,11 @@ def _bounds(names: list[str], matrix: Floats, glance: Floats) -> Iterator[Rule]:
             reaches = gaps[inside] == 0
             wins = (reaches & (reaches.sum(axis=0) == 1)).sum(axis=1)
             if np.count_nonzero(wins >= _FEWEST_WINS) > 1:
-                yield kind(helper, tuple(Source(names[j]) for j in under[inside][wins > 0]))
+                yield kind(helper, tuple(Feature(names[j]) for j in under[inside][wins > 0]))
 
 
 def _differences(names: list[str], matrix: Floats, glance: Floats) -> Iterator[Rule]:
-    """Each pair's differences are summed up in one number, to be looked for among those of the columns."""
+    """Possible distances and excesses, found by matching one digest of each pair to those of the columns."""
     mix = np.sqrt(np.arange(2, glance.shape[1] + 2))
     excess = np.maximum(glance[:, None] - glance, 0) @ mix
     for kind, digests in ((Distance, np.triu(excess + excess.T)), (Excess, excess)):
@@ -94,4 +94,4 @@ def _differences(names: list[str], matrix: Floats, glance: Floats) -> Iterator[R
             for first, second in np.argwhere(np.abs(digests - wanted) < 1e-9 * wanted):
                 gaps = matrix[first] - matrix[second]
                 if k not in (first, second) and min((gaps > 0).sum(), (gaps < 0).sum()) >= _FEWEST_WINS:
-                    yield kind(names[k], (Source(names[first]), Source(names[second])))
+                    yield kind(names[k], (Feature(names[first]), Feature(names[second])))

@@ -9,8 +9,8 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import WeightedSum
 from logit_xl.derived.curve_fits import CurveFit, fit_curve
-from logit_xl.derived.evidence import Predictors, distinct_rows, is_measured, rounding, spread, standardised
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.predictors import Predictors, distinct_rows, is_measured, rounding, spread, standardised
+from logit_xl.derived.rules import Feature, Rule, Unknown
 
 _UNEXPLAINED = 0.15  # the most variance that the other predictors may leave in a helper
 _RIDGE = 1e-11
@@ -47,7 +47,7 @@ def _needed(gram: Floats, target: int, allowed: Integers, size: int) -> list[int
 
 
 def _has_plain_direction(fitted: CurveFit, predictors: Predictors) -> bool:
-    """If a + b = c, any of the three could be the helper.
+    """Whether it is plain which column is the helper. If a + b = c, any of the three could be.
 
     The last column is, if it adds the others up, or if it alone goes below zero, as a difference does.
     """
@@ -84,7 +84,7 @@ def _rule(fitted: CurveFit, predictors: Predictors) -> Rule | None:
 
 
 def _power_law(
-    helper: str, sources: tuple[Source, ...], logs: Mapping[str, Floats], raw: Floats
+    helper: str, sources: tuple[Feature, ...], logs: Mapping[str, Floats], raw: Floats
 ) -> Rule | None:
     """A doubt, where the helper is a product of any powers to within its rounding."""
     fitted = fit_curve(WeightedSum, helper, sources, logs)
@@ -95,7 +95,7 @@ def _power_law(
 
 
 def _smooth_law(
-    helper: str, sources: tuple[Source, ...], columns: Mapping[str, Floats], steps: Floats
+    helper: str, sources: tuple[Feature, ...], columns: Mapping[str, Floats], steps: Floats
 ) -> Rule | None:
     """A doubt, where a cubic surface gives the helper to within `steps`, its rounding, or all but exactly."""
     target, inputs = columns[helper], standardised(np.array([source.of(columns) for source in sources]))
@@ -114,7 +114,7 @@ def _smooth_law(
 
 def _regressions(
     predictors: Predictors, matrix: Floats, barred: Mapping[str, set[str]]
-) -> Iterator[tuple[str, tuple[Source, ...]]]:
+) -> Iterator[tuple[str, tuple[Feature, ...]]]:
     """Each number that two or more other columns nearly explain, with the features that it needs."""
     unit, features = standardised(matrix), predictors.features
     gram = unit @ unit.T
@@ -128,7 +128,7 @@ def _regressions(
 
 
 def find_sums(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    """The sums and smooth laws. `barred` has each candidate, with what cannot be its sources."""
     if len(predictors.features) < 3:
         return
     sample, found = predictors.sample, set()

@@ -12,9 +12,10 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.derived.arithmetic import Product, WeightedSum
-from logit_xl.derived.evidence import DOUBTFUL, Predictors, log_choose, standardised
+from logit_xl.derived.chance import DOUBTFUL, log_choose
 from logit_xl.derived.find_bands import cuts_and_levels, graph
-from logit_xl.derived.rules import Rule, Source, Unknown
+from logit_xl.derived.predictors import Predictors, standardised
+from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Threshold
 
 MOST_GRADES = 8
@@ -69,7 +70,7 @@ def _separating_features(unit: Floats, gram: Floats, allowed: Integers, on: Mask
 
 
 def _evidence(features: Floats, on: Mask, choices: int) -> float:
-    """Against a line happening to separate what the best feature alone leaves mixed.
+    """The evidence against a line happening to separate what the best feature alone leaves mixed.
 
     k features can split n points in at most (e n / k)ᵏ ways.
     """
@@ -78,7 +79,9 @@ def _evidence(features: Floats, on: Mask, choices: int) -> float:
     return left - k * (1 + math.log(max(len(on) / k, 1))) - log_choose(choices, k)
 
 
-def _threshold(helper: str, signs: Mapping[Source, float], columns: Mapping[str, Floats]) -> Threshold | None:
+def _threshold(
+    helper: str, signs: Mapping[Feature, float], columns: Mapping[str, Floats]
+) -> Threshold | None:
     """The helper as bands of a plain sum, difference, ratio or product, cut where a person would cut it."""
     sources = tuple(signs)
     indexes: list[Rule] = [WeightedSum(helper, sources, weights=(0.0, *signs.values()))]
@@ -97,7 +100,7 @@ def _threshold(helper: str, signs: Mapping[Source, float], columns: Mapping[str,
 
 def _lines(
     helper: str, allowed: Integers, scales: Sequence[tuple[Floats, Floats]], predictors: Predictors
-) -> Iterator[tuple[float, dict[Source, float]]]:
+) -> Iterator[tuple[float, dict[Feature, float]]]:
     """Each level that a line through several columns cuts off on ample evidence, with its weights' signs."""
     levels = predictors.distinct[helper].tolist()
     # A line cuts off only the top or the bottom grade, and text does not say which those are.
@@ -113,7 +116,7 @@ def _lines(
 
 
 def find_thresholds(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    """The helpers that lines separate. `barred` has each candidate, with what cannot be its sources."""
     helpers = [name for name in barred if 1 < len(predictors.distinct[name]) <= MOST_GRADES]
     if not helpers or len(predictors.features) < 3:
         return

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, odd_stride
-from logit_xl.derived.evidence import CERTAIN, Predictors, log_orders
+from logit_xl.derived.chance import CERTAIN, log_orders
 from logit_xl.derived.find_thresholds import MOST_GRADES
+from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.rules import Rule, Unknown
 
 _MOST_SPLITS = 40
@@ -60,7 +61,7 @@ def _tree_features(matrix: Floats, target: Floats) -> list[int]:
 
 
 def _find(helper: str, allowed: Integers, predictors: Predictors) -> Rule | None:
-    """Tries a few rows, then the sample, then one row for each unit if the rows repeat units."""
+    """A doubt, if a tree fits a few rows, then the sample, then one row for each unit that rows repeat."""
     target = predictors.sample[helper]
     for rows in (slice(None, None, odd_stride(len(target), _GLANCE)), slice(None)):
         if not (found := _tree_features(predictors.matrix[allowed, rows], target[rows])):
@@ -75,7 +76,7 @@ def _find(helper: str, allowed: Integers, predictors: Predictors) -> Rule | None
 
 
 def find_trees(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """`barred` has each column that may be a helper, with the columns that cannot be its sources."""
+    """The helpers that trees give. `barred` has each candidate, with what cannot be its sources."""
     for helper in (name for name in barred if 1 < len(predictors.distinct[name]) <= MOST_GRADES):
         allowed = predictors.features_but(barred[helper])
         if len(allowed) > 1 and (rule := _find(helper, allowed, predictors)):

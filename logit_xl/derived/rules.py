@@ -11,7 +11,7 @@ from logit_xl.language.model import Atom
 
 
 @dataclass(frozen=True)
-class Source:
+class Feature:
     """A column's values or, with a level, whether each row is at that level."""
 
     name: str
@@ -27,13 +27,16 @@ class Rule:
     """How a helper is made from its sources. A rule that is not certain is never followed."""
 
     helper: str
-    sources: tuple[Source, ...]
+    sources: tuple[Feature, ...]
     certain: bool = True
     miss: float = 0.0  # the mean error, as a share of the helper's spread
 
     words: ClassVar[str]  # between "the helper is" and the names of its sources
     jumps: ClassVar[bool] = False  # then its sources have no slope
     settable: ClassVar[bool] = False  # whether a scenario may set the helper and name none of its sources
+    multiplies: ClassVar[bool] = False  # whether it stands for an interaction of its sources
+    has_root: ClassVar[bool] = False  # then it has no slope where its source is zero
+    reads_helper: ClassVar[bool] = False  # whether `values` needs the helper's own column
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -55,7 +58,7 @@ class Rule:
         return operand(self.values({name: Expression(text) for name, text in references.items()}))
 
     def keeps_source(self, old: Any, new: Any) -> Any:
-        """For a helper that moves its source: the rows that keep theirs when its level changes so."""
+        """Which rows keep their source's value, when a helper that moves it changes level so."""
         return (old == new) * 1.0
 
     def inverse(self, wanted: Any) -> Any:
@@ -69,7 +72,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Unknown(Rule):
-    """The sources determine the helper, or nearly do, and the data do not show how."""
+    """A helper that its sources determine, or nearly do, in a way that the data do not show."""
 
     certain: bool = False
     words = "worked out from"

@@ -9,7 +9,6 @@ import numpy as np
 from logit_xl.arrays import Floats, has_two_values
 from logit_xl.derived.arithmetic import Interaction
 from logit_xl.derived.dummies import Flags
-from logit_xl.derived.evidence import Predictors
 from logit_xl.derived.find_bands import find_bands, find_groupings
 from logit_xl.derived.find_criteria import find_criteria
 from logit_xl.derived.find_curves import find_curves
@@ -19,6 +18,7 @@ from logit_xl.derived.find_sums import find_sums
 from logit_xl.derived.find_thresholds import find_thresholds
 from logit_xl.derived.find_trees import find_trees
 from logit_xl.derived.helpers import Helpers
+from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.rules import Rule, Unknown
 from logit_xl.derived.steps import Criteria
 
@@ -40,7 +40,7 @@ def _choose(rules: Sequence[Rule], predictors: Predictors) -> dict[str, Rule]:
     products = [rule for rule in rules if isinstance(rule, Interaction)]
 
     def rank(rule: Rule) -> tuple[object, ...]:
-        """The lowest is chosen first."""
+        """The rule's place in the order of preference, lowest first."""
         misses = [other.miss for other in products if other.helper in (rule.helper, *rule.names)]
         last = max(places.get(name, -1) for name in rule.names)
         return (
@@ -63,7 +63,7 @@ def _choose(rules: Sequence[Rule], predictors: Predictors) -> dict[str, Rule]:
 
 
 def _with_direction(rule: Rule, predictors: Predictors, columns: Mapping[str, Floats]) -> Rule:
-    """If income = size × income per head, only the order of the columns says which was made from which."""
+    """The rule, in doubt if it could run backwards, as income = size × income per head could."""
     pairs = permutations(rule.inputs(columns)) if isinstance(rule, Interaction) else ()
     is_reversible = any(
         divisor.all() and (other.all() or not has_two_values(other)) for divisor, other in pairs

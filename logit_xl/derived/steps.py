@@ -73,7 +73,7 @@ class Gate(Rule):
     opened: tuple[float, ...] = ()
     zero_is_usual: bool = False  # at the open levels too
     is_shared: bool = False  # with another amount, which a change of level would have to move as well
-    words, jumps, settable = "tied to the zeros of", True, True
+    words, jumps, settable, reads_helper = "tied to the zeros of", True, True, True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         """Each row's own level where that suits its amount, or else the only level that does."""
@@ -115,7 +115,7 @@ def _level_of(levels: tuple[float, ...], within: list[Any]) -> Any:
 
 @dataclass(frozen=True)
 class Beyond:
-    """A number is over a cut, or under it."""
+    """The condition that a number is over a cut, or under it."""
 
     name: str
     cut: Cut
@@ -130,7 +130,7 @@ class Beyond:
 
 @dataclass(frozen=True)
 class Among:
-    """A category or flag is at one of some levels. A level in neither list is not settled."""
+    """The condition that a category is at one of some levels. A level in neither list is not settled."""
 
     name: str
     inside: tuple[float, ...]

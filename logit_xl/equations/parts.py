@@ -7,10 +7,11 @@ It gives a variable's values as the fit holds them: a text category as each leve
 from collections.abc import Callable, Mapping
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.expressions import literal
+from logit_xl.derived.expressions import Expression, factor
 from logit_xl.errors import NotEstimableError, UnsettledError
 from logit_xl.estimands.defaults import default_scenarios, main_variables
 from logit_xl.fitting.models import Model
+from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Scenario, group_of
@@ -27,25 +28,9 @@ _MEANS = {
 }
 
 
-def _piece(piece: Piece, x: str) -> str:
-    if piece.kind == "level":
-        return f"({x}={literal(piece.level)})"
-    if piece.kind == "spline":
-        first, knot, next_to_last, last = piece.knots
-        weights = {knot: 1 / (last - knot), next_to_last: -1 / (last - next_to_last)}
-        weights[last] = -sum(weights.values())
-        cubes = (
-            f"{literal(w / (last - first) ** 2)}*({x}>{literal(k)})*({x}-{literal(k)})^3"
-            for k, w in weights.items()
-        )
-        return f"({'+'.join(cubes)})"
-    base = {"value": x, "log": f"LN({x})", "sqrt": f"SQRT({x})"}[piece.kind]
-    return base if piece.power == 1 else f"{base}^{piece.power}"
-
-
 def piece_writer(references: Mapping[str, str]) -> Callable[[Piece], str]:
-    """Each reference must stand alone: a name, an address, or an expression in brackets."""
-    return lambda piece: _piece(piece, references[piece.variable])
+    """What writes each piece. A reference must stand alone: a name, an address, or a bracket."""
+    return lambda piece: factor(piece.of(Expression(references[piece.variable])))
 
 
 def _combination(fit: Model, weights: Floats, write: Callable[[Piece], str]) -> str:
@@ -70,6 +55,12 @@ def mean_formula(fit: Model, write: Callable[[Piece], str], side: str | None = N
     top = "1" if 1 in fit.link.open_ends else "NA()"
     one, zero = (f"IF({side}=1,{top},NA())", f"IF({side}=-1,0,NA())") if side else (top, "0")
     return f"IF({falls},IF({rises},NA(),{zero}),IF({rises},{one},{mean}))"
+
+
+def range_test(fit: Model, mean: str) -> str:
+    """A test that a mean is a probability. Empty unless the link can leave 0 to 1."""
+    can_leave = fit.scale is PROBABILITIES and 1 not in fit.link.open_ends
+    return f"ABS({mean}-0.5)<=0.500000001" if can_leave else ""
 
 
 def settable(fit: Model) -> list[Variable]:

@@ -7,7 +7,7 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.missing import match_codes
 from logit_xl.cells.words import tidy
 from logit_xl.derived.expressions import literal
-from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_writer
+from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_writer, range_test
 from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Model
 from logit_xl.terms.pieces import Piece
@@ -33,7 +33,7 @@ def _is_level(column: Column, level: float) -> str:
 
 
 def _is_not_missing(fit: Model, name: str) -> Iterator[str]:
-    """That the cell is neither blank nor a code for missing, however the data spell that code."""
+    """Tests that the cell is neither blank nor a code for missing, however the data spell that code."""
     table, typed = fit.sample.table, fit.options.missing_codes(name)
     texts = ["", *typed]
     for code in match_codes(table, name, typed) if table.has(name) else ():
@@ -44,7 +44,7 @@ def _is_not_missing(fit: Model, name: str) -> Iterator[str]:
 
 
 def _checks(fit: Model) -> Iterator[str]:
-    """That no number is missing, and that each category is at a level that the model knows."""
+    """Tests that no number is missing, and that each category is at a level that the model knows."""
     for name, variable in fit.variables.items():
         if variable.column.levels is None:
             yield from _is_not_missing(fit, name)
@@ -53,7 +53,7 @@ def _checks(fit: Model) -> Iterator[str]:
 
 
 def row_formula(fit: Model) -> str:
-    """For a new column of a spreadsheet table that holds the data. A blank or an unknown level gives #N/A."""
+    """The formula for a new column of the data's table. A blank or an unknown level gives #N/A."""
     variables = fit.variables
     write_number = piece_writer({name: _cell(name) for name in variables})
 
@@ -63,8 +63,8 @@ def row_formula(fit: Model) -> str:
         return write_number(piece)
 
     mean = mean_formula(fit, write)
-    if not fit.is_linear and fit.link.name in ("log", "identity"):  # these can leave 0 to 1
-        mean = f"IF(ABS({mean}-0.5)<=0.500000001,{mean},NA())"
+    if in_range := range_test(fit, mean):
+        mean = f"IF({in_range},{mean},NA())"
     checks = "*".join(_checks(fit))
     formula = f"=IF({checks},{mean},NA())" if checks else f"={mean}"
     if len(formula) > FORMULA_LENGTH:

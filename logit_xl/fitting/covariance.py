@@ -7,6 +7,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
 from logit_xl.fitting.dispersion import Dispersion, dispersion_of
+from logit_xl.fitting.glm import Gaussian
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.replicates import Replicates, plan_replicates, refit, replicate_weights
@@ -63,7 +64,7 @@ def _by_replication(
     sample: Sample,
     options: Options,
 ) -> Covariance:
-    plan, to_raw = plan_replicates(sample, options), likelihood.design.to_raw
+    plan, to_raw = plan_replicates(sample, options), likelihood.to_raw
     refits = np.array(
         [
             refit(replace(likelihood, weights=replicate_weights(sample, name)[rows]), at, name)
@@ -89,18 +90,6 @@ def _require_variation_between_units(to_raw: Floats, influence: Floats, deviatio
         )
 
 
-def _influences(
-    likelihood: Likelihood, at: Floats, inverse: Floats, rows: slice | Integers, size: int
-) -> Floats:
-    """I⁻¹ zᵢ wᵢ ℓᵢ' for each of the sample's rows, and zero for a separated one."""
-    influence = np.zeros((likelihood.design.rank, size))
-    for part, block in likelihood.design.blocks():
-        scores = likelihood.family.terms(at @ block, likelihood.outcome[part]).score
-        places = part if isinstance(rows, slice) else rows[part]
-        influence[:, places] = product(inverse, block * (scores * likelihood.weights[part]))
-    return influence
-
-
 def estimate_covariance(
     likelihood: Likelihood,
     at: Floats,
@@ -110,20 +99,22 @@ def estimate_covariance(
     options: Options,
 ) -> Covariance:
     """I⁻¹, or the sandwich of the influences. The likelihood has the sample's `rows`."""
-    to_raw, root = likelihood.design.to_raw, inverse_root(information)
+    to_raw, root = likelihood.to_raw, inverse_root(information)
     inverse, freedom, units, deviations = root @ root.T, np.inf, None, None
     if options.replicates:
         return _by_replication(likelihood, at, inverse, rows, sample, options)
-    if options.family == "gaussian":
+    if isinstance(likelihood.family, Gaussian):
         freedom = sample.cases - likelihood.design.rank
         root = root * np.sqrt(np.divide(-2 * likelihood(at).value, freedom))
     if options.se == "robust" or options.covariates == "sampled":
         units = sampling_units(sample, options)
-        influence = _influences(likelihood, at, inverse, rows, len(sample))
+        influence = np.zeros((len(at), len(sample)))  # a separated row has none
+        for part, influences in likelihood.influences(at, inverse):
+            influence[:, part if isinstance(rows, slice) else rows[part]] = influences
         deviations = units.deviations(influence)
         if units.of_row is not None and not options.fpc:
             _require_variation_between_units(to_raw, influence, deviations)
-        if options.family == "gaussian" and options.se == "robust" and not options.is_survey:
+        if isinstance(likelihood.family, Gaussian) and options.se == "robust" and not options.is_survey:
             deviations *= np.sqrt(np.divide(sample.cases - 1, freedom))  # as Stata's regress
         if options.se == "robust":
             root = _root_of(deviations)

@@ -29,7 +29,7 @@ class Dispersion:
 def dispersion_of(
     likelihood: Likelihood, at: Floats, rows: slice | Integers, sample: Sample, options: Options
 ) -> Dispersion | None:
-    """None when there is no sign of it, the user has ruled it out, or clusters already allow for it."""
+    """The overdispersion. None if there is no sign of it, it is ruled out, or clusters allow for it."""
     if not options.trials or options.strictly_binomial or options.cluster or options.psu:
         return None
     _, first, place = np.unique(sample.rows[rows], return_index=True, return_inverse=True)

@@ -7,13 +7,14 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.fitting.cones import cone_edges
+from logit_xl.fitting.separation_cause import Separation, separation_cause
 from logit_xl.terms.design import Design
 from logit_xl.terms.specification import ModelFrame
 
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-7, 1e-10
 
 
-def moves(directions: Floats, block: Floats) -> Floats:
+def signs_along(directions: Floats, block: Floats) -> Floats:
     """The sign of each design row's change along each direction, with rounding error counted as none."""
     change = directions @ block
     is_real = np.abs(change) > _RELATIVE_ROUNDING * (np.abs(directions) @ np.abs(block)) + _ABSOLUTE_ROUNDING
@@ -43,6 +44,14 @@ class Divergence:
     def separated(self) -> Mask:
         return self.sides != 0
 
+    @property
+    def not_estimable(self) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(self.span.any(axis=0)).tolist())
+
+    @cached_property
+    def cause(self) -> Separation:
+        return separation_cause(self.frame, self.separated, self.not_estimable)
+
     @cached_property
     def rays(self) -> Floats:
         """The directions whose positive mixtures are all the ways in which the likelihood nears its top."""
@@ -54,12 +63,13 @@ class Divergence:
         return np.vstack([span, -span]) if edges is None else scaled(edges @ span, self.frame)
 
     @cached_property
-    def drift(self) -> Floats:
+    def direction(self) -> Floats:
+        """One way to infinity, which moves every row that any of the rays moves."""
         return mixture(self.rays)
 
     def sides_of(self, block: Floats) -> Floats:
-        """For each design row, as `sides`; NaN where its limit depends on the way that is taken."""
-        sides = moves(self.drift, block)
+        """The infinity that each design row runs to, as in `sides`; NaN where it depends on the way."""
+        sides = signs_along(self.direction, block)
         moving = np.flatnonzero(sides)
-        sides[moving[(moves(self.rays, block[:, moving]) == -sides[moving]).any(axis=0)]] = np.nan
+        sides[moving[(signs_along(self.rays, block[:, moving]) == -sides[moving]).any(axis=0)]] = np.nan
         return sides

@@ -9,13 +9,15 @@ from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError
 from logit_xl.fitting.covariance import estimate_covariance
 from logit_xl.fitting.divergence import Divergence, mixture, scaled
-from logit_xl.fitting.families import family_of
+from logit_xl.fitting.family import Family
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
+from logit_xl.fitting.glm import Binomial, Gaussian, Logistic, Poisson
 from logit_xl.fitting.likelihood import Likelihood
+from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import FirthFit, Fit
-from logit_xl.fitting.newton import Solution, inverse_root
+from logit_xl.fitting.newton import Solution, State, inverse_root
 from logit_xl.fitting.separation import separated_rows
-from logit_xl.fitting.separation_cause import describe_separation
+from logit_xl.fitting.separation_cause import separation_cause
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.choosing import choose_formula
@@ -26,6 +28,12 @@ from logit_xl.terms.specification import ModelFrame, expected_kinds, learn
 _VAST_ERROR = 1e3  # in units of η, where real effects are a few units
 _CLEAR_OF_EDGE = 1e-6
 _ON_EDGE = 1e-5  # the barrier stops just short of the edge
+
+
+def family_of(options: Options) -> Family:
+    binomial = Logistic if options.link == "logit" else Binomial
+    kinds: dict[str, type[Family]] = {"binomial": binomial, "poisson": Poisson, "gaussian": Gaussian}
+    return kinds[options.family](LINKS[options.link])
 
 
 def separation_remedy(options: Options) -> str:
@@ -42,60 +50,53 @@ def _all_but_separated(options: Options) -> LogitError:
 
 
 def likelihood_of(basis: Basis, sample: Sample, options: Options, rows: slice | Integers) -> Likelihood:
-    outcome = sample.outcome[rows]
-    # A linear regression's η is in the outcome's units, so its steps are judged against their spread.
-    unit = outcome.std() + 1e-6 * np.abs(outcome).max() if options.family == "gaussian" else 1
-    family = family_of(options.family, options.link)
-    return Likelihood(basis.design, basis.reach / unit, family, outcome, sample.weights[rows])
+    family, outcome = family_of(options), sample.outcome[rows]
+    places = family.places(basis.design.rank)
+    scale = np.empty(places.max() + 1)
+    scale[places] = basis.column_scale / family.unit(outcome)
+    return Likelihood(basis.design, scale, family, outcome, sample.weights[rows])
 
 
-def _has_vast_errors(likelihood: Likelihood, information: Floats) -> bool:
+def _has_vast_errors(likelihood: Likelihood, state: State) -> bool:
     try:
-        errors = np.linalg.norm(inverse_root(information), axis=1)
+        errors = np.linalg.norm(inverse_root(state.information), axis=1)
     except np.linalg.LinAlgError:
         return True
-    return bool((errors * likelihood.reach).max() > _VAST_ERROR)
+    return bool((errors * likelihood.column_scale).max() > _VAST_ERROR)
 
 
-def _may_be_separated(likelihood: Likelihood, solution: Solution) -> bool:
-    if not likelihood.family.link.open_ends:
-        return False
-    return not solution.converged or _has_vast_errors(likelihood, solution.state.information)
-
-
-def _is_nearly_separated(likelihood: Likelihood, at: Floats, information: Floats) -> bool:
+def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bool:
     """Whether several rows are fitted perfectly by an η that the data do not fix. One is just an outlier."""
-    if not likelihood.family.link.open_ends or not _has_vast_errors(likelihood, information):
+    if not _has_vast_errors(likelihood, state):
         return False
     try:
-        root = inverse_root(information)
+        root = inverse_root(state.information)
     except np.linalg.LinAlgError:
         return True
-    adrift = 0
-    for rows, block in likelihood.design.blocks():
-        eta, errors = at @ block, np.linalg.norm(root.T @ block, axis=0)
-        is_perfect = likelihood.family.terms(eta, likelihood.outcome[rows]).expected < _VAST_ERROR**-2
-        adrift += int(np.count_nonzero(is_perfect & (errors > np.maximum(_VAST_ERROR, 100 * np.abs(eta)))))
-    return adrift > 1
+    diverging = 0
+    for block in likelihood.design.blocks():
+        eta, errors = block.times(at), np.linalg.norm(block.times(root.T), axis=0)
+        is_perfect = likelihood.family.terms(eta, likelihood.outcome[block.rows]).expected < _VAST_ERROR**-2
+        diverging += int(np.count_nonzero(is_perfect & (errors > np.maximum(_VAST_ERROR, 100 * np.abs(eta)))))
+    return diverging > 1
 
 
 def _edge_distance(likelihood: Likelihood, solution: Solution) -> float:
     """How near some fitted mean comes to an end of its range that a finite η can reach."""
-    link, eta = likelihood.family.link, likelihood.design.times(solution.coefficients)
-    from_zero = link.mean(eta).min() if link.name == "identity" else 1.0
-    from_one = link.complement(eta).min() if likelihood.family.name == "binomial" else 1.0
-    return float(min(from_zero, from_one))
+    link, eta = likelihood.family.link, likelihood.predictors(solution.coefficients)
+    return float(min((link.complement if end else link.mean)(eta).min() for end in likelihood.family.edges))
 
 
 def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]:
-    """See a fit through once separation is ruled out. Also says whether it ends on the boundary."""
-    if likelihood.family.has_boundary:
+    """The maximum, once separation is ruled out, and whether it lies on the boundary."""
+    has_edges = bool(likelihood.family.edges)
+    if has_edges:
         if solution.converged and _edge_distance(likelihood, solution) > _CLEAR_OF_EDGE:
             return solution, False
         solution = likelihood.maximum_within_bounds()
         if solution.converged and _edge_distance(likelihood, solution) < _ON_EDGE:
             return solution, True
-    if likelihood.family.has_boundary or not solution.converged:
+    if has_edges or not solution.converged:
         solution = likelihood.maximum(solution.coefficients, patient=True)
     if not solution.converged:
         raise LogitError(
@@ -103,52 +104,55 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
             "identical predictors, use fewer terms, or try the logit link with method=firth."
         )
     # The barrier stays well clear of a maximum that is level with the edge, which only this last fit reaches.
-    return solution, likelihood.family.has_boundary and _edge_distance(likelihood, solution) <= _CLEAR_OF_EDGE
+    return solution, has_edges and _edge_distance(likelihood, solution) <= _CLEAR_OF_EDGE
 
 
 def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
-    regressors, sample, firth = frame.specification.regressors, frame.sample, options.method == "firth"
-    basis = whole = full_rank_basis(regressors, frame.values, len(sample))
+    """The fit of a specification to a sample. Without `errors`, it has no covariance."""
+    regressors, sample = frame.specification.regressors, frame.sample
+    kind = FirthFit if options.method == "firth" else Fit
+    whole = full_rank_basis(regressors, frame.values, len(sample))
     rows: slice | Integers = slice(None)
-    likelihood = likelihood_of(basis, sample, options, rows)
-    solution = Penalised(likelihood).maximum() if firth else likelihood.maximum()
-    divergence, unknown = None, []
-    if not firth and _may_be_separated(likelihood, solution):
+    likelihood, divergence = likelihood_of(whole, sample, options, rows), None
+    family = likelihood.family
+    solution = (Penalised(likelihood) if kind is FirthFit else likelihood).maximum()
+    can_separate = kind is Fit and family.open_ends
+    is_suspect = can_separate and (not solution.converged or _has_vast_errors(likelihood, solution.state))
+    if is_suspect:
         separated = separated_rows(likelihood, solution)
         if separated.all():
-            cause = describe_separation(frame, separated, range(len(regressors)))
+            cause = separation_cause(frame, separated, range(len(regressors)))
             raise LogitError(f"{cause} No term can be estimated. {separation_remedy(options)}")
         if separated.any():
             rows = np.flatnonzero(~separated)
             basis = full_rank_basis(regressors, whole.design.take(rows).values, len(rows), whole.dropped)
-            if not len(basis.blind):  # beside a vast value, the other rows only seemed not to move
+            if not len(basis.null_space):  # beside a vast value, the other rows only seemed not to move
                 raise _all_but_separated(options)
             likelihood = likelihood_of(basis, sample, options, rows)
             solution = likelihood.maximum()
-            unknown = np.flatnonzero(basis.blind.any(axis=0)).tolist()
-            divergence = Divergence(frame, separated * (2 * sample.outcome - 1), basis.blind)
+            divergence = Divergence(frame, separated * (2 * sample.outcome - 1), basis.null_space)
     solution, on_boundary = _finish(likelihood, solution)
 
-    at, to_raw = solution.coefficients, basis.design.to_raw
-    # Under the logit link the loop's own information is already the expected one.
-    state = solution.state if options.link == "logit" and not firth else likelihood(at, expected=True)
-    fit = (FirthFit if firth else Fit)(
-        options=options, frame=frame, formula=formula,
+    at, to_raw = solution.coefficients, likelihood.to_raw
+    # In a plain logit the loop's own information is already the expected one.
+    state = solution.state if kind is Fit and isinstance(family, Logistic) else likelihood(at, expected=True)
+    covariance = None
+    if errors and not on_boundary:
+        is_cleared = state is solution.state and not is_suspect
+        if can_separate and not is_cleared and _is_nearly_separated(likelihood, at, state):
+            raise _all_but_separated(options)
+        covariance = estimate_covariance(likelihood, at, state.information, rows, sample, options)
+    return kind(
+        options=options, family=family, frame=frame, formula=formula,
         estimates=to_raw @ at,
-        coefficients=to_raw @ (with_refitted_intercept(likelihood, at) if firth else at),
-        likelihood=likelihood, solution=solution, rows=rows,
+        coefficients=to_raw @ (with_refitted_intercept(likelihood, at) if kind is FirthFit else at),
+        covariance=covariance, likelihood=likelihood, solution=solution, rows=rows,
         log_likelihood=state.value, on_boundary=on_boundary,
         redundant=whole.dropped,
-        not_estimable=tuple(unknown),
-        null_direction=mixture(scaled(whole.blind, frame)) if whole.dropped else None,
+        not_estimable=divergence.not_estimable if divergence else (),
+        null_direction=mixture(scaled(whole.null_space, frame)) if whole.dropped else None,
         divergence=divergence,
     )  # fmt: skip
-    if on_boundary or not errors:
-        return fit
-    if not firth and _is_nearly_separated(likelihood, at, state.information):
-        raise _all_but_separated(options)
-    covariance = estimate_covariance(likelihood, at, state.information, rows, sample, options)
-    return replace(fit, covariance=covariance)
 
 
 def fit_table(table: Table, model: str | None, options: Options) -> Fit:

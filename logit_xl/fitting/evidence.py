@@ -7,7 +7,9 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.covariance import critical_value, two_sided_p
+from logit_xl.fitting.glm import Gaussian, Glm, Logistic
 from logit_xl.fitting.models import Fit, Model
+from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
 from logit_xl.products import dot
 
@@ -70,19 +72,19 @@ def usual_evidence(fit: Model) -> Evidence:
 
 
 def is_ample_everywhere(fit: Model) -> bool:
-    """A quick proof for the commonest fits: no logit estimate's skew passes the largest SE of a row's η."""
-    covariance = fit.covariance
-    if covariance is None or not isinstance(fit, Fit):
-        return True
+    """Whether the usual intervals all stand. No logit estimate's skew passes the largest SE of a row's η."""
+    covariance, family = fit.covariance, fit.family
+    if covariance is None or not isinstance(fit, Fit) or not isinstance(family, Glm):
+        return True  # there is no working model to say otherwise
     if fit.options.se == "robust" or covariance.dispersion:
         return False
-    reach = fit.likelihood.reach
-    largest_error = float(reach @ np.abs(covariance.inverse_information) @ reach) ** 0.5
-    return fit.is_linear or (fit.link.name == "logit" and largest_error < _MOST_SKEW)
+    scale = fit.likelihood.column_scale
+    largest_error = float(scale @ np.abs(covariance.inverse_information) @ scale) ** 0.5
+    return isinstance(family, Gaussian) or (isinstance(family, Logistic) and largest_error < _MOST_SKEW)
 
 
 def _too_few_cases(model: WorkingModel, loadings: Floats, fewest: float) -> Shortfall | None:
-    """Near an end that the link can reach, the SE shrinks just when chance has left out the other outcome."""
+    """Which outcome is too scarce. Near an end that the link can reach, the SE shrinks for lack of it."""
     influence = (model.weights / model.counts * model.score_factor * loadings) ** 2
     events = dot(model.counts * influence, model.fit.likelihood.outcome)
     others = dot(model.counts, influence) - events
@@ -97,7 +99,7 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
     usual, variance = usual_evidence(fit), dot(model.variance, squares)
     if not variance > 0:
         return usual
-    can_reach_an_end = 1 not in fit.link.open_ends and (not fit.is_linear or model.is_binary)
+    can_reach_an_end = 1 not in fit.link.open_ends and model.is_binary
     if can_reach_an_end and (shortfall := _too_few_cases(model, loadings, fewest)):
         return replace(usual, shortfall=shortfall)
     seen, freedom, unseen = quality
@@ -105,15 +107,13 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
         return replace(usual, shortfall=Shortfall.ONE_UNIT)
     inflation, widening = 1.0, Widening.FEW_UNITS
     if dispersion := model.covariance.dispersion:
-        inflation, widening = (
-            dot(model.variance * dispersion.of_rows, squares) / variance,
-            Widening.DISPERSION,
-        )
+        inflation = dot(model.variance * dispersion.of_rows, squares) / variance
+        widening = Widening.DISPERSION
         seen *= model.covariance.overdispersion / inflation
         freedom = min(freedom, dispersion.degrees_of_freedom)
     thin = Evidence(min(freedom, usual.degrees_of_freedom), max(1.0, seen**-0.5), widening=widening)
     found = thin if thin.p(critical_value(0.95, usual.degrees_of_freedom)) > _MOST_MISSES else usual
-    skew = 0 if fit.is_linear else dot(model.third_moment * loadings, squares) / (variance * inflation) ** 1.5
+    skew = dot(model.third_moment * loadings, squares) / (variance * inflation) ** 1.5
     if abs(skew) > _MOST_SKEW:
         return replace(found, skew=skew, widening=found.widening or Widening.SKEW)
     return found
@@ -128,8 +128,8 @@ def evidence_for(fit: Model, gradients: Floats, of_probabilities: bool = False) 
     design = fit.likelihood.design
     directions = gradients @ covariance.to_raw @ covariance.inverse_information
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
-    directions /= np.abs(directions * fit.likelihood.reach).max(axis=1, keepdims=True) + 1e-300
-    fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities and not fit.is_linear else _FEWEST_CASES
+    directions /= np.abs(directions * fit.likelihood.column_scale).max(axis=1, keepdims=True) + 1e-300
+    fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities and fit.scale is PROBABILITIES else _FEWEST_CASES
     step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
     for start in range(0, len(directions), step):
         loadings = design.times(directions[start : start + step])

@@ -8,7 +8,6 @@ from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Objective, Solution, State, inverse_root, maximise, restricted
-from logit_xl.products import product
 
 _EXACT_CURVATURE_RANK = 40
 
@@ -29,24 +28,25 @@ class Penalised:
         # The exact curvature converges fastest, but on many rows the penalty adds next to nothing to it.
         exact = rank <= _EXACT_CURVATURE_RANK and self.likelihood.design.size <= 200 * rank
         skew = np.zeros((rank, rank * rank if exact else 0))
-        for rows, block in self.likelihood.design.blocks():
-            mean = self.likelihood.family.link.mean(coefficients @ block)
-            variance, white = mean * (1 - mean), product(root.T, block)
-            leverage = self.likelihood.weights[rows] * variance * (white * white).sum(axis=0)
-            score += block @ (leverage * (0.5 - mean))
+        for block in self.likelihood.design.blocks():
+            mean = self.likelihood.family.link.mean(block.times(coefficients))
+            variance, whitened = mean * (1 - mean), block.times(root.T)
+            information = self.likelihood.weights[block.rows] * variance
+            leverage = information * (whitened * whitened).sum(axis=0)
+            score += block.sums(leverage * (0.5 - mean))
             if exact:
-                curvature += (block * (leverage * (3 * variance - 0.5))) @ block.T
-                tilted = block * (self.likelihood.weights[rows] * variance * (1 - 2 * mean))
-                skew += tilted @ (white[:, None] * white).reshape(rank * rank, -1).T
+                curvature += block.squares(leverage * (3 * variance - 0.5))
+                pairs = (whitened * (information * (1 - 2 * mean)))[:, None] * whitened
+                skew += block.sums(pairs.reshape(rank * rank, -1)).T
         value = plain.value - float(np.log(np.diag(root)).sum())
         return State(value, score, curvature + skew @ skew.T / 2 if exact else plain.information)
 
     def maximum(self) -> Solution:
-        """Beside a far outlier there can be two peaks, so it also climbs from near the unpenalised fit."""
+        """The highest peak. Beside a far outlier there can be two, so it climbs from several starts."""
         likelihood = self.likelihood
         plain = likelihood.maximum().coefficients
         starts = (likelihood.null_coefficients(), plain / 2, plain)
-        peaks = (_climb(self, start, likelihood.reach) for start in starts)
+        peaks = (_climb(self, start, likelihood.column_scale) for start in starts)
         return _require_converged(
             max(peaks, key=lambda peak: peak.state.value if peak.converged else -np.inf)
         )
@@ -60,9 +60,14 @@ class Penalised:
         held = len(values)
         origin = near + root @ axes[:, :held] @ np.linalg.solve(triangle[:held].T, values - contrasts @ near)
         directions = root @ axes[:, held:]
-        reach = np.abs(directions * self.likelihood.reach[:, None]).max(axis=0)
+        column_scale = np.abs(directions * self.likelihood.column_scale[:, None]).max(axis=0)
         best = _require_converged(
-            _climb(restricted(self, origin, directions), np.zeros(len(reach)), reach, tolerance=1e-5)
+            _climb(
+                restricted(self, origin, directions),
+                np.zeros(len(column_scale)),
+                column_scale,
+                tolerance=1e-5,
+            )
         )
         at = origin + directions @ best.coefficients
         return at, self(at)
@@ -96,7 +101,7 @@ class Penalised:
 
 
 def _uphill(state: State) -> State:
-    """The penalised likelihood is not concave in its tails. A positive curvature keeps steps climbing."""
+    """The state with a positive curvature, so that steps climb in the tails, which are not concave."""
     if not (np.isfinite(state.value) and np.isfinite(state.information).all()):
         return state._replace(value=np.nan)
     scale = np.sqrt(np.abs(np.diag(state.information))) + 1e-150
@@ -105,8 +110,8 @@ def _uphill(state: State) -> State:
     return state._replace(information=root @ root.T)
 
 
-def _climb(objective: Objective, start: Floats, reach: Floats, tolerance: float = 1e-9) -> Solution:
-    return maximise(lambda at: _uphill(objective(at)), start, reach, patient=True, tolerance=tolerance)
+def _climb(objective: Objective, start: Floats, column_scale: Floats, tolerance: float = 1e-9) -> Solution:
+    return maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
 
 
 def _require_converged(solution: Solution) -> Solution:
@@ -116,7 +121,7 @@ def _require_converged(solution: Solution) -> Solution:
 
 
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:
-    """Keep the slopes; set the intercept so that the probabilities average to the observed rate."""
+    """The same slopes, with the intercept at which the probabilities average to the observed rate."""
     intercept = np.eye(len(coefficients))[:, :1]
     shift = _require_converged(
         _climb(restricted(likelihood, coefficients, intercept), np.zeros(1), np.ones(1))

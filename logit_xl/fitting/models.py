@@ -12,11 +12,11 @@ from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
 from logit_xl.fitting.covariance import Covariance
 from logit_xl.fitting.divergence import Divergence
+from logit_xl.fitting.family import Family
 from logit_xl.fitting.likelihood import Likelihood
-from logit_xl.fitting.links import LINKS, Link
+from logit_xl.fitting.links import Link
 from logit_xl.fitting.newton import Solution
-from logit_xl.fitting.scales import MEANS, PROBABILITIES, Scale
-from logit_xl.fitting.separation_cause import describe_separation
+from logit_xl.fitting.scales import MEANS, Scale
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.sample import Sample
@@ -28,6 +28,7 @@ class Model:
     """Coefficients, and the rows that averages are taken over. That is enough for a what-if."""
 
     options: Options
+    family: Family
     frame: ModelFrame
     estimates: Floats  # as reported; zero for a regressor that was dropped
     coefficients: Floats  # as used for probabilities; they differ only in Firth's intercept
@@ -53,20 +54,20 @@ class Model:
 
     @property
     def has_rows(self) -> bool:
-        """Without them, the sample is one person of whom nothing is known but what a scenario says."""
+        """Whether there are rows. If not, the sample is one person, known only by what a scenario says."""
         return bool(self.sample.table.columns)
 
     @property
     def link(self) -> Link:
-        return LINKS[self.options.link]
+        return self.family.link
 
     @property
     def scale(self) -> Scale:
-        return MEANS if self.options.family == "gaussian" else PROBABILITIES
+        return self.family.scale
 
     @property
     def is_linear(self) -> bool:
-        return self.options.family == "gaussian"
+        return self.scale is MEANS
 
     @property
     def degrees_of_freedom(self) -> float:
@@ -85,16 +86,14 @@ class Model:
             )
         return self
 
-    @cached_property
+    @property
     def separation(self) -> str:
         """A sentence that names the columns and levels that separate; empty when none does."""
-        if self.divergence is None:
-            return ""
-        return describe_separation(self.frame, self.divergence.separated, self.not_estimable)
+        return str(self.divergence.cause) if self.divergence else ""
 
     @property
     def nbytes(self) -> int:
-        """Roughly, with its answers, and without the table, which models share."""
+        """Roughly the memory that it takes, with its answers and without the table, which models share."""
         copies = len(self.variables) + 12  # and the rows, outcome, weights, means and the like
         return 8 * copies * len(self.sample) + self.answers.nbytes
 
@@ -107,14 +106,14 @@ class Model:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PublishedModel(Model):
-    """Typed in from a table of coefficients, so it has no covariance."""
+    """A model typed in from a table of coefficients, which has no covariance."""
 
     errors: Floats  # NaN where none was given
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fit(Model):
-    """Estimated here, from its own sample."""
+    """A model estimated here, from its own sample."""
 
     formula: ModelFormula
     likelihood: Likelihood  # of the rows that are not separated
@@ -125,9 +124,9 @@ class Fit(Model):
 
     @cached_property
     def fitted_means(self) -> Floats:
-        """For each sample row. A separated row has its limiting value, which is its own outcome."""
-        means, eta = self.sample.outcome.copy(), self.likelihood.design.times(self.solution.coefficients)
-        means[self.rows] = self.link.mean(eta + (self.coefficients[0] - self.estimates[0]))
+        """μ for each sample row. A separated row has its limiting value, which is its own outcome."""
+        means, eta = self.sample.outcome.copy(), self.likelihood.predictors(self.solution.coefficients)
+        means[self.rows] = self.family.mean(eta + (self.coefficients[0] - self.estimates[0]))[0]
         return means
 
     @property
@@ -138,7 +137,7 @@ class Fit(Model):
 
 
 class FirthFit(Fit):
-    """Estimated by Firth's penalised likelihood, whose profile gives its tests and limits."""
+    """A fit by Firth's penalised likelihood, whose profile gives its tests and limits."""
 
 
 Kind = TypeVar("Kind", bound=Model)

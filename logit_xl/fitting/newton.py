@@ -29,7 +29,7 @@ Objective = Callable[[Floats], State]
 class Solution:
     coefficients: Floats
     state: State
-    status: Literal["converged", "drifting", "stuck"]  # drifting: long steps that gain nothing
+    status: Literal["converged", "diverging", "stuck"]  # diverging: long steps that gain nothing
 
     @property
     def converged(self) -> bool:
@@ -47,7 +47,7 @@ def inverse_root(information: Floats) -> Floats:
 def maximise(
     objective: Objective,
     start: Floats,
-    reach: Floats,
+    column_scale: Floats,
     *,
     patient: bool = False,
     tolerance: float = _TOLERANCE,
@@ -62,11 +62,11 @@ def maximise(
         except np.linalg.LinAlgError:
             break
         step = root @ (state.score @ root)
-        length = np.abs(step * reach).max(initial=0)
-        if length < tolerance * (1 + np.abs(at * reach).max(initial=0) / 100):
+        length = np.abs(step * column_scale).max(initial=0)
+        if length < tolerance * (1 + np.abs(at * column_scale).max(initial=0) / 100):
             return Solution(at + step, state, "converged")
         if not patient and length > _LONG_STEP and state.score @ step < _NO_GAIN:
-            return Solution(at, state, "drifting")
+            return Solution(at, state, "diverging")
         if not patient and blocked > _MOST_BLOCKED:
             break
         for _ in range(_HALVINGS):

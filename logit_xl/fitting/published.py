@@ -13,6 +13,7 @@ from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table, read_table
 from logit_xl.cells.words import level_key, name_key
 from logit_xl.errors import LogitError, listed, quoted
+from logit_xl.fitting.estimate import family_of
 from logit_xl.fitting.models import PublishedModel
 from logit_xl.language.model import Atom, read_atom
 from logit_xl.language.options import Options
@@ -59,7 +60,7 @@ def _unobserved_column(name: str, levels: list[str], reference: str | None) -> C
 
 
 def _variable(column: Column, levels: list[str], reference: str | None, has_data: bool) -> Variable:
-    """Only one level of a category may go without a coefficient: the reference."""
+    """The variable with its levels, of which only the reference may go without a coefficient."""
     if not levels:
         return Variable(column)
     named = {column.value_of(level) for level in levels}
@@ -88,7 +89,7 @@ def _piece(atom: Atom, level: str | None, variable: Variable, sample: Sample) ->
 
 
 def _read_terms(terms: Sequence[str], headers: Sequence[str] | None) -> list[list[Part]]:
-    """With no headers to go by, each column keeps its first spelling."""
+    """Each term's parts. With no headers to go by, each column keeps its first spelling."""
     spelled: dict[str, str] = {}
 
     def respelled(atom: Atom) -> Atom:
@@ -101,7 +102,7 @@ def _read_terms(terms: Sequence[str], headers: Sequence[str] | None) -> list[lis
 
 
 def _levels_by_column(parsed: list[list[Part]]) -> dict[str, list[str]]:
-    """A number column has none."""
+    """The levels that the terms name in each column. A number column has none."""
     levels: dict[str, list[str]] = {}
     for atom, level in chain.from_iterable(parsed):
         named = levels.setdefault(atom.column, [])
@@ -120,7 +121,7 @@ def _refuse_repeats(regressors: Sequence[Regressor]) -> None:
 def published_model(
     rows: Sequence[tuple[str, float, float]], table: Table | None, options: Options
 ) -> PublishedModel:
-    """Each row is a term, its estimate and its SE."""
+    """The model whose terms, estimates and SEs are these rows."""
     limits.require(len(rows), limits.TERMS, "terms", "Leave some out.")
     has_data = table is not None
     table = replace(read_table([["unknown"], [0]]), names=(), columns=()) if table is None else table
@@ -143,6 +144,12 @@ def published_model(
     _refuse_repeats(regressors)
     estimates, errors = np.array([rows[j][1:] for j in intercept_first]).T
     frame = framed((), regressors, variables, sample)
+    family = family_of(options)
     return PublishedModel(
-        options=options, frame=frame, estimates=estimates, coefficients=estimates, errors=errors
+        options=options,
+        family=family,
+        frame=frame,
+        estimates=estimates,
+        coefficients=estimates,
+        errors=errors,
     )

@@ -29,7 +29,7 @@ def replicate_weights(sample: Sample, name: str) -> Floats:
 
 
 def _require_full_weights(sample: Sample, options: Options, weights: Floats) -> None:
-    """Dividing by the weight steadies a full replicate weight, but adds spread to a mere multiplier."""
+    """Refuses mere multipliers. Dividing by the weight adds spread to those, and steadies full weights."""
     first = sample.column(options.replicates[0]).values
     both = (first > 0) & (weights > 0)
     if not both.any():

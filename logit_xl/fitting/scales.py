@@ -11,7 +11,7 @@ _ROUNDING = 1e-9
 
 
 class Scale:
-    """Means, which can take any value."""
+    """The scale of means, which can take any value."""
 
     lowest, highest = -np.inf, np.inf
 

@@ -13,8 +13,8 @@ _SLACK = 1e-9  # a margin that is zero but for rounding
 _NO_PULL = 1e-3  # of a row's score on the fit
 
 
-def _best_direction(signed: Floats, active: Mask) -> Floats:
-    """max Σᵢ sᵢ·d subject to every sᵢ·d ≥ 0 and |d| ≤ 1. Rows join the programme only once violated."""
+def _best_margins(signed: Floats, active: Mask) -> Floats:
+    """The margins sᵢ·d ≥ 0 with the greatest sum for |d| ≤ 1. Rows join the programme only once violated."""
     gain = signed[active].mean(axis=0)
     binding = np.zeros(len(signed), dtype=bool)
     while True:
@@ -37,14 +37,14 @@ def _best_direction(signed: Floats, active: Mask) -> Floats:
 
 def _free_directions(pinned: Likelihood) -> Floats:
     """The directions that leave η unchanged in every one of these rows."""
-    _, sizes, directions = np.linalg.svd(pinned.design.triangle() / pinned.reach)
-    return (directions[sizes <= 1e-11 * sizes[0]] / pinned.reach).T
+    _, sizes, directions = np.linalg.svd(pinned.design.triangle() / pinned.column_scale)
+    return (directions[sizes <= 1e-11 * sizes[0]] / pinned.column_scale).T
 
 
 def separated_rows(likelihood: Likelihood, solution: Solution) -> Mask:
     """Rows whose fitted probability runs to their own outcome as the coefficients run to infinity."""
     family, outcome = likelihood.family, likelihood.outcome
-    suspects = np.isin(outcome, family.link.open_ends)
+    suspects = np.isin(outcome, family.open_ends)
     eta = likelihood.design.times(solution.coefficients)
     if suspects.all() and (eta * (2 * outcome - 1) > _STRICT).all():
         return suspects  # the coefficients themselves are the proof
@@ -65,7 +65,7 @@ def separable(likelihood: Likelihood, suspects: Mask) -> Mask:
     active = lengths > _SLACK
     signed /= np.maximum(lengths, _SLACK)[:, None]
     # Rows already separated need no constraint: enough of the earlier direction outweighs any later one.
-    while active.any() and (found := active & (_best_direction(signed, active) > _STRICT)).any():
+    while active.any() and (found := active & (_best_margins(signed, active) > _STRICT)).any():
         separated[rows[found]] = True
         active &= ~found
     return separated

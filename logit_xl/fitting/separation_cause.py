@@ -2,48 +2,70 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import counted, listed, quoted
-from logit_xl.fitting.families import family_of
+from logit_xl.fitting.glm import Logistic
 from logit_xl.fitting.likelihood import Likelihood
+from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.separation import separable
 from logit_xl.terms.design import full_rank_basis
-from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame, Variable
 
 _MOST_NAMED = 3
 _MOST_SETS_TRIED = 200  # of each size above one
 
-
-def _size(sample: Sample, rows: Mask) -> str:
-    return counted(sample.counts[rows].sum(), "row" if sample.cases == sample.rows_used else "case")
+Relation = Literal["=", "below", "above"]
 
 
-def _suspect_groups(variable: Variable, outcome: Floats) -> Iterator[tuple[str, Mask]]:
+@dataclass(frozen=True)
+class PureGroup:
+    """The cases at one level of a column, or to one side of a value, which all have one outcome."""
+
+    column: str
+    relation: Relation
+    label: str
+    has_events: bool
+    cases: float
+
+
+@dataclass(frozen=True)
+class Separation:
+    columns: tuple[str, ...]
+    groups: tuple[PureGroup, ...]  # none unless they hold all the separated cases
+    cases: float
+    unit: Literal["row", "case"]
+
+    def __str__(self) -> str:
+        if self.groups:
+            return f"Separation: {listed(map(self._clause, self.groups), most=_MOST_NAMED)}."
+        verb = "predicts" if len(self.columns) == 1 else "together predict"
+        columns = listed(map(quoted, self.columns))
+        return f"Separation: {columns} {verb} the outcome of {counted(self.cases, self.unit)} perfectly."
+
+    def _clause(self, group: PureGroup) -> str:
+        label = quoted(group.label) if group.relation == "=" else group.label
+        share, size = "only events" if group.has_events else "no events", counted(group.cases, self.unit)
+        return f"{quoted(group.column)} {group.relation} {label} has {share} ({size})"
+
+
+def _suspect_groups(variable: Variable, outcome: Floats) -> Iterator[tuple[Relation, float, Mask]]:
     """Each level; or, where the events' values and the others' do not overlap, each side of the gap."""
-    values, label = variable.column.values, variable.column.label
+    values = variable.column.values
     if variable.levels is not None or variable.two_valued:
-        for level in variable.levels or variable.span:
-            yield f"= {quoted(label(level))}", values == level
+        yield from (("=", level, values == level) for level in variable.levels or variable.span)
         return
     events, others = values[outcome == 1], values[outcome == 0]
     cut = min(events.max(), others.max())
     if max(events.min(), others.min()) >= cut:
-        yield f"below {label(cut)}", values < cut
-        yield f"above {label(cut)}", values > cut
-
-
-def _pure_groups(variable: Variable, sample: Sample, separated: Mask) -> Iterator[tuple[str, Mask]]:
-    for condition, rows in _suspect_groups(variable, sample.outcome):
-        outcomes = sample.outcome[rows]
-        if rows.any() and separated[rows].all() and np.ptp(outcomes) == 0:
-            share = "only events" if outcomes[0] else "no events"
-            yield f"{quoted(variable.name)} {condition} has {share} ({_size(sample, rows)})", rows
+        yield "below", cut, values < cut
+        yield "above", cut, values > cut
 
 
 def _pruned(
@@ -64,8 +86,8 @@ def _fewest_columns(frame: ModelFrame, separated: Mask, names: list[str]) -> lis
     def suffice(kept: frozenset[str]) -> bool:
         regressors = [r for r in specification.regressors if all(p.variable in kept for p in r.pieces)]
         basis = full_rank_basis(regressors, {name: frame.values[name] for name in kept}, len(sample))
-        logistic = family_of("binomial", "logit")
-        likelihood = Likelihood(basis.design, basis.reach, logistic, sample.outcome, sample.counts)
+        logistic = Logistic(LINKS["logit"])
+        likelihood = Likelihood(basis.design, basis.column_scale, logistic, sample.outcome, sample.counts)
         return bool((separable(likelihood, separated) == separated).all())
 
     def first_of(size: int) -> frozenset[str] | None:
@@ -81,18 +103,18 @@ def _fewest_columns(frame: ModelFrame, separated: Mask, names: list[str]) -> lis
     return [name for name in names if name in best]
 
 
-def describe_separation(frame: ModelFrame, separated: Mask, places: Sequence[int]) -> str:
-    """A sentence that names the cause. `places` are the regressors that have no finite estimate."""
+def separation_cause(frame: ModelFrame, separated: Mask, places: Sequence[int]) -> Separation:
+    """What separates these rows. `places` are the regressors that have no finite estimate."""
     specification, sample = frame.specification, frame.sample
     suspects = dict.fromkeys(piece.variable for j in places for piece in specification.regressors[j].pieces)
     names = _fewest_columns(frame, separated, list(suspects))
     groups, covered = [], np.zeros(len(sample), dtype=bool)
     for name in names:
-        for text, rows in _pure_groups(frame.variables[name], sample, separated):
-            groups.append(text)
-            covered |= rows
-    if (covered == separated).all():
-        return f"Separation: {listed(groups, most=_MOST_NAMED)}."
-    verb = "predicts" if len(names) == 1 else "together predict"
-    columns = listed(map(quoted, names))
-    return f"Separation: {columns} {verb} the outcome of {_size(sample, separated)} perfectly."
+        for relation, value, rows in _suspect_groups(frame.variables[name], sample.outcome):
+            if rows.any() and separated[rows].all() and np.ptp(outcomes := sample.outcome[rows]) == 0:
+                label = frame.variables[name].column.label(value)
+                groups.append(PureGroup(name, relation, label, bool(outcomes[0]), sample.counts[rows].sum()))
+                covered |= rows
+    whole = tuple(groups) if (covered == separated).all() else ()
+    unit: Literal["row", "case"] = "row" if sample.cases == sample.rows_used else "case"
+    return Separation(tuple(names), whole, sample.counts[separated].sum(), unit)

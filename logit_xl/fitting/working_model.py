@@ -15,6 +15,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.covariance import Covariance
+from logit_xl.fitting.glm import Binomial, Poisson
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.fitting.sandwich import Units
@@ -33,7 +34,7 @@ class SandwichQuality(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class WorkingModel:
-    """Each array has an entry for each row that is not separated."""
+    """The moments of each row's score under a fit with one linear predictor, but for separated rows."""
 
     fit: Fit
     covariance: Covariance
@@ -54,7 +55,8 @@ class WorkingModel:
 
     @cached_property
     def third_moment(self) -> Floats:
-        asymmetry = 1 - 2 * self.mean if self.fit.options.family == "binomial" else 1
+        family = self.fit.family
+        asymmetry = 1 - 2 * self.mean if isinstance(family, Binomial) else float(isinstance(family, Poisson))
         return self.variance * self.weights / self.counts * self.score_factor * asymmetry
 
     @cached_property
@@ -93,19 +95,16 @@ class WorkingModel:
         rows = self._by_unit[np.isin(self._unit_of_row, units)[self._by_unit]]
         design, places = self.fit.likelihood.design, np.searchsorted(units, self._unit_of_row[rows])
         totals, amounts = np.zeros((len(units), len(amounts), design.rank)), amounts[:, rows]
-        for part, block in design.take(rows).blocks():
-            starts = np.flatnonzero(np.diff(places[part], prepend=-1))
-            for place, run in zip(places[part][starts], map(slice, starts, [*starts[1:], None]), strict=True):
-                totals[place] += product(amounts[:, part][:, run], block[:, run].T)
+        for block in design.take(rows).blocks():
+            starts = np.flatnonzero(np.diff(places[block.rows], prepend=-1))
+            totals[places[block.rows][starts]] += block.run_sums(amounts[:, block.rows], starts)
         return totals.transpose(1, 2, 0)
 
     @cached_property
     def _true_covariance(self) -> Floats:
         """The covariance of the design's own coefficients."""
         blocks, inverse = self.fit.likelihood.design.blocks(), self.covariance.inverse_information
-        meat = (1 - self._correlation) * sum(
-            weighted_squares(block, self.variance[rows]) for rows, block in blocks
-        )
+        meat = (1 - self._correlation) * sum(block.squares(self.variance[block.rows]) for block in blocks)
         if self._correlation:
             (shared,) = self._totals(np.unique(self._unit_of_row), self._spread[None])
             meat = meat + self._correlation * product(shared, shared.T)
@@ -144,9 +143,9 @@ class WorkingModel:
     def _of_replicates(self, loadings: Floats) -> SandwichQuality:
         shifts, design = self._replicate_shifts * loadings, self.fit.likelihood.design
         pulls, covariances = np.zeros((2, design.rank, len(shifts)))
-        for rows, block in design.blocks():
-            pulls += product(block * self._information[rows], shifts[:, rows].T)
-            covariances += product(block * self.variance[rows], shifts[:, rows].T)
+        for block in design.blocks():
+            pulls += block.sums(shifts[:, block.rows] * self._information[block.rows]).T
+            covariances += block.sums(shifts[:, block.rows] * self.variance[block.rows]).T
         deviations = weighted_squares(shifts, self.variance) + self._shrinkage(pulls, covariances)
         mean = np.trace(deviations)
         return SandwichQuality(mean / dot(self.variance, loadings**2), mean**2 / (deviations**2).sum())
@@ -159,13 +158,9 @@ class WorkingModel:
         return ((1 - correlation) * own + correlation * shared**2) / units.copies, shared.astype(float)
 
     def _after_fitting(self, loadings: Floats, units: Units, heavy: Integers) -> Iterator[SandwichQuality]:
-        """For each row of loadings, allowing for how the fit shrinks the residuals of these units."""
+        """The quality for each row of loadings, allowing for how the fit shrinks these units' residuals."""
         count = len(loadings)
-        amounts = [
-            self._information * loadings,
-            self.variance * loadings,
-            self._spread[None],
-        ]
+        amounts = [self._information * loadings, self.variance * loadings, self._spread[None]]
         totals = self._totals(heavy, np.vstack(amounts)) / units.copies[heavy]
         for row, pulls, own in zip(loadings, totals[:count], totals[count:-1], strict=True):
             variances, shared = self._unit_variances(row, units)
@@ -195,7 +190,7 @@ class WorkingModel:
         return found
 
     def sandwich_quality(self, loadings: Floats) -> list[SandwichQuality]:
-        """For each row of loadings."""
+        """The bias and degrees of freedom of the variance estimate, for each row of loadings."""
         if self.covariance.replicates:
             return list(map(self._of_replicates, loadings))
         if self.covariance.units and self.fit.options.se == "robust":
@@ -208,13 +203,5 @@ def working_model(fit: Fit, covariance: Covariance) -> WorkingModel:
     likelihood, link = fit.likelihood, fit.link
     eta = np.clip(likelihood.design.times(fit.solution.coefficients), *link.limits)
     at_zero, at_one = (likelihood.family.terms(eta, np.full(len(eta), y)) for y in (0.0, 1.0))
-    counts = fit.sample.counts[fit.rows]
-    return WorkingModel(
-        fit,
-        covariance,
-        counts,
-        likelihood.weights,
-        link.mean(eta),
-        at_one.expected,
-        at_one.score - at_zero.score,
-    )
+    counts, mean, factor = fit.sample.counts[fit.rows], link.mean(eta), at_one.score - at_zero.score
+    return WorkingModel(fit, covariance, counts, likelihood.weights, mean, at_one.expected, factor)

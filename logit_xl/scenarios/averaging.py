@@ -1,4 +1,4 @@
-"""The one averaging routine: m = Σ sᵢ μ(xᵢ·β) under each scenario, with its gradient and standard error.
+"""The one averaging routine: m = Σ sᵢ μ(Bxᵢ) under each scenario, with its gradient and standard error.
 
 Each column of the design is a product of pieces. Those of variables that a scenario sets to one
 value are a constant c, and the rest are the same for every such scenario, so xᵢ = c ∘ uᵢ and many
@@ -14,8 +14,9 @@ import numpy as np
 from logit_xl import limits
 from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
-from logit_xl.fitting.divergence import moves
+from logit_xl.fitting.divergence import signs_along
 from logit_xl.fitting.estimate import separation_remedy
+from logit_xl.fitting.family import by_parameter
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.products import product
@@ -37,7 +38,7 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Averages:
-    """Each array has an entry for each scenario."""
+    """The average under each scenario, with its uncertainty."""
 
     mean: Floats
     se: Floats  # NaN when the fit has no covariance
@@ -58,11 +59,9 @@ def _blocks(fit: Model, batch: Batch) -> Iterator[tuple[slice, Any]]:
 
 def breaks_redundancy(fit: Model, block: Floats, constants: Floats | float = 1.0) -> Mask:
     """Which predictions depend on how redundant terms share their effect, which the data cannot show."""
-    return (
-        np.zeros(block.shape[1], dtype=bool)
-        if fit.null_direction is None
-        else moves(constants * fit.null_direction, block) != 0
-    )
+    if fit.null_direction is None:
+        return np.zeros(block.shape[1], dtype=bool)
+    return signs_along(constants * fit.null_direction, block) != 0
 
 
 def depends_on_separation(fit: Model) -> UnsettledError:
@@ -117,7 +116,7 @@ def _require_estimable(fit: Model, constants: Floats, block: Floats, shares: Flo
 def _rows_at_limit(fit: Model, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
     """The separated rows that each scenario leaves on their sides. Any other infinite η is refused."""
     assert fit.divergence is not None
-    at_limit = (moves(constants * fit.divergence.drift, block) != 0) & counted
+    at_limit = (signs_along(constants * fit.divergence.direction, block) != 0) & counted
     for constant, rows in zip(constants, at_limit, strict=True):
         if (
             not sides[rows].all()
@@ -136,42 +135,44 @@ def _sum_up(
     keep: bool = False,
     spread: _Spread | None = None,
 ) -> _Sums:
-    """`sides` has each row's side under separation."""
-    link, constants, count = fit.link, batch.constants, len(batch.constants)
-    weights = constants * coefficients
-    mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(constants.shape)
+    """Each scenario's average and its gradient. `sides` has each row's side under separation."""
+    family, constants, count = fit.family, batch.constants, len(batch.constants)
+    places = family.places(constants.shape[1])
+    weights = (constants * coefficients[places][:, None]).reshape(-1, constants.shape[1])
+    shape = (len(places), count, -1)  # linear predictors × scenarios × rows
+    mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(weights.shape)
     each = np.empty((count, batch.size)) if keep else None
     for rows, whole in _blocks(fit, batch):
         block, share = np.ascontiguousarray(whole.real), shares[rows]
         _require_estimable(fit, constants, block, share)
-        eta = product(weights, block)
-        value = link.mean(eta)
-        slope = link.slope(eta, value)
+        eta = product(weights, block).reshape(shape)
+        value, slope = family.mean(eta)
         if sides is not None:
             held = _rows_at_limit(fit, constants, block, sides[rows], share > 0)
             value, slope = np.where(held, sides[rows] > 0, value), np.where(held, 0, slope)
             at_limit += held @ share
-        if batch.step:  # d μ(xβ)/dv = μ'·(x'β), whose gradient is μ''·(x'β) x + μ' x'
+        if batch.step:  # dμ(Bx)/dv = μ'·Bx', whose gradient is μ''Bx' ⊗ x + μ' ⊗ x'
             derivatives = whole.imag / batch.step
             _require_estimable(fit, constants, derivatives, share)
             if sides is not None:  # a row that is not held at a limit needs a finite slope too
                 _rows_at_limit(fit, constants, derivatives, 0 * share, (share > 0) & ~held)
-            gradient += slope @ (derivatives * share).T
-            rate = slope * (weights @ derivatives)
-            value, slope = rate, rate * link.bend(eta, value)
+            gradient += slope.reshape(len(weights), -1) @ (derivatives * share).T
+            change = (weights @ derivatives).reshape(shape)
+            value, slope = (slope * change).sum(axis=0), family.curvature(eta, value, slope, change)
         mean += value @ share
-        gradient += product(slope, (block * share).T)
+        gradient += product(slope.reshape(len(weights), -1), (block * share).T)
         if each is not None:
             each[:, rows] = value
         if spread is not None:
             spread.add(value, share)
     if (at_limit > 1 - 1e-9).any():  # nothing but the separated rows' own outcomes would be left
         raise depends_on_separation(fit)
-    return _Sums(mean, gradient * constants, at_limit, each)
+    by_coefficient = (gradient.reshape(shape) * constants).swapaxes(0, 1).reshape(count, -1)
+    return _Sums(mean, by_parameter(by_coefficient, places), at_limit, each)
 
 
 def _sides(fit: Model, group: Group | None) -> Floats | None:
-    """A profile is nobody's own row, so it has no side to stay on."""
+    """Each row's side under separation. A profile is nobody's own row, so it has none to stay on."""
     if fit.divergence is None:
         return None
     return np.zeros(1) if group is None else fit.divergence.sides[group.rows]
@@ -210,7 +211,7 @@ def average_batches(
     group: Group | None,
     with_spread: bool = False,
 ) -> Averages:
-    """Each batch comes with its scenarios' places, scenario 0 first. With no group, they are profiles."""
+    """The averages over a group, or else of profiles. Each batch comes with its places, scenario 0 first."""
     shares = np.ones(1) if group is None else group.shares
     keep = group is not None and fit.options.covariates == "sampled" and not fit.options.replicates
     mean, se, from_first, with_first, lowest, highest, sd, at_limit = np.full((8, count), np.nan)
@@ -231,7 +232,7 @@ def average_batches(
 
 
 def _batch(fit: Model, settings: Sequence[Mapping[str, Any]], group: Group) -> Batch:
-    """Several scenarios that set the same variables, each to one value; or one scenario of any kind."""
+    """The batch for scenarios that set the same variables, each to one value; or for one of any kind."""
     regressors, first = fit.specification.regressors, settings[0]
     fixed = {name: np.array([each[name] for each in settings]) for name in first if not np.ndim(first[name])}
     constants = np.empty((len(settings), len(regressors)))
@@ -270,5 +271,5 @@ def average(fit: Model, scenarios: Sequence[Scenario], group: Group, spread: boo
 
 @once_per_model
 def _averages(fit: Model, scenarios: tuple[Scenario, ...], group: Group, spread: bool) -> Averages:
-    """Kept, so that a grid's estimates, SEs and limits, asked for by four cells, are computed once."""
+    """The averages, kept so that a grid's estimates, SEs and limits in four cells are computed once."""
     return average_batches(fit, _batches(fit, scenarios, group), len(scenarios), group, spread)

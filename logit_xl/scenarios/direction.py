@@ -3,7 +3,8 @@
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.fitting.divergence import moves
+from logit_xl.fitting.divergence import signs_along
+from logit_xl.fitting.glm import Glm
 from logit_xl.fitting.models import Model
 from logit_xl.products import dot
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
@@ -14,6 +15,8 @@ def sole_direction(fit: Model, start: Scenario, end: Scenario, group: Group) -> 
 
     The difference then has the sign of k·β, so that one test serves for both.
     """
+    if not isinstance(fit.family, Glm):  # then μ need not rise with η
+        return None
     changes = [changed_values(fit, scenario, group) for scenario in (start, end)]
     before, after = ({**group.values, **changed} for changed in changes)
     moved = {name for name in changes[0] | changes[1] if np.any(before[name] != after[name])}
@@ -33,4 +36,4 @@ def sole_direction(fit: Model, start: Scenario, end: Scenario, group: Group) -> 
     if multiples is None:
         return None
     direction /= np.abs(direction).max()
-    return None if fit.divergence and moves(fit.divergence.drift, direction) else direction
+    return None if fit.divergence and signs_along(fit.divergence.direction, direction) else direction

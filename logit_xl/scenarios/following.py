@@ -34,7 +34,7 @@ def _level(values: Any, column: Floats) -> float:
 
 
 def _lead_sources(fit: Model, now: Following, against: dict[str, Against]) -> None:
-    """A helper that is changed alone moves its source, where only one value of the source fits."""
+    """Moves the source of each helper that is changed alone, where only one value of the source fits."""
     for rule in reversed(helpers_of(fit).rules):
         if rule.helper not in now.values or rule.settable or against.keys() & rule.names:
             continue

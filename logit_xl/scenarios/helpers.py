@@ -1,8 +1,8 @@
 """A fit's helper columns, which are searched for once."""
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.evidence import Predictors
 from logit_xl.derived.helpers import Helpers
+from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.search import find_helpers
 from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Model, once_per_model

@@ -1,42 +1,64 @@
 """The model's prediction for each row, of its own data or of new rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
+from logit_xl.fitting.glm import Gaussian
+from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
 from logit_xl.terms.design import Design
-from logit_xl.terms.sample import column_reader
+from logit_xl.terms.sample import Sample, column_reader
+
+
+class Predictions(NamedTuple):
+    """Each row's prediction: at its limit where separation takes it there, and NaN where there is none."""
+
+    eta: Floats  # a row for each linear predictor
+    mean: Floats
+    se: Floats  # of the mean; NaN unless it was asked for
 
 
 def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     """The predictors in these rows of a new table, typed and coded as they were in the fit."""
-    variables = fit.specification.predictors
     expected: dict[str, Expected] = {
         name: "numbers" if variable.levels is None else expected_like(variable.column)
-        for name, variable in variables.items()
+        for name, variable in fit.specification.predictors.items()
     }
-    column = column_reader(table, fit.options, expected)
-    return {name: variable.encode(column(name), table, rows) for name, variable in variables.items()}
+    ones, column = np.ones(len(rows)), column_reader(table, fit.options, expected)
+    return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
+
+
+def predictions(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
+    """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
+    regressors = fit.specification.regressors
+    places = fit.family.places(len(regressors))
+    found = Predictions(np.empty((len(places), size)), np.empty(size), np.full(size, np.nan))
+    for block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
+        finite = block.times(fit.coefficients[places])
+        sides = fit.divergence.sides_of(block.matrix) if fit.divergence else 0
+        unknown = ~np.isfinite(finite) | breaks_redundancy(fit, block.matrix)
+        unknown |= np.isnan([column[block.rows] for column in values.values()]).any(axis=0)
+        eta = np.where(unknown, np.nan, np.where(sides == 0, finite, sides * np.inf))
+        found.eta[:, block.rows] = eta
+        found.mean[block.rows], slopes = fit.family.mean(eta)
+        if errors and fit.covariance:
+            roots = np.array([block.times(fit.covariance.root[own].T) for own in places])
+            slopes = np.where(np.isinf(eta), 0, slopes)
+            steepest = np.abs(slopes).max(axis=0)  # taken out, since a tiny slope's square would underflow
+            mixed = np.einsum("kjn,kn->jn", roots, slopes / np.where(steepest, steepest, 1))
+            found.se[block.rows] = steepest * np.linalg.norm(mixed, axis=0)
+    return found
 
 
 def linear_predictions(
     fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False
 ) -> tuple[Floats, Floats]:
-    """η and its SE. η is infinite where separation takes it there, and NaN where there is no prediction."""
-    regressors = fit.specification.regressors
-    eta, se = np.empty(size), np.full(size, np.nan)
-    for rows, block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
-        finite = fit.coefficients @ block
-        sides = fit.divergence.sides_of(block) if fit.divergence else 0
-        unknown = ~np.isfinite(finite) | breaks_redundancy(fit, block)
-        eta[rows] = np.where(unknown, np.nan, np.where(sides == 0, finite, sides * np.inf))
-        if errors and fit.covariance:
-            se[rows] = fit.covariance.standard_errors(block.T)
-    for column in values.values():
-        eta[np.isnan(column)] = np.nan
-    return eta, se
+    """η and its SE, for a model with one linear predictor."""
+    return predictions(replace(fit, family=Gaussian(LINKS["identity"])), values, size, errors)[1:]

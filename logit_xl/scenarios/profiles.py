@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from logit_xl.derived.arithmetic import Interaction, Product, SquareRoot
 from logit_xl.errors import NotEstimableError, quoted
 from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Change
@@ -40,7 +39,7 @@ def _profile_row(
     changed = changed_values(fit, scenario, typical)
     profile = {**typical.values, **changed}
     for rule in helpers_of(fit).rules:
-        if rule.certain and isinstance(rule, Interaction | Product) and rule.helper not in changed:
+        if rule.certain and rule.multiplies and rule.helper not in changed:
             profile[rule.helper] = rule.values(profile)
     at = {name: typical.shares @ values if np.ndim(values) else values for name, values in profile.items()}
 
@@ -56,7 +55,7 @@ def _profile_row(
 
 
 def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
-    """Unnamed columns stand at their means before terms are built, and categories at their shares."""
+    """Each profile's prediction. Unnamed numbers stand at their means, and categories at their shares."""
     require_size(len(scenarios), 1)
     group = group_of(fit, None)
     pieces = {piece for regressor in fit.specification.regressors for piece in regressor.pieces}
@@ -97,7 +96,7 @@ def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
     """The mean of dμ/dv. Moving v by a tiny imaginary step gives each column's exact derivative."""
     values, regressors = group.values[variable.name], fit.specification.regressors
     roots = any(p.kind == "sqrt" and p.variable == variable.name for r in regressors for p in r.pieces)
-    roots |= any(isinstance(r, SquareRoot) and variable.name in r.names for r in helpers_of(fit).rules)
+    roots |= any(r.has_root and variable.name in r.names for r in helpers_of(fit).rules)
     if roots and not values.all():
         raise NotEstimableError(
             f'A square root has no slope where {quoted(variable.name)} is 0. Use PROB_DIFF with "up 1".'

@@ -20,7 +20,7 @@ def names(columns: Iterable[str]) -> str:
 
 
 def describe(rule: Rule) -> str:
-    """Such as: "age2" is a square of "age"."""
+    """The rule in words, such as: "age2" is a square of "age"."""
     verb = "is" if rule.certain else "looks like it may be"
     return f"{quoted(rule.helper)} {verb} {rule.words} {names(rule.names)}"
 

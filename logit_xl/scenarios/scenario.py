@@ -50,7 +50,7 @@ def variable_of(fit: Model, typed: str) -> Variable:
 
 
 def _require_right_scale(variable: Variable, value: float, typed: Any) -> None:
-    """A lone number cannot be marked as far outside the data, so the usual slips of scale are refused."""
+    """Refuses the usual slips of scale, since a lone number cannot be marked as far outside the data."""
     low, high = variable.span
     if not (value < low or value > high):
         return
@@ -131,7 +131,7 @@ def following(fit: Model, scenario: Scenario, group: Group) -> Following:
 
 
 def _on_levels(name: str, values: Any, levels: Floats) -> Any:
-    """Arithmetic can leave a value a rounding error from the level that it means."""
+    """The level that each value means, which arithmetic may have missed by a rounding error."""
     nearest = levels[np.searchsorted((levels[:-1] + levels[1:]) / 2, values)]
     if not (np.abs(values - nearest) <= 1e-9 * (1 + np.abs(nearest))).all():
         raise NotEstimableError(f"Column {quoted(name)} is a category, and this scenario leaves its levels.")

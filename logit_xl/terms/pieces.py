@@ -23,9 +23,9 @@ class Piece:
     of_spline: bool = False
 
     def of(self, x: Any) -> Any:
-        """Complex values pass through, which is how slopes are taken exactly."""
+        """Its values, from numbers, complex numbers (for exact slopes) or a formula's `Expression`."""
         if self.kind == "level":
-            return (np.real(x) == self.level) * 1.0
+            return np.equal(np.real(x), self.level).astype(float)
         if self.kind == "spline":
             return _natural_cubic(x, *self.knots)
         if self.kind == "log":
@@ -38,13 +38,13 @@ class Piece:
 def _natural_cubic(x: Any, first: float, knot: float, next_to_last: float, last: float) -> Any:
     """(d(knot) - d(next_to_last)) / (last - first)², where d(k) = ((x - k)₊³ - (x - last)₊³) / (last - k)."""
 
-    def cubed_above(k: float) -> Any:
-        above = (x - k) * (np.real(x) > k)
-        return above * above * above
+    def cubed_above(k: float, weight: float) -> Any:
+        gap = x - k  # an array is multiplied out, since numpy's power is slow
+        cube = gap * gap * gap if isinstance(gap, np.ndarray) else gap**3
+        return weight / (last - first) ** 2 * (np.real(x) > k) * cube
 
-    tail = cubed_above(last)
-    own, final = ((cubed_above(k) - tail) / (last - k) for k in (knot, next_to_last))
-    return (own - final) / (last - first) ** 2
+    own, final = 1 / (last - knot), -1 / (last - next_to_last)
+    return cubed_above(knot, own) + cubed_above(next_to_last, final) + cubed_above(last, -own - final)
 
 
 @dataclass(frozen=True)

@@ -191,7 +191,7 @@ def level_piece(column: Column, level: float) -> Piece:
 
 
 def require_domain(piece: Piece, values: Floats, place: str | Sample) -> None:
-    """`place` says where the values come from, or is the sample whose rows they are."""
+    """Refuses values that have no log or root. `place` says where they come from, or is their sample."""
     if piece.kind == "log":
         wrong, needs = np.flatnonzero(values <= 0), "above zero"
     elif piece.kind == "sqrt":

@@ -28,7 +28,6 @@ class Inputs:
     workings: Workings
     read: Reader
     variables: Sequence[Variable]  # those that a native formula can set
-    spans: Sequence[tuple[float, float]]
     _made: dict[tuple[Ref, ...], Ref] = field(default_factory=dict)
 
     @cached_property
@@ -37,10 +36,8 @@ class Inputs:
 
     @cached_property
     def _ends(self) -> list[Ref]:
-        return [
-            self.workings.column(end, [span[at] for span in self.spans])
-            for at, end in enumerate(("From", "To"))
-        ]
+        lows, highs = zip(*(variable.span for variable in self.variables), strict=True)
+        return [self.workings.column("From", lows), self.workings.column("To", highs)]
 
     @cached_property
     def _levels(self) -> list[Ref]:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
-from logit_xl.derived.steps import Gate
 from logit_xl.equations import parts
 from logit_xl.estimands.defaults import default_scenarios
 from logit_xl.fitting.models import Model
@@ -37,9 +36,7 @@ class NativeModel:
 
     @cached_property
     def inputs(self) -> Inputs:
-        variables = parts.settable(self.fit)
-        spans = [variable.span for variable in variables]
-        return Inputs(self.workings, self.read, variables, spans)
+        return Inputs(self.workings, self.read, parts.settable(self.fit))
 
     @cached_property
     def siblings(self) -> Siblings:
@@ -65,10 +62,9 @@ class NativeModel:
         )
 
     def is_answer(self, result: Ref) -> str:
-        """Log and identity links can give a number that is not a probability."""
-        if self.fit.is_linear or self.fit.link.name not in ("log", "identity"):
-            return f"ISNUMBER({result})"
-        return f"IF(ISNUMBER({result}),ABS({result}-0.5)<=0.500000001,FALSE)"
+        """A test that a result is a number on the model's scale."""
+        in_range = parts.range_test(self.fit, str(result))
+        return f"IF(ISNUMBER({result}),{in_range},FALSE)" if in_range else f"ISNUMBER({result})"
 
     def outside(self, pair: Pair) -> str:
         if not self.with_rows:
@@ -104,7 +100,7 @@ class NativeModel:
         return [self.inputs.setting(*pair) for pair in pairs]
 
     def _mean(self, values: dict[str, str], side: Ref | None) -> str:
-        """Without a `side`, a separated row has none to stay on."""
+        """The formula for each row's mean. Without a `side`, a separated row has none to stay on."""
         return parts.mean_formula(self.fit, parts.piece_writer(values), str(side or 0))
 
     def _formula(self, rule: Rule, values: dict[str, str]) -> str:
@@ -154,7 +150,7 @@ class NativeModel:
         values = {name: unless_set(name, value) for name, value in unset.items()}
         for rule in helpers_of(self.fit).rules:
             inputs, tests = values, [test for name in rule.names for test in moves.get(name, [])]
-            if isinstance(rule, Gate):  # only its own helper moves its source, so it follows only a setting
+            if rule.reads_helper:  # only its own helper moves its source, so it follows only a setting
                 (name,) = rule.names
                 inputs = {name: unless_set(name, observed[name]), rule.helper: unset[rule.helper]}
                 tests = [f"{one.which}={places[name]}" for one in settings if name in places]

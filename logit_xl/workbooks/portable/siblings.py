@@ -135,9 +135,8 @@ class Siblings:
                     for own, other in zip(entries, reversed(rows), strict=True)
                 )
             )
-            for source in filter(
-                self.columns.__contains__, self.sources
-            ):  # the table has no row for two bands
+            # The table has no row for two bands.
+            for source in filter(self.columns.__contains__, self.sources):
                 cells = [f"INDEX({self.columns[source]},{row})" for row in rows.values()]
                 faults.append(f"(COUNTA({','.join(cells)})=2)*COUNT({','.join(cells)})")
         return f"IF(COUNT({','.join(map(str, rows.values()))})={len(rows)},{'+'.join(faults)}=0,FALSE)"

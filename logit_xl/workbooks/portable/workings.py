@@ -29,7 +29,7 @@ def as_stored(cell: Written) -> Written:
 
 @dataclass
 class Workings:
-    """Labelled values run down the left; whole columns stand to their right."""
+    """The sheet's cells. Labelled values run down the left, and whole columns stand to their right."""
 
     cells: list[Written] = field(default_factory=list)
     row: int = _FIRST_ROW

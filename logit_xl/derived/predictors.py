@@ -1,6 +1,5 @@
-"""The predictors as the searches see them, and the measures of evidence that the searches share."""
+"""The predictors as the searches for helper columns see them: sampled rows, features and precision."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,25 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, odd_stride, patterns
-from logit_xl.derived.rules import Source
+from logit_xl.derived.rules import Feature
 from logit_xl.terms.specification import Variable
-
-# Evidence is minus the log of the chance that unrelated columns would show so neat a pattern.
-CERTAIN, DOUBTFUL = -math.log(1e-6), -math.log(1e-3)
 
 MOST_LEVELS = 12  # of a category whose dummies may be sources of sums and products
 _MOST_FEATURES = 300
 _ROWS_SEARCHED = 3000
-
-
-def log_choose(n: float, k: float) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
-def log_orders(values: Floats, counts: Floats | None = None) -> float:
-    """The log of the number of ways to shuffle a column: the evidence in foretelling all of it."""
-    sizes = np.bincount(np.unique(values, return_inverse=True)[1], counts)
-    return math.lgamma(sizes.sum() + 1) - sum(map(math.lgamma, sizes + 1))
 
 
 def distinct_rows(columns: Sequence[Floats]) -> Integers:
@@ -34,7 +20,7 @@ def distinct_rows(columns: Sequence[Floats]) -> Integers:
     return patterns(columns, len(columns[0]))[0]
 
 
-def telling_rows(columns: Sequence[Floats], count: int) -> Integers:
+def representative_rows(columns: Sequence[Floats], count: int) -> Integers:
     """About `count` evenly spaced rows, and some in which each rare dummy is on."""
     size = len(columns[0])
     spaced = np.arange(0, size, odd_stride(size, count))
@@ -74,15 +60,15 @@ def is_measured(variable: Variable) -> bool:
     return variable.column.levels is None and not variable.two_valued
 
 
-def sources_of(variable: Variable) -> list[Source]:
+def features_of(variable: Variable) -> list[Feature]:
     """What a helper may be worked out from: a number column's values, and a small category's dummies."""
     is_number, levels = variable.column.levels is None, variable.levels or ()
     if len(levels) > MOST_LEVELS or (is_number and len(levels) <= 2):
         levels = ()
     elif len(levels) == 2:  # one dummy says it all
         levels = levels[1:]
-    dummies = [Source(variable.name, level) for level in levels]
-    return [Source(variable.name), *dummies] if is_number else dummies
+    dummies = [Feature(variable.name, level) for level in levels]
+    return [Feature(variable.name), *dummies] if is_number else dummies
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +85,7 @@ class Predictors:
 
     @cached_property
     def sample(self) -> dict[str, Floats]:
-        rows = telling_rows(list(self.columns.values()), _ROWS_SEARCHED)
+        rows = representative_rows(list(self.columns.values()), _ROWS_SEARCHED)
         return {name: column[rows] for name, column in self.columns.items()}
 
     @cached_property
@@ -108,8 +94,8 @@ class Predictors:
         return {name: np.unique(column) for name, column in self.sample.items()}
 
     @cached_property
-    def features(self) -> list[Source]:
-        sources = (source for variable in self.variables.values() for source in sources_of(variable))
+    def features(self) -> list[Feature]:
+        sources = (source for variable in self.variables.values() for source in features_of(variable))
         return [source for source in sources if np.ptp(source.of(self.sample))][:_MOST_FEATURES]
 
     @cached_property
@@ -150,7 +136,7 @@ class Predictors:
                 options.append(distinct_rows([columns[name]]))
         return min(options, key=len)
 
-    def could_disagree(self, helper: str, sources: Iterable[Source]) -> bool:
+    def could_disagree(self, helper: str, sources: Iterable[Feature]) -> bool:
         """Whether the sources have enough combinations. Of very few, any column would be a function."""
         return len(distinct_rows([one.of(self.sample) for one in sources])) > 1.5 * len(self.distinct[helper])
 
