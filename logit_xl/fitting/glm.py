@@ -43,7 +43,8 @@ class Logistic(Binomial):
     def terms(self, eta: Floats, y: Floats) -> RowTerms:
         """ℓ = -log(1 + the odds against what happened), to which the logit link simplifies the binomial."""
         sign = 1 - 2 * y
-        odds = np.exp(np.minimum(sign * eta, 700))
+        odds = sign * eta
+        np.exp(np.minimum(odds, 700, out=odds), out=odds)
         right = 1 / (1 + odds)
         wrong = odds * right
         information = wrong * right

@@ -35,7 +35,7 @@ def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
 
 
-def predictions(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
+def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
     """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
     regressors = fit.specification.regressors
     places = fit.family.places(len(regressors))
@@ -61,4 +61,4 @@ def linear_predictions(
     fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False
 ) -> tuple[Floats, Floats]:
     """η and its SE, for a model with one linear predictor."""
-    return predictions(replace(fit, family=Gaussian(LINKS["identity"])), values, size, errors)[1:]
+    return predict_rows(replace(fit, family=Gaussian(LINKS["identity"])), values, size, errors)[1:]

@@ -18,7 +18,7 @@ from logit_xl.fitting.evidence import evidence_for, usual_evidence
 from logit_xl.fitting.family import Family, RowTerms
 from logit_xl.fitting.links import LINKS
 from logit_xl.scenarios.averaging import average
-from logit_xl.scenarios.prediction import predictions
+from logit_xl.scenarios.prediction import predict_rows
 from logit_xl.scenarios.profiles import average_slope
 from logit_xl.scenarios.scenario import change_of, group_of
 
@@ -221,7 +221,7 @@ def test_an_average_slope(oracle):
 
 def test_each_rows_prediction(oracle):
     fit = fitted(oracle.kind, oracle.data)
-    found = predictions(fit, fit.frame.values, SIZE, errors=True)
+    found = predict_rows(fit, fit.frame.values, SIZE, errors=True)
     means, errors = oracle.with_error(oracle.asked)
     assert found.mean == approx(means, rel=1e-6) and fit.fitted_means == approx(means, rel=1e-6)
     assert found.se == approx(errors, rel=1e-4)
