@@ -2,7 +2,10 @@
 
 OpenBLAS hands a product above a small size to its threads. When another program has a core, as a
 spreadsheet often does, each hand-over waits for milliseconds, a hundred times the product's own cost.
+Limiting its threads instead would limit the whole process, of which a user's own program may be part.
 """
+
+from functools import reduce
 
 import numpy as np
 
@@ -28,7 +31,7 @@ def product(a: Floats, b: Floats) -> Floats:
         return a @ b
     pieces = [slice(start, start + step) for start in range(0, length, step)]
     if inner > columns:
-        return np.sum([a[:, piece] @ b[piece] for piece in pieces], axis=0)
+        return reduce(np.add, (a[:, piece] @ b[piece] for piece in pieces))
     result = np.empty((rows, columns))
     for piece in pieces:
         np.matmul(a, b[:, piece], out=result[:, piece])

@@ -57,22 +57,18 @@ def likelihood_of(basis: Basis, sample: Sample, options: Options, rows: slice | 
     return Likelihood(basis.design, scale, family, outcome, sample.weights[rows])
 
 
-def _has_vast_errors(likelihood: Likelihood, state: State) -> bool:
-    try:
-        errors = np.linalg.norm(inverse_root(state.information), axis=1)
-    except np.linalg.LinAlgError:
-        return True
-    return bool((errors * likelihood.column_scale).max() > _VAST_ERROR)
+def _has_vast_errors(likelihood: Likelihood, root: Floats) -> bool:
+    return bool((np.linalg.norm(root, axis=1) * likelihood.column_scale).max() > _VAST_ERROR)
 
 
 def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bool:
     """Whether several rows are fitted perfectly by an η that the data do not fix. One is just an outlier."""
-    if not _has_vast_errors(likelihood, state):
-        return False
     try:
         root = inverse_root(state.information)
     except np.linalg.LinAlgError:
         return True
+    if not _has_vast_errors(likelihood, root):
+        return False
     diverging = 0
     for block in likelihood.design.blocks():
         eta, errors = block.times(at), np.linalg.norm(block.times(root.T), axis=0)
@@ -117,7 +113,7 @@ def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors
     family = likelihood.family
     solution = (Penalised(likelihood) if kind is FirthFit else likelihood).maximum()
     can_separate = kind is Fit and family.open_ends
-    is_suspect = can_separate and (not solution.converged or _has_vast_errors(likelihood, solution.state))
+    is_suspect = can_separate and (solution.root is None or _has_vast_errors(likelihood, solution.root))
     if is_suspect:
         separated = separated_rows(likelihood, solution)
         if separated.all():

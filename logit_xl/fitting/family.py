@@ -32,7 +32,7 @@ class Family(ABC):
 
     @abstractmethod
     def places(self, columns: int) -> Integers:
-        """For each predictor and design column, the place of its parameter. Predictors may share slopes."""
+        """For each predictor and design column, its parameter's place. A lone predictor's are in order."""
 
     @abstractmethod
     def null_predictors(self, y: Floats, weights: Floats) -> Floats:

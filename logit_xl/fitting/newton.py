@@ -30,6 +30,7 @@ class Solution:
     coefficients: Floats
     state: State
     status: Literal["converged", "diverging", "stuck"]  # diverging: long steps that gain nothing
+    root: Floats | None = None  # of the inverse information, where the loop converged
 
     @property
     def converged(self) -> bool:
@@ -64,7 +65,7 @@ def maximise(
         step = root @ (state.score @ root)
         length = np.abs(step * column_scale).max(initial=0)
         if length < tolerance * (1 + np.abs(at * column_scale).max(initial=0) / 100):
-            return Solution(at + step, state, "converged")
+            return Solution(at + step, state, "converged", root)
         if not patient and length > _LONG_STEP and state.score @ step < _NO_GAIN:
             return Solution(at, state, "diverging")
         if not patient and blocked > _MOST_BLOCKED:
