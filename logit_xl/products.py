@@ -2,7 +2,10 @@
 
 OpenBLAS hands a product above a small size to its threads. When another program has a core, as a
 spreadsheet often does, each hand-over waits for milliseconds, a hundred times the product's own cost.
+Limiting its threads instead would limit the whole process, of which a user's own program may be part.
 """
+
+from functools import reduce
 
 import numpy as np
 
@@ -18,7 +21,9 @@ def dot(a: Floats, b: Floats) -> float:
 
 
 def product(a: Floats, b: Floats) -> Floats:
-    """a @ b for two matrices, in pieces along the inner side or b's columns, whichever is longer."""
+    """a @ b, in pieces along the inner side or b's columns, whichever is longer."""
+    if a.ndim == 1 or len(a) * b.size <= _ONE_THREAD:
+        return a @ b
     (rows, inner), columns = a.shape, b.shape[1]
     length = max(inner, columns)
     step = _ONE_THREAD // max(1, rows * min(inner, columns))
@@ -26,7 +31,7 @@ def product(a: Floats, b: Floats) -> Floats:
         return a @ b
     pieces = [slice(start, start + step) for start in range(0, length, step)]
     if inner > columns:
-        return np.sum([a[:, piece] @ b[piece] for piece in pieces], axis=0)
+        return reduce(np.add, (a[:, piece] @ b[piece] for piece in pieces))
     result = np.empty((rows, columns))
     for piece in pieces:
         np.matmul(a, b[:, piece], out=result[:, piece])
@@ -35,7 +40,7 @@ def product(a: Floats, b: Floats) -> Floats:
 
 def weighted_squares(block: Floats, weights: Floats) -> Floats:
     """Z diag(w) Z'. The symmetric routine does half the work, but is the slower one for few rows."""
-    if len(block) <= _FEW_ROWS:
+    if len(block) <= _FEW_ROWS or weights.min() < 0:
         return product(block * weights, block.T)
     scaled = block * np.sqrt(weights)
     return product(scaled, scaled.T)
