@@ -12,7 +12,7 @@ SPSS_FILTER = "filter_$"  # the column that SPSS's Select Cases makes
 
 
 @dataclass(frozen=True)
-class Scale:
+class RatingScale:
     """A rating scale whose two ends have words for labels."""
 
     low: float
@@ -39,7 +39,7 @@ class Weight:
 class Saved:
     # These three are by column.
     labels: Mapping[str, Mapping[str | float, str]] = field(default_factory=dict)  # in the cells, by code
-    scales: Mapping[str, Scale] = field(default_factory=dict)
+    scales: Mapping[str, RatingScale] = field(default_factory=dict)
     renumbered: Mapping[str, Renumbering] = field(default_factory=dict)
     weight: Weight | None = None
     hidden_rows: int = 0  # by a sheet's filter

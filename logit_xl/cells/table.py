@@ -80,9 +80,6 @@ class Table:
         """The cell of a data row, or with no name the whole row."""
         return Place(int(self.row_numbers(row)), name)
 
-    def where(self, name: str, row: int) -> str:
-        return str(self.place(name, row))
-
     @cached_property
     def decimal_commas(self) -> bool:
         return uses_decimal_commas(column.texts for column in self.columns)

@@ -47,7 +47,5 @@ def evaluate(arguments: tuple[str, ...], source: DataFlags) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     write_csv(rows, sys.stdout)
     sys.stdout.flush()
-    shown = {cell.removeprefix("Caution: ") for row in rows for cell in row if isinstance(cell, str)}
-    for remark in remarks(saved, remembered_fits()):
-        if remark.removeprefix("Caution: ") not in shown:
-            say(printable(remark), err=True)
+    for remark in remarks(saved, remembered_fits(), shown={cell for row in rows for cell in row}):
+        say(printable(remark), err=True)

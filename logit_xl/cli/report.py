@@ -55,13 +55,13 @@ def report(
         from logit_xl.tables.sharing.model import shared_model
         from logit_xl.tables.sharing.tables import withheld_sentence
         from logit_xl.workbooks.data_sheet import lost_formats
-        from logit_xl.workbooks.report.rows import source_of
+        from logit_xl.workbooks.report.rows import report_inputs
         from logit_xl.workbooks.report.sheets import report_on
         from logit_xl.workbooks.write import write_book
 
         with replacing(output, force) as draft, source.reading(path) as rows:
             step("Fitting")
-            study = source_of(rows, model, options)
+            study = report_inputs(rows, model, options)
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)

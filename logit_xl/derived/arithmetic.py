@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, ClassVar
 
@@ -24,6 +24,7 @@ class Curve(Rule):
 
     degree: ClassVar[int] = 1
     function: ClassVar[str] = ""  # as a model writes it
+    shareable = True
 
     @classmethod
     def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
@@ -49,15 +50,23 @@ class Curve(Rule):
         return tuple(Atom(name, self.function, self.degree) for name in self.names)
 
 
-class Copy(Curve):
+class Power(Curve):
+    def recentred(self, centre: float) -> Rule:
+        shifted = np.polynomial.Polynomial([centre - self.centre, 1])
+        moved = np.polynomial.Polynomial(self.weights)(shifted).coef
+        weights = np.pad(moved, (0, len(self.weights) - len(moved)))
+        return replace(self, centre=centre, weights=tuple(weights.tolist()))
+
+
+class Copy(Power):
     words = "a rescaled copy of"
 
 
-class Square(Curve):
+class Square(Power):
     words, degree = "a square of", 2
 
 
-class Cube(Curve):
+class Cube(Power):
     words, degree = "a cube of", 3
 
 
@@ -99,6 +108,11 @@ class Interaction(Curve):
         x, z = inputs[0] - centre, inputs[1]
         return [x, z, x * z]
 
+    def recentred(self, centre: float) -> Rule:
+        weights = np.array(self.weights)
+        weights[[0, 2]] += (centre - self.centre) * weights[[1, 3]]
+        return replace(self, centre=centre, weights=tuple(weights.tolist()))
+
 
 class WeightedSum(Curve):
     words = "added up from"
@@ -117,7 +131,7 @@ class Product(Rule):
 
     powers: tuple[int, ...] = ()
     scale: float = 1.0
-    words, multiplies = "a product of", True
+    words, multiplies, shareable = "a product of", True, True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         parts = zip(self.inputs(columns), self.powers, strict=True)
@@ -125,21 +139,21 @@ class Product(Rule):
 
 
 class Maximum(Rule):
-    words = "the largest of"
+    words, shareable = "the largest of", True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         return reduce(np.maximum, self.inputs(columns))
 
 
 class Minimum(Rule):
-    words = "the smallest of"
+    words, shareable = "the smallest of", True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         return reduce(np.minimum, self.inputs(columns))
 
 
 class Distance(Rule):
-    words = "the distance between"
+    words, shareable = "the distance between", True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         first, second = self.inputs(columns)
@@ -147,7 +161,7 @@ class Distance(Rule):
 
 
 class Excess(Rule):
-    words = "the difference, if above zero, between"
+    words, shareable = "the difference, if above zero, between", True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         first, second = self.inputs(columns)

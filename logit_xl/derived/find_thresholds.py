@@ -17,10 +17,13 @@ from logit_xl.derived.find_bands import cuts_and_levels, graph
 from logit_xl.derived.predictors import Predictors, standardised
 from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Threshold
+from logit_xl.fitting.glm import Logistic
+from logit_xl.fitting.links import LINKS
+from logit_xl.fitting.newton import State, maximise
 
 MOST_GRADES = 8
 _PROMISING_AUC = 0.93
-_NEWTON_STEPS = 60
+_LOGISTIC = Logistic(LINKS["logit"])
 _MOST_PRUNED = 16
 _POWERS = ((1, -1), (-1, 1), (1, 1), (1, -2), (-2, 1))
 
@@ -31,21 +34,19 @@ class _Line(NamedTuple):
 
 
 def _line(features: Floats, on: Mask) -> _Line:
-    """A logistic regression by Newton's method, which stops once it separates the rows."""
-    signed = np.vstack([np.ones(len(on)), features * math.sqrt(len(on))]) * np.where(on, 1, -1)
-    weights, margins, loss = np.zeros(len(signed)), np.zeros(len(on)), len(on) * math.log(2)
-    for _ in range(_NEWTON_STEPS):
-        wrong = 1 / (1 + np.exp(margins))
-        score = signed @ wrong
-        step = np.linalg.solve((signed * wrong * (1 - wrong)) @ signed.T + 1e-9 * np.eye(len(score)), score)
-        if step @ score < 1e-3 * max(1, loss):
-            break
-        while (lower := float(np.logaddexp(0, -margins - step @ signed).sum())) > loss + 1e-9:
-            step /= 2
-        weights, margins, loss = weights + step, margins + step @ signed, lower
-        if margins.min() > 0:
-            return _Line(weights[1:], 0.0)
-    return _Line(weights[1:], loss)
+    """A logistic regression, which stops once it separates the rows."""
+    design, y = np.vstack([np.ones(len(on)), features * math.sqrt(len(on))]), on.astype(float)
+    ridge = 1e-9 * np.eye(len(design))  # the features may be redundant
+
+    def objective(weights: Floats) -> State:
+        terms = _LOGISTIC.terms(weights @ design, y)
+        if np.abs(terms.score).max() < 0.5:  # every row is on its own side, so ℓ can rise to zero
+            return State(0.0, 0 * weights, ridge)
+        information = (design * terms.observed) @ design.T + ridge
+        return State(terms.log_likelihood.sum(), design @ terms.score, information)
+
+    best = maximise(objective, np.zeros(len(design)), np.ones(len(design)), tolerance=0.05)
+    return _Line(best.coefficients[1:], -best.state.value)
 
 
 def _auc(scores: Floats, on: Mask) -> float:

@@ -1,6 +1,6 @@
 """What every rule offers: a helper column's values, its formula and its words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -32,10 +32,12 @@ class Rule:
     miss: float = 0.0  # the mean error, as a share of the helper's spread
 
     words: ClassVar[str]  # between "the helper is" and the names of its sources
+    movers: ClassVar[str] = "those who join that group"  # whose source moves when the helper is set
     jumps: ClassVar[bool] = False  # then its sources have no slope
     settable: ClassVar[bool] = False  # whether a scenario may set the helper and name none of its sources
     multiplies: ClassVar[bool] = False  # whether it stands for an interaction of its sources
     has_root: ClassVar[bool] = False  # then it has no slope where its source is zero
+    shareable: ClassVar[bool] = False  # whether it is free of cuts, which lie between people's own values
     reads_helper: ClassVar[bool] = False  # whether `values` needs the helper's own column
 
     @property
@@ -64,6 +66,14 @@ class Rule:
     def inverse(self, wanted: Any) -> Any:
         """The source's values that give these values of the helper, or None if they do not fix it."""
         return None
+
+    def recentred(self, centre: float) -> "Rule":
+        """The same rule about another centre of its first source, if its formula has one."""
+        return self
+
+    def constraint(self, label: Callable[[float], str]) -> str:
+        """In words, what it holds its source to, given how the helper's levels read. Empty if nothing."""
+        return ""
 
     def term(self) -> tuple[Atom, ...]:
         """The term that would take the helper's place in a model, if there is one."""

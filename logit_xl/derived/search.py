@@ -21,6 +21,11 @@ from logit_xl.derived.helpers import Helpers
 from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.rules import Rule, Unknown
 from logit_xl.derived.steps import Criteria
+from logit_xl.errors import LogitError
+from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.terms.specification import Variable
+
+_MOST_OUTSIDERS = 20
 
 
 def _ancestors(rule: Rule, chosen: Mapping[str, Rule]) -> set[str]:
@@ -82,7 +87,7 @@ def _barred(names: Iterable[str], chosen: Mapping[str, Rule]) -> dict[str, set[s
 
 
 @np.errstate(all="ignore")  # logs and roots are tried on columns that have none
-def find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Helpers:
+def _find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Helpers:
     """The rules and exclusions among the predictors. `outsiders` are flags that the model does not use."""
     columns = {**outsiders, **predictors.columns}
     rules = [_with_direction(rule, predictors, columns) for rule in find_curves(predictors, outsiders)]
@@ -117,3 +122,24 @@ def find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> Hel
     )
     free = [name for name in predictors.variables if not helpers.derived(name)]
     return replace(helpers, exclusions=tuple(flags.exclusions(free)))
+
+
+def _outsiders(fit: Model) -> dict[str, Floats]:
+    """Two-valued columns outside the model: `age*male` needs `male`, whether or not that is a predictor."""
+    found, table = {}, fit.sample.table
+    for name in [name for name in table.names if name not in fit.variables][:_MOST_OUTSIDERS]:
+        try:
+            if len(table.raw(name).texts) <= 10 and (variable := Variable(fit.sample.used(name))).two_valued:
+                found[name] = variable.column.values
+        except LogitError:
+            continue  # a column that the model does not use may hold anything
+    return found
+
+
+@once_per_model
+def helpers_of(fit: Model) -> Helpers:
+    """A model's helper columns, which are searched for once."""
+    variables, table = fit.variables, fit.sample.table
+    if not fit.has_rows or len(variables) < 2:
+        return Helpers(fit.frame.values)
+    return _find_helpers(Predictors(variables, fit.sample.counts, table.names), _outsiders(fit))

@@ -4,13 +4,14 @@ Where the data do not settle a value, each rule divides by zero, which shows ali
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from logit_xl.derived.rules import Rule
+from logit_xl.errors import listed, quoted
 
 _WIDEST_ROUND_GAP = 0.09  # as a share of the round step, which is the chance of holding a multiple of it
 
@@ -74,6 +75,7 @@ class Gate(Rule):
     zero_is_usual: bool = False  # at the open levels too
     is_shared: bool = False  # with another amount, which a change of level would have to move as well
     words, jumps, settable, reads_helper = "tied to the zeros of", True, True, True
+    movers = "those from a group that has none"
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         """Each row's own level where that suits its amount, or else the only level that does."""
@@ -88,6 +90,10 @@ class Gate(Rule):
     def keeps_source(self, old: Any, new: Any) -> Any:
         return _among(old, self.opened) * _among(new, self.opened)
 
+    def constraint(self, label: Callable[[float], str]) -> str:
+        levels = listed(map(label, self.closed), last="or")
+        return f"{quoted(self.names[0])} is 0 wherever {quoted(self.helper)} is {levels}"
+
 
 def _among(values: Any, levels: tuple[float, ...]) -> Any:
     return sum((values == level) * 1.0 for level in levels)
@@ -98,7 +104,7 @@ class Grouping(Rule):
     """One value for each level of a category. Each source is one of those levels."""
 
     levels: tuple[float, ...] = ()
-    words, jumps = "fixed by the level of", True
+    words, jumps, shareable = "fixed by the level of", True, True
 
     def values(self, columns: Mapping[str, Any]) -> Any:
         return _level_of(self.levels, self.inputs(columns))

@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.expressions import Expression, factor
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, UnsettledError
 from logit_xl.estimands.defaults import default_scenarios, main_variables
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.scenarios.averaging import average
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Scenario, group_of
 from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable

@@ -3,9 +3,9 @@
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model
 from logit_xl.libraries import unique
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
 from logit_xl.terms.specification import Variable
 

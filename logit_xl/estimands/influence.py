@@ -10,7 +10,6 @@ from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import inverse_root
-from logit_xl.products import product
 
 
 class Influence(NamedTuple):
@@ -29,9 +28,9 @@ def _leverages(fit: Fit) -> Floats:
     """h = w z'I⁻¹z for each sample row, and zero for a separated one."""
     likelihood, at = fit.likelihood, fit.solution.coefficients
     root, parts = inverse_root(likelihood(at, expected=True).information), []
-    for rows, block in likelihood.design.blocks():
-        information = likelihood.family.terms(at @ block, likelihood.outcome[rows]).expected
-        parts.append(information * (product(root.T, block) ** 2).sum(axis=0))
+    for block in likelihood.design.blocks():
+        information = likelihood.family.terms(block.times(at), likelihood.outcome[block.rows]).expected
+        parts.append(information * (block.times(root.T) ** 2).sum(axis=0))
     leverages = np.zeros(len(fit.sample))
     leverages[fit.rows] = likelihood.weights * np.concatenate(parts)
     return leverages

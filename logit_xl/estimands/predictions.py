@@ -10,7 +10,7 @@ from logit_xl.estimands.averages import on_scale, require_errors
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_evidence
 from logit_xl.fitting.models import Model
-from logit_xl.scenarios.prediction import linear_predictions
+from logit_xl.scenarios.prediction import predict_rows
 
 _MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
 
@@ -51,8 +51,8 @@ def predictions(fit: Model, values: dict[str, Floats], size: int, show: str) -> 
     needs_errors = show in ("se", "lower", "upper")
     if needs_errors:
         require_errors(fit)
-    eta, se = linear_predictions(fit, values, size, needs_errors)
-    mean = on_scale(fit, fit.link.mean(eta))
+    (eta,), mean, se = predict_rows(fit, values, size, needs_errors)
+    mean = on_scale(fit, mean)
     if show == "log odds":
         if not outcome_of(fit).has_risks:
             raise LogitError(f"A linear regression has no {quoted(show)}. Leave show out.")
@@ -60,7 +60,7 @@ def predictions(fit: Model, values: dict[str, Floats], size: int, show: str) -> 
         return np.where(np.isfinite(log_odds), log_odds, np.nan)
     if show == "estimate":
         return mean
-    se = np.where(np.isnan(mean), np.nan, np.where(np.isinf(eta), 0, se * fit.link.slope(eta, mean)))
+    se = np.where(np.isnan(mean), np.nan, se)
     if show == "se":
         return se
     known, limits = np.flatnonzero(np.isfinite(eta + mean)), np.full(size, np.nan)

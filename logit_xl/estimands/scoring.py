@@ -13,11 +13,9 @@ from logit_xl.estimands.figures import Figure, Withheld, chi_square
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Fit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
-from logit_xl.scenarios.prediction import linear_predictions, new_values
+from logit_xl.scenarios.prediction import new_values, predict_rows
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
 from logit_xl.terms.specification import expected_kinds
-
-APPARENT = "Measured on the fitted rows, which flatters the model."
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +57,14 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
         raise LogitError(
             f"The hold-out rows have the outcome {quoted(sample.coding.other)}, which the fitted rows do not."
         )
-    eta, _ = linear_predictions(fit, new_values(fit, table, sample.rows), len(sample))
+    (eta,), risk, _ = predict_rows(fit, new_values(fit, table, sample.rows), len(sample))
     if np.isnan(eta).any():
         row = table.row_numbers(sample.rows[np.argmax(np.isnan(eta))])
         reason: object = "A log or square root has no value there."
         if fit.divergence or fit.redundant:
             reason = depends_on_separation(fit) if fit.divergence else depends_on_redundancy(fit)
         raise LogitError(f"Row {row} of the hold-out range cannot be predicted. {reason}")
-    return sample, fit.link.mean(eta)
+    return sample, risk
 
 
 def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:

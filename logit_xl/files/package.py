@@ -13,8 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from logit_xl import limits
-from logit_xl.errors import damaged as damaged
-from logit_xl.errors import quoted
+from logit_xl.errors import damaged, quoted
 
 Element: TypeAlias = etree._Element
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

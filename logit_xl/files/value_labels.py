@@ -10,7 +10,7 @@ import pandas as pd
 
 from logit_xl.cells.labels import non_answer_codes, with_code
 from logit_xl.cells.raw import cell_text
-from logit_xl.cells.saved import Renumbering, Saved, Scale
+from logit_xl.cells.saved import RatingScale, Renumbering, Saved
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10)  # 8 and 9 are too often codes for no answer
@@ -39,7 +39,7 @@ def apply_labels(
         names = _distinct({code: known[code] for code in codes if code in known and code not in scale})
         if scale:
             low, *_, high = scale
-            scales[name] = Scale(scale[low], scale[high], known[low], known[high])
+            scales[name] = RatingScale(scale[low], scale[high], known[low], known[high])
             frame[name] = frame[name].astype(object).map(scale | names)
         elif all(label == cell_text(code) for code, label in names.items()):
             continue  # labels that only repeat their codes make no category

@@ -17,10 +17,6 @@ def journal_test(draft: Draft) -> Address | None:
     return next((cell for cell in beside if cell in draft.formulas), None)
 
 
-def is_our_title(title: str) -> bool:
-    return title.startswith(("Average ", "Probability of “"))
-
-
 def says_outgrown(value: Cell) -> bool:
     """Whether a cell under a table warns that the table has been cut short."""
     return str(value).startswith("⚠ More rows than fit here.")

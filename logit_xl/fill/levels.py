@@ -16,7 +16,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import default_values
 from logit_xl.files.package import Element
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.landmarks import is_our_title, journal_test
+from logit_xl.fill.landmarks import journal_test
 from logit_xl.fill.settings import cell_named
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.fitting.models import Fit
@@ -68,7 +68,7 @@ def _retitle(draft: Draft, model: NamedModel, look_ups: str) -> Iterator[str]:
     template, new = draft.template, title_of(model)
     for part in template.package.related("", "core-properties"):
         for title in template.tree(part).iterfind("{*}title"):
-            if (old := title.text) and old != new and is_our_title(old):
+            if (old := title.text) and old != new and old in draft.values.values():  # else the user typed it
                 for cell, value in list(draft.values.items()):
                     if isinstance(value, str) and (value == old or value.startswith(f"{old}.")):
                         draft.put(cell, new + value.removeprefix(old))

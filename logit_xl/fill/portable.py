@@ -1,9 +1,8 @@
 """Refits a portable workbook, whose logit_xl formulas survive only in a hidden record."""
 
-from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area
 from logit_xl.errors import LogitError
 from logit_xl.fill.draft import Draft
-from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.workbooks.portable.freezing import freeze
 from logit_xl.workbooks.portable.record import RECORD_SHEET, ResultBlock, recorded_blocks
@@ -38,10 +37,8 @@ def store_blocks(draft: Draft, blocks: list[ResultBlock], calculation: Sheets) -
     if WORKINGS_SHEET in sheets:
         sheets[WORKINGS_SHEET].remove(_WORKINGS)
     for one in frozen:
-        if one.sheet not in sheets:
-            raise LogitError(f'The sheet "{one.sheet}" has been deleted or renamed. Make the workbook anew.')
-        cell = Address(one.sheet, one.row, one.column)
-        formula = CellFormula(one.formula, one.size if one.array else None) if one.formula else None
-        sheets[one.sheet].write(cell, "" if formula and one.value is None else one.value, formula)
-        if one.sheet != WORKINGS_SHEET:
-            calculation.store.put(cell, [[one.value]])  # the charts show what is stored
+        if (sheet := one.place.sheet) not in sheets:
+            raise LogitError(f'The sheet "{sheet}" has been deleted or renamed. Make the workbook anew.')
+        sheets[sheet].write(one.place, "" if one.formula and one.value is None else one.value, one.formula)
+        if sheet != WORKINGS_SHEET:
+            calculation.store.put(one.place, [[one.value]])  # the charts show what is stored

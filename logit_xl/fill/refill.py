@@ -7,8 +7,8 @@ from pathlib import Path
 from logit_xl.areas import Address, Area
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, CellError
-from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.files.package import damaged, open_package
+from logit_xl.errors import LogitError, damaged, listed, quoted
+from logit_xl.files.package import open_package
 from logit_xl.fill import copies, landmarks, levels, pivots, portable
 from logit_xl.fill.coded import add_saved_weight, rows_for, text_cautions
 from logit_xl.fill.columns import with_new_columns

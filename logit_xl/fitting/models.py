@@ -16,7 +16,7 @@ from logit_xl.fitting.family import Family
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.links import Link
 from logit_xl.fitting.newton import Solution
-from logit_xl.fitting.scales import MEANS, Scale
+from logit_xl.fitting.scales import Scale
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.sample import Sample
@@ -64,10 +64,6 @@ class Model:
     @property
     def scale(self) -> Scale:
         return self.family.scale
-
-    @property
-    def is_linear(self) -> bool:
-        return self.scale is MEANS
 
     @property
     def degrees_of_freedom(self) -> float:

@@ -103,14 +103,15 @@ def _sampling_fractions(
     given[strata[::-1]] = values[::-1]  # so that each stratum's first row is the one that counts
     if (odd := np.flatnonzero(values != given[strata])).size:
         raise LogitError(
-            f"{sample.table.where(name, frame[odd[0]])}: fpc must be the same throughout a stratum."
+            sample.table.place(name, frame[odd[0]]), ": fpc must be the same throughout a stratum."
         )
     if (given <= 1).all():
         return given
     if (odd := np.flatnonzero((given < sizes)[strata])).size:
         raise LogitError(
-            f"{sample.table.where(name, frame[odd[0]])} holds {values[odd[0]]:g}, fewer than the units"
-            " sampled there. fpc is the number of PSUs in the stratum's population, or the fraction sampled."
+            sample.table.place(name, frame[odd[0]]),
+            f" holds {values[odd[0]]:g}, fewer than the units"
+            " sampled there. fpc is the number of PSUs in the stratum's population, or the fraction sampled.",
         )
     return sizes / given
 

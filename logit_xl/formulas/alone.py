@@ -5,7 +5,7 @@ from pyopenvba.formula._calc.nodes import NameReference, StructuredReference, re
 from logit_xl.areas import Address
 from logit_xl.cells.plain import plain_rows
 from logit_xl.cells.values import Cell, CellError
-from logit_xl.errors import LogitError, quoted
+from logit_xl.errors import quoted
 from logit_xl.formulas.recalculation import calculate
 from logit_xl.formulas.spreadsheet import CellFormula, FormulaError, SheetTable, Spreadsheet
 from logit_xl.formulas.syntax import ADDRESSES, parse
@@ -39,7 +39,7 @@ def evaluate_alone(formula: str, data: object | None) -> list[list[Cell]]:
     rows, refusal = results.cells[_CELL], results.refusals.get(_CELL)
     cells = [cell for row in rows for cell in row]
     if refusal and any(isinstance(cell, CellError) or REFUSAL_MARK in str(cell) for cell in cells):
-        raise LogitError(refusal.worded())
+        raise refusal
     if len(cells) == 1 and isinstance(cells[0], CellError):
         raise FormulaError(f"gives {cells[0]}.")
     return rows

@@ -138,7 +138,7 @@ def read_atom(scanner: Scanner) -> Atom:
 
 
 @dataclass(frozen=True)
-class Expression:
+class TermSum:
     """Terms as they were typed: operands with a sign before each, to be worked from left to right."""
 
     steps: tuple[tuple[str, "Operand"], ...]
@@ -146,7 +146,7 @@ class Expression:
     def _walk(self) -> Iterator[tuple[str, "Operand"]]:
         for sign, operand in self.steps:
             yield sign, operand
-            if isinstance(operand, Expression):
+            if isinstance(operand, TermSum):
                 yield from operand._walk()
 
     @property
@@ -162,7 +162,7 @@ class Expression:
         return tuple(sorted(filter(None, terms), key=len))
 
 
-Operand: TypeAlias = Expression | Atom | Literal[".", "1"]
+Operand: TypeAlias = TermSum | Atom | Literal[".", "1"]
 
 
 def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term]:
@@ -191,12 +191,12 @@ def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term
     return terms
 
 
-def _read_expression(scanner: Scanner, depth: int, signs: Sequence[str] = _SIGNS) -> Expression:
+def _read_expression(scanner: Scanner, depth: int, signs: Sequence[str] = _SIGNS) -> TermSum:
     steps: list[tuple[str, Operand]] = []
     while sign := scanner.take(signs[0]) if steps else "+":
         operand = _read_expression(scanner, depth, signs[1:]) if signs[1:] else _read_primary(scanner, depth)
         steps.append((sign, operand))
-    return Expression(tuple(steps))
+    return TermSum(tuple(steps))
 
 
 def _read_primary(scanner: Scanner, depth: int) -> Operand:
@@ -218,7 +218,7 @@ def _read_primary(scanner: Scanner, depth: int) -> Operand:
     return "1" if scanner.take(r"1(?![\w.])") else read_atom(scanner)
 
 
-def read_expression(scanner: Scanner) -> Expression:
+def read_expression(scanner: Scanner) -> TermSum:
     """The rest of the text, parsed."""
     expression = _read_expression(scanner, 0)
     if scanner.rest:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from logit_xl.arrays import Floats, odd_stride
+from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.products import product
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
 from logit_xl.terms.pieces import Piece
 

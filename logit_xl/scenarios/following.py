@@ -8,10 +8,10 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.helpers import Helpers, Move, Unsettled
+from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Against, Change
 from logit_xl.scenarios import refusals
-from logit_xl.scenarios.helpers import helpers_of
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """The model's prediction for each row, of its own data or of new rows."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,6 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
-from logit_xl.fitting.glm import Gaussian
-from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
 from logit_xl.terms.design import Design
@@ -55,10 +52,3 @@ def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bo
             mixed = np.einsum("kjn,kn->jn", roots, slopes / np.where(steepest, steepest, 1))
             found.se[block.rows] = steepest * np.linalg.norm(mixed, axis=0)
     return found
-
-
-def linear_predictions(
-    fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False
-) -> tuple[Floats, Floats]:
-    """η and its SE, for a model with one linear predictor."""
-    return predict_rows(replace(fit, family=Gaussian(LINKS["identity"])), values, size, errors)[1:]

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, quoted
 from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Change
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import Averages, Batch, average_batches, require_size
 from logit_xl.scenarios.following import Following, follow
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values, group_of
 from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable

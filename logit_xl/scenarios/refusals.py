@@ -6,11 +6,11 @@ from itertools import chain
 
 from logit_xl.derived.helpers import Unsettled
 from logit_xl.derived.rules import Rule
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.changes import Change
 from logit_xl.language.model import Term
-from logit_xl.scenarios.helpers import helpers_of
 
 _NAME_ALL = 'name them all in var, with a value or "observed" for each'
 

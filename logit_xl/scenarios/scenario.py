@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.language.changes import Against, Change, parse_change
 from logit_xl.language.conditions import evaluate, parse_condition
 from logit_xl.scenarios.following import Following, follow
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.terms.specification import Variable, require_domain
 
 Scenario: TypeAlias = tuple[tuple[str, Change], ...]

@@ -10,6 +10,7 @@ from logit_xl.fitting.models import Model
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
 from logit_xl.scenarios.scenario import Group, Scenario
 
+APPARENT = "Measured on the fitted rows, which flatters the model."
 RAISED = "The p-value is raised, since the test rests on little evidence."
 _USE_LOGIT = "for this model; use logistic regression"
 _REASONS = {

@@ -10,11 +10,10 @@ from logit_xl.errors import listed
 from logit_xl.estimands.coefficients import standard_errors
 from logit_xl.estimands.comparison import NestedTest, costing_rows, nested_test
 from logit_xl.estimands.figures import Remark
-from logit_xl.estimands.scoring import APPARENT
 from logit_xl.estimands.statistics import Statistic, statistic
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.scanner import as_typed
-from logit_xl.tables.caveats import why
+from logit_xl.tables.caveats import APPARENT, why
 from logit_xl.tables.coefficients import coefficient_table, shown_estimates
 from logit_xl.tables.notes import cautions
 from logit_xl.tables.schema import BLANK, Line, ResultTable, caution_line

@@ -10,7 +10,6 @@ from logit_xl.errors import LogitError, counted, quoted
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.scoring import (
-    APPARENT,
     Scored,
     area_under_curve,
     brier_score,
@@ -22,7 +21,7 @@ from logit_xl.estimands.scoring import (
 )
 from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.models import Fit
-from logit_xl.tables.caveats import why
+from logit_xl.tables.caveats import APPARENT, why
 from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, ROC
 from logit_xl.tables.vocabulary import level_of

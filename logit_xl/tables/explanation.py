@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import counted, listed
 from logit_xl.estimands.contrasts import level_effects
 from logit_xl.estimands.defaults import compared_values, main_variables
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.fitting.models import Fit, Model
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.scenario import at_level, group_of
 from logit_xl.tables.caveats import scenario_note, why
 from logit_xl.tables.helper_notes import following_note
@@ -96,4 +96,4 @@ def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
 def explanation_table(fit: Fit) -> ResultTable:
     methods = methods_paragraph(fit, rows_line(fit), error_method(fit))
     warnings = [(Topic.CAUTION.value, caution) for caution in cautions(fit)]
-    return by_topic(EXPLANATION, [*findings(fit, compared_values), *warnings, ("Methods", methods)])
+    return by_topic(EXPLANATION, [*findings(fit, compared_values), *warnings, (Topic.METHODS.value, methods)])

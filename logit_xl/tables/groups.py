@@ -20,6 +20,7 @@ from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import GROUPS, TWO_WAY_GROUPS
 from logit_xl.tables.vocabulary import vocabulary_of
 
+TOTAL = "Total"
 _MOST_VALUES = 20  # a number column with more is cut into bands
 _MOST_BREAKS = 9
 
@@ -70,7 +71,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     groups = Groups(np.ravel(np.ravel_multi_index(places, shape)), math.prod(shape), sample.average_weights)
     cases = groups.totals(sample.counts)
     events = groups.totals(sample.counts * sample.outcome) if outcome_of(fit).has_risks else cases * BLANK
-    total_row = ("Total",) if len(columns) == 1 else ("Total", "")
+    total_row = (TOTAL,) if len(columns) == 1 else (TOTAL, "")
     keys = zip(*product(*labels), total_row, strict=True)
     table: dict[str, Any] = {
         **dict(zip(("group", "second"), keys, strict=False)),

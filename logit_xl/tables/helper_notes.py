@@ -1,13 +1,13 @@
 """The sentences that say which other columns a result moved, and which helper columns a model has."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from logit_xl.derived.helpers import Move
-from logit_xl.derived.steps import Gate
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, listed, quoted
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.following import Following
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.profiles import following_slope
 from logit_xl.scenarios.refusals import describe, label, names
 from logit_xl.scenarios.scenario import Group, Scenario, following
@@ -38,8 +38,7 @@ def _moved(fit: Model, move: Move, with_values: bool) -> str:
     value = label(fit, move.source, move.value)
     if move.is_fixed:
         return f"{quoted(move.source)} becomes {value} where {bands}"
-    is_gated = any(isinstance(rule, Gate) for rule in helpers_of(fit).bands[move.source])
-    who = "those from a group that has none" if is_gated else "those who join that group"
+    who = helpers_of(fit).bands[move.source][0].movers  # a gate comes before any band
     return f"{quoted(move.source)} becomes {value}, the median where {bands}, for {who}"
 
 
@@ -103,10 +102,8 @@ def helper_notes(fit: Model) -> Iterator[str]:
     for rule in helpers.rules:
         if not rule.certain:
             yield f"{describe(rule)}, so scenarios that change only one of them are refused."
-        elif isinstance(rule, Gate):
-            levels = listed((label(fit, rule.helper, level) for level in rule.closed), last="or")
-            where = f"{quoted(rule.helper)} is {levels}"
-            yield f"{names(rule.names)} is 0 wherever {where}, and scenarios keep it so."
+        elif constraint := rule.constraint(partial(label, fit, rule.helper)):
+            yield f"{constraint}, and scenarios keep it so."
         elif rule.helper in helpers.leading:
             yield (
                 f"{describe(rule)}, and each follows the other. Those whom a scenario moves to another group"

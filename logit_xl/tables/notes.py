@@ -26,15 +26,12 @@ from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_
 _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.2
 _ROWS_NAMED = 10
-EVENT_ROW = NOTES.row(Topic.EVENT)
 
 
 def columns_read(fit: Model) -> list[str]:
     """The outcome, the predictors, and the columns that the options name."""
     outcome = fit.formula.outcome_columns if isinstance(fit, Fit) else []
-    subpop = fit.options.subpop.columns if fit.options.subpop else []
-    named = [*fit.options.columns, *subpop, *fit.options.complete]
-    return list(dict.fromkeys([*outcome, *fit.variables, *named]))
+    return list(dict.fromkeys([*outcome, *fit.variables, *fit.options.columns_read]))
 
 
 class Caution(NamedTuple):
@@ -62,7 +59,7 @@ def _columns_in(fit: Model, regressors: Sequence[int]) -> str:
 
 def _reading_cautions(fit: Fit) -> Iterator[Caution]:
     for text in unmatched_codes(fit.sample, fit.options, columns_read(fit)):
-        yield Caution(text, "The options name a code for missing that no cell holds. It may be misspelt.")
+        yield Caution(text, "The options name a level or a code that no cell holds. It may be misspelt.")
     if isinstance(outcome := fit.formula.outcome, Condition):
         for text in outcome_suspicions(outcome, fit.sample):
             yield Caution(text, "The outcome may count a code for missing as a real answer.")

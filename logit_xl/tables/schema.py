@@ -73,7 +73,7 @@ class ResultTable:
     columns: Sequence[Any]  # each a sequence of numbers and texts, with NaN for a blank
     footer: Sequence[str]
     has_cautions: bool
-    schema: Schema = Schema(())
+    schema: Schema
 
     def column(self, key: str) -> Any:
         return self.columns[self.schema.place(key)]

@@ -21,6 +21,7 @@ class Topic(Enum):
     EVENT = "Event"
     SUMMARY = "Summary"
     CAUTION = "Caution"
+    METHODS = "Methods"
 
 
 def _schema(*fields: Field, first_rows: tuple[Enum, ...] = ()) -> Schema:
@@ -119,5 +120,5 @@ def by_topic(schema: Schema, rows: Iterable[tuple[str, str]]) -> ResultTable:
 
 def comparison_schema(numbers: Iterable[int]) -> Schema:
     """Two columns for each of the numbered models."""
-    pairs = ((Field(f"model {k}", f"Model {k}"), Field(f"se {k}", f"SE {k}")) for k in numbers)
+    pairs = ((Field(f"model {k}", f"Model {k}", "statistic"), Field(f"se {k}", f"SE {k}")) for k in numbers)
     return _schema(_TERM, *(field for pair in pairs for field in pair))

@@ -1,10 +1,9 @@
 """The table of a fit's statistics."""
 
 from logit_xl.estimands.figures import Figure, Remark
-from logit_xl.estimands.scoring import APPARENT
 from logit_xl.estimands.statistics import fit_statistics
 from logit_xl.fitting.models import Fit
-from logit_xl.tables.caveats import RAISED, why
+from logit_xl.tables.caveats import APPARENT, RAISED, why
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import STATISTICS
 

@@ -14,6 +14,7 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import name_key
+from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
 from logit_xl.language.model import Atom, ModelFormula, Term
 from logit_xl.language.options import Options
@@ -57,8 +58,9 @@ class Predictor:
             except LogitError:
                 known = listed(quoted(self.column.label(level)) for level in self.levels)
                 raise LogitError(
-                    f"{table.where(column.name, rows[first[k]])} holds {quoted(column.label(seen[k]))}, a"
-                    f" level that the model has not seen. It knows {known}."
+                    table.place(column.name, rows[first[k]]),
+                    f" holds {quoted(column.label(seen[k]))}, a"
+                    f" level that the model has not seen. It knows {known}.",
                 ) from None
         return codes[places]
 
@@ -153,14 +155,19 @@ def _variable(
             )
         return Variable(column, counts=sample.counts)
     levels = np.sort(unique(column.values))
-    without = f"{formula.outcome} ~ . - {as_typed(name)}"
-    advice = f'If it is an identifier or free text, leave it out of the model, as in "{without}".'
-    limits.require(len(levels), limits.LEVELS, f"levels in column {quoted(name)}", advice)
-    if len(levels) > max(20, sample.cases / 2):
-        raise LogitError(
-            f"Column {quoted(name)} has {len(levels):,} levels in {counted(sample.cases, 'row')}. {advice}"
+    if len(levels) > limits.LEVELS:
+        problem = (
+            f"Too many levels in column {quoted(name)}: {len(levels):,}, and the limit is {limits.LEVELS:,}."
         )
-    base = float(levels[0]) if reference is None else column.value_of(reference.strip('"'))
+    else:
+        problem = f"Column {quoted(name)} has {len(levels):,} levels in {counted(sample.cases, 'row')}."
+    if len(levels) > min(limits.LEVELS, max(20, sample.cases / 2)):
+        kept = tuple(term for term in formula.terms if all(atom.column != name for atom in term))
+        example = f"{formula.outcome} ~ . - {as_typed(name)}"
+        choice = Choice(str(replace(formula, terms=kept)), brief=f'"{example}"')
+        advice = " If it is an identifier or free text, leave it out of the model, as in "
+        raise LogitError(problem, advice, choice, ".")
+    base = float(levels[0]) if reference is None else column.value_of(reference)
     variable = Variable(column, tuple(levels.tolist()), base)
     variable.require_level(base)
     return variable
@@ -199,10 +206,9 @@ def require_domain(piece: Piece, values: Floats, place: str | Sample) -> None:
     else:
         return
     if wrong.size:
-        if isinstance(place, Sample):
-            place = place.table.where(piece.variable, place.rows[wrong[0]])
+        cell = place.table.place(piece.variable, place.rows[wrong[0]]) if isinstance(place, Sample) else place
         raise LogitError(
-            f"{place} has the value {values[wrong[0]]:g}, but {piece.label} needs values {needs}."
+            cell, f" has the value {values[wrong[0]]:g}, but {piece.label} needs values {needs}."
         )
 
 

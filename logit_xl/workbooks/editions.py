@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.workbooks.calculation import held_by, result_cells
 from logit_xl.workbooks.calls import calls_logit_xl, for_calc, is_array, live_text, padded
@@ -41,5 +42,5 @@ def plain_cells(entries: Iterable[Entry], sheets: Sheets, edition: Edition) -> I
 def _array(ref: Ref, formula: str, sheets: Sheets, spills: bool = False) -> Iterator[Written]:
     rows = [["" if cell is None else cell for cell in row] for row in sheets.rows(ref.area)]
     first, *rest = constants(ref, rows)
-    yield replace(first, formula=formula, array=True, size=ref.area.shape, spills=spills)
+    yield replace(first, formula=CellFormula(formula, ref.area.shape, spills))
     yield from rest

@@ -39,8 +39,8 @@ def row_heights(
     under_charts = {row: _PLAIN_ROW for place, _ in sheet.charts for row in place.area.rows}
     heights = {**under_charts, **sheet.heights}
     for cell in cells:
-        own = Ref(cell.sheet, cell.row, cell.column)
-        ref, look = merged.get(own.start, own), looks.get((cell.row, cell.column), {})
+        own = Ref(*cell.place)
+        ref, look = merged.get(own.start, own), looks.get((own.row, own.column), {})
         text = cell.value if isinstance(cell.value, str) and look.get("text_wrap") else ""
         needed = height_of(text, look, pixel_width(sheet, ref)) / ref.rows
         if needed > _ONE_LINE:

@@ -61,20 +61,18 @@ def write_constant(page: Worksheet, row: int, column: int, value: Cell, look: An
 
 
 def write_cell(page: Worksheet, cell: Written, look: Any = None) -> None:
-    row, column = cell.row - 1, cell.column - 1
+    row, column = cell.place.row - 1, cell.place.column - 1
     if cell.formula is None:
         write_constant(page, row, column, cell.value, look)
         return
     value = _storable(cell.value) if isinstance(cell.value, CellError) else cell.value
-    formula = seen_from(cell.sheet, cell.formula)
+    formula = seen_from(cell.place.sheet, cell.formula.text)
     if not fits_excel(formula):
-        raise LogitError(
-            f"The formula for {Ref(cell.sheet, cell.row, cell.column).area} is too long for Excel."
-        )
+        raise LogitError(f"The formula for {cell.place} is too long for Excel.")
     arguments = (formula, look, _EmptyText() if value in ("", None) else value)
-    if cell.array:
-        write = page.write_dynamic_array_formula if cell.spills else page.write_array_formula
-        write(row, column, row + cell.size[0] - 1, column + cell.size[1] - 1, *arguments)
+    if size := cell.formula.size:
+        write = page.write_dynamic_array_formula if cell.formula.spills else page.write_array_formula
+        write(row, column, row + size[0] - 1, column + size[1] - 1, *arguments)
     else:
         page.write_formula(row, column, *arguments)
 
@@ -88,7 +86,7 @@ def draw_cells(
     for (row, column), look in looks.items():
         page.write_blank(row - 1, column - 1, None, formats(look))
     for cell in cells:
-        look = looks.get((cell.row, cell.column), {})
+        look = looks.get((cell.place.row, cell.place.column), {})
         write_cell(page, cell, formats(look))
 
 

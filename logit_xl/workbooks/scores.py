@@ -12,7 +12,7 @@ from logit_xl.cells.values import Cell, ColumnLook
 from logit_xl.errors import counted, listed
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.models import NamedModel, table_of
-from logit_xl.scenarios.prediction import linear_predictions, new_values
+from logit_xl.scenarios.prediction import new_values, predict_rows
 from logit_xl.tables.predictions import row_predictions
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_notes
@@ -68,7 +68,7 @@ def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()
     }
-    at_limit = np.isinf(linear_predictions(fit, values, len(table))[0]).tolist() if fit.divergence else []
+    at_limit = np.isinf(predict_rows(fit, values, len(table)).eta[0]).tolist() if fit.divergence else []
     for row, (has_none, *no_limits) in enumerate(missing.tolist()):
         if names := [name for name, rows in lacking.items() if rows[row]]:
             yield f"Missing: {listed(names)}"

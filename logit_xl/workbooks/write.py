@@ -98,7 +98,7 @@ def _draw(
     cells_on = defaultdict(list)
     lists = _lists(entries)
     for cell in [*cells, *(c for items, ref in lists.items() for c in constants(ref, [[i] for i in items]))]:
-        cells_on[cell.sheet].append(cell)
+        cells_on[cell.place.sheet].append(cell)
     for sheet in book.sheets:
         page = workbook.add_worksheet(sheet.name)
         own = [entry for entry in entries if entry.ref.sheet == sheet.name]
@@ -122,7 +122,7 @@ def _draw(
         # Rows about people are never hidden, or they might be passed on unawares.
         if name == WORKINGS_SHEET and book.data and book.with_data:
             page.set_column(0, 0, 44)
-            page.set_column(1, max(cell.column for cell in written), 14)
+            page.set_column(1, max(cell.place.column for cell in written), 14)
             page.set_row(0, None, formats(look_of("label") | {"text_wrap": False}))
             pages.set_up_printing(page, landscape=True)
         else:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from logit_xl.areas import Address
 from logit_xl.cells.values import Cell, Grid
+from logit_xl.formulas import CellFormula
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.workbooks.references import Ref
 
@@ -19,14 +21,9 @@ Reader = Callable[[Ref], Grid]  # the values in some cells once the workbook is 
 class Written:
     """A constant, or a formula with its stored result."""
 
-    sheet: str
-    row: int
-    column: int
+    place: Address
     value: Cell
-    formula: str | None = None
-    array: bool = False
-    size: tuple[int, int] = (1, 1)  # of an array; its other cells follow as constants
-    spills: bool = False
+    formula: CellFormula | None = None  # an array's other cells follow as constants
 
 
 def reader_of(sheets: Sheets) -> Reader:
@@ -34,10 +31,10 @@ def reader_of(sheets: Sheets) -> Reader:
 
 
 def written_at(ref: Ref, value: Cell, formula: str | None = None, array: bool = False) -> Written:
-    return Written(ref.sheet, ref.row, ref.column, value, formula, array)
+    return Written(ref.start, value, CellFormula(formula, (1, 1) if array else None) if formula else None)
 
 
 def constants(corner: Ref, rows: Grid) -> Iterator[Written]:
     for row, values in enumerate(rows, corner.row):
         for column, value in enumerate(values, corner.column):
-            yield Written(corner.sheet, row, column, value)
+            yield Written(Address(corner.sheet, row, column), value)

@@ -17,7 +17,7 @@ from logit_xl.cells.raw import cell_text
 from logit_xl.cells.table import read_table
 from logit_xl.cells.values import Range
 from logit_xl.files import read_data
-from logit_xl.workbooks.report.rows import source_of
+from logit_xl.workbooks.report.rows import report_inputs
 from logit_xl.workbooks.report.sheets import describe_report
 from logit_xl.workbooks.write import write_book
 from tests.cli.running import refusal, succeed
@@ -154,7 +154,7 @@ def test_any_model_gives_the_same_numbers_on_the_written_rows(seed):
     columns = people(seed, {name: SPELLINGS[name] for name in names})
     original = Range(rows_of(columns), is_text=seed % 2 == 0)
     used = next((name for name in names if estimates(original, f"left ~ [{name}]")), "age")
-    rows = source_of(original, f"left ~ [{used}]", None).rows
+    rows = report_inputs(original, f"left ~ [{used}]", None).rows
     for name, *cells in zip(*rows, strict=True):
         assert name in ("left", used) or list(map(cell_text, cells)) == columns[name]
         for model in (f"left ~ [{name}]", f"left ~ factor([{name}])"):
@@ -164,10 +164,10 @@ def test_any_model_gives_the_same_numbers_on_the_written_rows(seed):
 @pytest.mark.parametrize("other", ["three after a comma", "three after a point"])
 def test_the_only_column_that_shows_the_decimal_mark_stays_text(other):
     columns = people(3, {name: SPELLINGS[name] for name in ("comma", other)})
-    rows = source_of(Range(rows_of(columns), is_text=True), "left ~ comma", None).rows
+    rows = report_inputs(Range(rows_of(columns), is_text=True), "left ~ comma", None).rows
     assert [row[3:] for row in rows] == [row[3:] for row in rows_of(columns)]
     del columns[other]
-    assert type(source_of(rows_of(columns), "left ~ comma", None).rows[1][3]) is float
+    assert type(report_inputs(rows_of(columns), "left ~ comma", None).rows[1][3]) is float
 
 
 @pytest.mark.parametrize("command", ["predict", "report"])

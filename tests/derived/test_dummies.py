@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.derived.search import helpers_of
 from tests.cells.sheets import assert_refused
 from tests.derived.made import arms, averager, people, three_groups, with_outcome
 from tests.reference.tables import labelled, words

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from logit_xl.scenarios.helpers import helpers_of
+from logit_xl.derived.search import helpers_of
 from tests.derived.made import averager, people, with_outcome
 
 NAMES = [

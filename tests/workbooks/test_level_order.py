@@ -8,7 +8,7 @@ import pytest
 import logit_xl as lx
 from logit_xl import limits
 from logit_xl.functions import models
-from logit_xl.workbooks.report.rows import source_of
+from logit_xl.workbooks.report.rows import report_inputs
 from tests.cli.running import succeed
 from tests.language.test_levels import sizes
 from tests.workbooks.engine import Engine
@@ -86,7 +86,7 @@ def test_a_refill_may_lose_the_first_level_and_bring_a_new_one():
 def test_levels_too_long_for_a_cell_keep_their_reference():
     names = [letter * 12_000 for letter in "zyx"]
     data = declared(names).assign(side=pd.Categorical(["Right", "Left"] * 15, ["Right", "Left"]))
-    inputs = source_of(data, "ill", None)
+    inputs = report_inputs(data, "ill", None)
     assert inputs.options == f"levels(size)={names[0]}; levels(side)=Right, Left"
     assert len(inputs.options) <= limits.TEXT_LENGTH and "order is lost" in inputs.file_notes[-1]
 

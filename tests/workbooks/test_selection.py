@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import logit_xl
+from logit_xl.areas import Address
 from logit_xl.cells.values import CellError, Range
-from logit_xl.formulas import Address, Formula, Spreadsheet, calculate
+from logit_xl.formulas import CellFormula, Spreadsheet, calculate
 from logit_xl.workbooks.selection import analysis_sheet
 from tests.workbooks.studies import people
 
@@ -21,9 +22,11 @@ def test_its_formulas_give_the_python_numbers_from_the_users_range():
     }
     values |= {placed.ref.start: placed.value for placed in layout.cells if placed.value is not None}
     formulas = {
-        placed.ref.start: Formula(placed.formula, size=None) for placed in layout.cells if placed.formula
+        placed.ref.start: CellFormula(placed.formula, spills=True)
+        for placed in layout.cells
+        if placed.formula
     }
-    results = calculate(Spreadsheet(["My data", "New sheet"], values, formulas)).cells
+    results = calculate(Spreadsheet(["My data", "New sheet"], values, formulas)).results.cells
     assert not [
         cell for rows in results.values() for row in rows for cell in row if isinstance(cell, CellError)
     ]

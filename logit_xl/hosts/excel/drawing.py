@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
-
+from logit_xl.areas import column_letters
 from logit_xl.workbooks.selection import Layout, Placed
 from logit_xl.workbooks.styles import HEAT_HIGH, HEAT_LOW
 
@@ -24,17 +23,17 @@ _ALIGNMENTS = {
 def steps(layout: Layout, sheet_name: str) -> list[Step]:
     # The name comes first, as formulas may use it. Constants come before the formulas that read them.
     listed: list[Step] = [("A1", "sheet name", sheet_name)]
-    listed += [(xl_rowcol_to_cell(0, column), "width", width) for column, width in enumerate(layout.widths)]
+    listed += [(f"{column_letters(at)}1", "width", width) for at, width in enumerate(layout.widths, 1)]
     for placed in sorted(layout.cells, key=lambda placed: placed.formula is not None):
         listed += _cell_steps(placed)
     for ref in layout.heat_maps:
-        block = xl_range(*ref.corners)
+        block = ref.area.a1
         listed += [(block, "heat low", _colour(HEAT_LOW)), (block, "heat high", _colour(HEAT_HIGH))]
     return listed
 
 
 def _cell_steps(placed: Placed) -> Iterator[Step]:
-    block, corner = xl_range(*placed.ref.corners), xl_rowcol_to_cell(*placed.ref.corners[:2])
+    block, corner = placed.ref.area.a1, placed.ref.start.a1
     if placed.merged:
         yield block, "merge", ""
     if placed.formula is not None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import listed, quoted
 from logit_xl.estimands.people import FEWEST, people_of
 from logit_xl.fitting.models import Fit
 from logit_xl.language.conditions import Condition, named_values
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.refusals import describe
 from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.methods import error_method

@@ -76,7 +76,7 @@ def _explanation(model: SharedModel) -> ResultTable:
     fit, values = model.fit, partial(shared_comparison, people=_people(model))
     methods = methods_paragraph(fit, shared_rows_line(fit, model.own), error_method(fit, can_show_size(fit)))
     found = findings(fit, values, with_values=False)
-    return by_topic(EXPLANATION, [*found, *_cautions(model), ("Methods", methods)])
+    return by_topic(EXPLANATION, [*found, *_cautions(model), (Topic.METHODS.value, methods)])
 
 
 def _notes(model: SharedModel) -> ResultTable:

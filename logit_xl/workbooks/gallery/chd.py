@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from logit_xl.examples.published import CHD_COEFFICIENTS, CHD_GROUPS
+from logit_xl.tables.groups import TOTAL
 from logit_xl.workbooks.contents import Axis, Chart, Content, Formula, Input, Series, WhatIf
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.gallery import parts
@@ -102,7 +103,7 @@ def _groups(sheet: Sheet, look_ups: Sheet) -> None:
     labels, means = table.column("group"), table.column("mean")
     lines = [(labels.cell(row), means.cell(row)) for row in range(means.rows)]
     ages = look_ups.cells(
-        [[Formula(f'IF(AND(ISNUMBER({age}),{label}&""<>"Total"),{age},"")')] for label, age in lines]
+        [[Formula(f'IF(AND(ISNUMBER({age}),{label}&""<>"{TOTAL}"),{age},"")')] for label, age in lines]
     )
     series = [
         Series("Observed share", *points(look_ups, ages, table.column("observed")), "points", 1),

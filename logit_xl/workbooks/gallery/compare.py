@@ -1,10 +1,11 @@
 """The compare template: five models side by side, the choice of terms, and how well one model predicts."""
 
+from logit_xl.tables.schemas import comparison_schema
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import risk_charts
-from logit_xl.workbooks.sections.tables import result_table, widths_of
+from logit_xl.workbooks.sections.tables import result_table, styles_of, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
 
 # King's models A to E, which give his figures when the Employee data replace the generated rows.
@@ -40,7 +41,7 @@ def describe() -> Book:
     closer = parts.fitted(f"CHOOSE({chosen},{','.join(map(str, texts))}),{options}")
     sheet.merge(Ref(sheet.name, chosen.row, 6, 1, 6, parts.MODEL), closer, "remark")
     sheet.heading("The comparison")
-    styles = ["text", *["statistic", "number"] * len(_MODELS)]
+    styles = styles_of(comparison_schema(places))
     sheet.table(f"LOGIT_COMPARE({','.join(map(str, fits))})", 2 * _TERMS + 28, styles, "Comparison")
     _subsets(book)
     _classification(book)

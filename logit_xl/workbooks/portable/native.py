@@ -6,11 +6,11 @@ from functools import cached_property
 
 from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
+from logit_xl.derived.search import helpers_of
 from logit_xl.equations import parts
 from logit_xl.estimands.defaults import default_scenarios
 from logit_xl.fitting.models import Model
 from logit_xl.libraries import DataFrame
-from logit_xl.scenarios.helpers import helpers_of
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.helper_notes import following_note

@@ -21,10 +21,10 @@ def as_stored(cell: Written) -> Written:
     """The cell with its formula as the file will hold it. One that Excel would refuse cannot be live."""
     if cell.formula is None:
         return cell
-    formula = seen_from(cell.sheet, cell.formula)
-    if not fits_excel(formula):
+    text = seen_from(cell.place.sheet, cell.formula.text)
+    if not fits_excel(text):
         raise NotLiveError(TOO_LONG)
-    return replace(cell, formula=formula)
+    return replace(cell, formula=replace(cell.formula, text=text))
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Workings:
         heading = (
             "The live formulas read this sheet. logit_xl writes it afresh at each refit; do not edit it."
         )
-        self.cells.append(Written(WORKINGS_SHEET, 1, 1, heading))
+        self.cells.append(written_at(Ref(WORKINGS_SHEET, 1, 1), heading))
 
     def value(self, label: str, value: Cell, formula: str | None = None, array: bool = False) -> Ref:
         ref = Ref(WORKINGS_SHEET, self.row, 2)

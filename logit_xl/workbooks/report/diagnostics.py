@@ -1,6 +1,6 @@
 """How well the model fits: statistics, tests, calibration and the ROC curve."""
 
-from logit_xl.estimands.scoring import APPARENT
+from logit_xl.tables.caveats import APPARENT
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections import risk_charts

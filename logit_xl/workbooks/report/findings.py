@@ -9,7 +9,7 @@ from logit_xl.workbooks.sections.what_ifs import flag
 
 _SENTENCES, _CAUTIONS = 6, 2
 _TWO_LINES = 31.5  # points
-_CAUTION, _METHODS = Topic.CAUTION.value, "Methods"
+_CAUTION, _METHODS = Topic.CAUTION.value, Topic.METHODS.value
 
 
 def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: PlacedTable) -> None:

@@ -25,7 +25,7 @@ from logit_xl.workbooks.references import length_in_excel
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportInputs:
     rows: list[list[Cell]]
     model: str | None
     options: str
@@ -36,7 +36,7 @@ class Source:
 
 
 @np.errstate(all="ignore")
-def source_of(data: Any, model: str | None, options: Any) -> Source:
+def report_inputs(data: Any, model: str | None, options: Any) -> ReportInputs:
     """The rows, model and options for a workbook, and the one fit, which is of those very cells.
 
     Cells cannot hold all that a file does, so the rest is spelled out in the model and options.
@@ -73,7 +73,7 @@ def source_of(data: Any, model: str | None, options: Any) -> Source:
         model_of(data, model, options)  # the same refusal, with the row numbers of the user's own file
         raise
     recorded = (*file_notes(table.saved, fitted.fit), *lost)
-    return Source(
+    return ReportInputs(
         rows, model, text, fitted, notes, recorded, dict(zip(headers, table.given.looks, strict=True))
     )
 

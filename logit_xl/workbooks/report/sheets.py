@@ -22,14 +22,13 @@ from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.findings import findings
 from logit_xl.workbooks.report.forest import forest_plot
 from logit_xl.workbooks.report.journal import journal_table
-from logit_xl.workbooks.report.rows import Source, source_of
+from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
 
 _LONGEST_TITLE = 120
-TITLE_STARTS = ("Average ", "Probability of “")
 
 
 def describe_report(
@@ -45,12 +44,12 @@ def describe_report(
     Without `with_data` it is fit to share. `example` names the bundled rows that `data` holds, so that the
     first sheet can say where they come from.
     """
-    source = source_of(data, model, options)
+    source = report_inputs(data, model, options)
     return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example)
 
 
 @np.errstate(all="ignore")
-def report_on(source: Source, shared: SharedModel | None, example: str | None) -> Book:
+def report_on(source: ReportInputs, shared: SharedModel | None, example: str | None) -> Book:
     """The report on rows that are already tidied and fitted. With `shared`, on that model, with no rows."""
     if shared:
         fitted = as_model(shared, source.fitted)
@@ -132,7 +131,7 @@ def label_width(model: NamedModel, least: float) -> float:
     return width_for(model.fit.variables, least, 55)
 
 
-def _typed(sheet: Sheet, source: Source) -> str:
+def _typed(sheet: Sheet, source: ReportInputs) -> str:
     """LOGIT_MODEL's arguments, with a cell each for the model and options."""
     model = sheet.labelled("Model, if given", setting(source.model), "text", name="ModelText")
     options = sheet.labelled("Options, if given", setting(source.options), "text", name="Options")
