@@ -7,8 +7,8 @@ atom    = column | ("log" | "sqrt" | "factor") "(" column ")" | "spline" "(" col
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Literal, TypeAlias
 
 from logit_xl import limits
@@ -137,43 +137,26 @@ def read_atom(scanner: Scanner) -> Atom:
     return _raised(atom, int(power))
 
 
-@dataclass(frozen=True)
-class TermSum:
-    """Terms as they were typed: operands with a sign before each, to be worked from left to right."""
-
-    steps: tuple[tuple[str, "Operand"], ...]
-
-    def _walk(self) -> Iterator[tuple[str, "Operand"]]:
-        for sign, operand in self.steps:
-            yield sign, operand
-            if isinstance(operand, TermSum):
-                yield from operand._walk()
-
-    @property
-    def removed(self) -> set[str]:
-        """The columns that a minus takes out by name."""
-        taken_out = (_expand(operand, [], True) for sign, operand in self._walk() if sign == "-")
-        return {term[0].column for term in chain(*taken_out) if term and term == (Atom(term[0].column),)}
-
-    def terms(self, others: Callable[[], Sequence[str]]) -> tuple[Term, ...]:
-        """The terms, main effects first. `others` gives the columns that `.` stands for."""
-        has_dot = any(operand == "." for _, operand in self._walk())
-        terms = _expand(self, others() if has_dot else [], has_dot)
-        return tuple(sorted(filter(None, terms), key=len))
+# Terms as they were typed. A list holds operands with a sign before each, to be worked from left to right.
+Operand: TypeAlias = list[tuple[str, "Operand"]] | Atom | Literal[".", "1"]
 
 
-Operand: TypeAlias = TermSum | Atom | Literal[".", "1"]
+def _steps(operand: Operand) -> Iterator[tuple[str, Operand]]:
+    """Each operand within this one, at any depth, with its sign."""
+    for sign, inner in operand if isinstance(operand, list) else ():
+        yield sign, inner
+        yield from _steps(inner)
 
 
-def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term]:
-    """An operand's terms, with the intercept as an empty one."""
+def _expand(operand: Operand, dot: Sequence[str] | None) -> list[Term]:
+    """An operand's terms, with the intercept as an empty one. `dot` is None if the model has no `.`."""
     if isinstance(operand, Atom):
         return [(operand,)]
     if isinstance(operand, str):
-        return _distinct((Atom(name),) for name in others) if operand == "." else [()]
+        return _distinct((Atom(name),) for name in dot or ()) if operand == "." else [()]
     terms: list[Term] = []
-    for sign, inner in operand.steps:
-        more = _expand(inner, others, has_dot)
+    for sign, inner in operand:
+        more = _expand(inner, dot)
         if sign in ":×":
             terms = _crossed(terms, more)
         elif sign != "-":
@@ -182,7 +165,7 @@ def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term
             raise LogitError('A model always has an intercept. Take out the "- 1".')
         else:
             unwanted = set(map(frozenset, more))
-            if not has_dot and unwanted.isdisjoint(map(frozenset, terms)):
+            if dot is None and unwanted.isdisjoint(map(frozenset, terms)):
                 raise LogitError(
                     f'The model takes out {quoted(terms_text(more))}, which is not in it. "-" removes a'
                     " term; for a difference, add a column to the data."
@@ -191,19 +174,16 @@ def _expand(operand: Operand, others: Sequence[str], has_dot: bool) -> list[Term
     return terms
 
 
-def _read_expression(scanner: Scanner, depth: int, signs: Sequence[str] = _SIGNS) -> TermSum:
+def _read_expression(scanner: Scanner, depth: int, signs: Sequence[str] = _SIGNS) -> Operand:
     steps: list[tuple[str, Operand]] = []
     while sign := scanner.take(signs[0]) if steps else "+":
         operand = _read_expression(scanner, depth, signs[1:]) if signs[1:] else _read_primary(scanner, depth)
         steps.append((sign, operand))
-    return TermSum(tuple(steps))
+    return steps
 
 
 def _read_primary(scanner: Scanner, depth: int) -> Operand:
-    start = scanner.at
-    is_header = scanner.known_header()
-    scanner.at = start
-    if is_header:
+    if copy(scanner).known_header():
         return read_atom(scanner)
     if scanner.take(r"\("):
         limits.require(depth + 1, limits.NESTING, "nested brackets", "Write the terms out.")
@@ -218,16 +198,20 @@ def _read_primary(scanner: Scanner, depth: int) -> Operand:
     return "1" if scanner.take(r"1(?![\w.])") else read_atom(scanner)
 
 
-def read_expression(scanner: Scanner) -> TermSum:
-    """The rest of the text, parsed."""
-    expression = _read_expression(scanner, 0)
+def read_terms(
+    scanner: Scanner, others: Callable[[], Sequence[str]], admits: Callable[[str], bool] = lambda _: True
+) -> tuple[Term, ...]:
+    """The rest of the text as terms, main effects first.
+
+    `.` stands for those `others` that it `admits`. A column that a minus takes out by name needs no check.
+    """
+    typed, dot = _read_expression(scanner, 0), None
     if scanner.rest:
         raise scanner.error("+, -, * or : between terms")
-    return expression
-
-
-def read_terms(scanner: Scanner, others: Callable[[], Sequence[str]]) -> tuple[Term, ...]:
-    return read_expression(scanner).terms(others)
+    if any(operand == "." for _, operand in _steps(typed)):
+        removed = {term for sign, operand in _steps(typed) if sign == "-" for term in _expand(operand, [])}
+        dot = [name for name in others() if (Atom(name),) in removed or admits(name)]
+    return tuple(sorted(filter(None, _expand(typed, dot)), key=len))
 
 
 def read_outcome(scanner: Scanner) -> str | Condition:

@@ -1,7 +1,7 @@
 """The outcome and predictors that are meant when the model does not spell them out."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from logit_xl.cells.reading import typed_column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, either, quoted
-from logit_xl.language.model import Atom, ModelFormula, read_expression, read_outcome
+from logit_xl.language.model import Atom, ModelFormula, read_outcome, read_terms
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, as_typed
 from logit_xl.libraries import unique
@@ -118,10 +118,8 @@ def _refuse_design_column(outcome: str, predictors: Sequence[str], options: Opti
         parts: list[Part] = [f"Column {quoted(name)} may describe the sample rather than predict. Say which:"]
         parts += [f" as {option}, ", Choice(outcome, typed_option(option, name))]
         if option == "weights":
-            parts += [
-                "; to weight only the averages, ",
-                Choice(outcome, typed_option("average weights", name)),
-            ]
+            of_averages = Choice(outcome, typed_option("average weights", name))
+            parts += ["; to weight only the averages, ", of_averages]
         parts += ["; as a predictor, ", Choice(f"{outcome} ~ .")]
         raise LogitError(*parts, "; to leave it out, ", Choice(f"{outcome} ~ . - {as_typed(name)}"), ".")
 
@@ -132,21 +130,18 @@ def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Mo
     outcome = read_outcome(scanner) if scanner.rest else _default_outcome(table, options)
     outcome_columns = ModelFormula(outcome, ()).outcome_columns
     taken = {*outcome_columns, *options.columns, *(options.subpop.columns if options.subpop else ())}
+    others = [name for name in table.names if name not in taken]
     notes: dict[str, str] = {}
 
-    def others(removed: Collection[str] = ()) -> list[str]:
-        """The columns that `.` stands for. One that the model takes out by name needs no check."""
-        names = [name for name in table.names if name not in taken]
-        for name in names:
-            if name not in removed and (why := _why_not_a_predictor(table, name)):
-                notes[name] = f"Column {quoted(name)} is not a predictor: {why}."
-        return [name for name in names if name not in notes]
+    def admits(name: str) -> bool:
+        if why := _why_not_a_predictor(table, name):
+            notes[name] = f"Column {quoted(name)} is not a predictor: {why}."
+        return not why
 
     if scanner.rest:
-        typed = read_expression(scanner)
-        formula = ModelFormula(outcome, typed.terms(lambda: others(typed.removed)))
+        formula = ModelFormula(outcome, read_terms(scanner, lambda: others, admits))
     else:
-        predictors = others()
+        predictors = list(filter(admits, others))
         _refuse_design_column(str(outcome), predictors, options)
         formula = ModelFormula(outcome, tuple((Atom(name),) for name in predictors))
     for name in formula.predictors:
