@@ -53,7 +53,7 @@ def _signature(function: Function, cells: str, result: str) -> str:
 
 
 def _lines(function: Function) -> list[str]:
-    is_column = inspect.signature(function.run).return_annotation is RowValues
+    is_column = inspect.signature(function.answer).return_annotation is RowValues
     if function.returns != "numbers" or is_column or function.name == _ALWAYS_A_GRID:
         return [_signature(function, "_Cells", _RESULTS[function.returns])]
     single, any_shape = (

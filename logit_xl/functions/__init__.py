@@ -2,9 +2,7 @@
 
 from importlib import import_module
 
-from logit_xl.functions.declaration import DECLARED, Function
+from logit_xl.functions.declaration import FUNCTIONS as FUNCTIONS
 
 for _module in ("fits", "what_ifs", "choices", "checks", "conversions"):
     import_module(f"{__name__}.{_module}")
-
-FUNCTIONS: dict[str, Function] = DECLARED

@@ -102,14 +102,10 @@ def option_pairs(argument: Any) -> list[tuple[str, str]]:
 
 def single_cell(argument: Any) -> Any:
     """The cell of a one-cell range; anything else as it is."""
-    rows = argument.rows if isinstance(argument, Range) else argument
-    is_single = (
-        isinstance(rows, list | tuple)
-        and len(rows) == 1
-        and isinstance(rows[0], list | tuple)
-        and len(rows[0]) == 1
-    )
-    return rows[0][0] if is_single else argument
+    match argument:
+        case [[cell]] | Range(rows=[[cell]]):
+            return cell
+    return argument
 
 
 def is_skipped(argument: Any) -> bool:

@@ -27,15 +27,11 @@ class Function:
     arguments: tuple[Argument, ...]
     returns: Returns
     example: str  # a formula over `Data`, which the tests run
-    run: Callable[..., Any]
+    answer: Callable[..., Any]
     sheets_only: bool
 
-    @np.errstate(all="ignore")  # what is not finite is found by value, and refused or left blank
-    def answer(self, /, *values: Any, **named: Any) -> Any:
-        return self.run(*values, **named)
 
-
-DECLARED: dict[str, Function] = {}
+FUNCTIONS: dict[str, Function] = {}
 
 
 def worksheet_function(
@@ -50,7 +46,8 @@ def worksheet_function(
             for name, parameter in inspect.signature(run).parameters.items()
         )
         name = run.__name__.upper()
-        DECLARED[name] = Function(name, summary, details, arguments, returns, example, run, sheets_only)
+        answer = np.errstate(all="ignore")(run)  # what is not finite is refused or left blank, by its value
+        FUNCTIONS[name] = Function(name, summary, details, arguments, returns, example, answer, sheets_only)
         return run
 
     return declare

@@ -31,12 +31,12 @@ def _for_python(result: Any) -> Any:
 
 
 def _public(function: Function) -> Callable[..., Any]:
-    @wraps(function.run)
+    @wraps(function.answer)
     def public(*values: Any, **named: Any) -> Any:
         return _for_python(function.answer(*values, **named))
 
     helps = "\n".join(f"{argument.name}: {argument.help}" for argument in function.arguments)
-    public.__doc__ = f"{inspect.getdoc(function.run)}\n\n{helps}"
+    public.__doc__ = f"{inspect.getdoc(function.answer)}\n\n{helps}"
     return public
 
 

@@ -1,6 +1,6 @@
 """The arguments of a what-if: names, values and conditions, as scenarios and the rows to average over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,38 +33,33 @@ def require_distinct(variables: Sequence[Variable]) -> None:
         raise LogitError(f"A scenario cannot set {quoted(twice)} twice. Choose different variables.")
 
 
-def _value_rows(
-    variables: Sequence[Variable], value: Any, name: str
-) -> tuple[arguments.Cells, tuple[int, ...]]:
-    """A row of values for each scenario, and the shape that the results take."""
+def _value_rows(variables: Sequence[Variable], value: Any, name: str) -> arguments.Cells:
+    """A row of values for each scenario."""
     require_distinct(variables)
     grid, count = arguments.cells(value, name), len(variables)
-    if count == 1:
-        return grid.reshape(-1, 1), grid.shape
-    if grid.size == count and count in grid.shape:
-        return grid.reshape(1, count), ()
-    if grid.ndim < 2 or grid.shape[1] != count:
+    if count > 1 and grid.shape[-1:] != (count,) and grid.shape != (count, 1):
         names = listed(quoted(variable.name) for variable in variables)
         raise LogitError(
             f"The argument {name} needs {count} columns, one each for {names}, and a row for each scenario."
         )
-    return grid, (len(grid),)
+    return grid.reshape(-1, count)
 
 
-def shaped_scenarios(fit: Model, var: Any, value: Any, name: str) -> tuple[list[Scenario], tuple[int, ...]]:
-    """Where names and values are matching ranges, a spare pair of cells with no name is skipped."""
-    names, grid = arguments.cells(var, "var"), arguments.cells(value, name)
+def scenarios_of(variables: Sequence[Variable], value: Any, name: str) -> list[Scenario]:
+    return [tuple(map(change_of, variables, row)) for row in _value_rows(variables, value, name)]
+
+
+def shaped_scenarios(fit: Model, var: Any, value: Any) -> tuple[list[Scenario], tuple[int, ...]]:
+    """The scenarios, and the shape that their results take. A spare pair of cells with no name is skipped."""
+    names, grid = arguments.cells(var, "var"), arguments.cells(value, "value")
     spare = np.array([is_blank(cell) for cell in names.flat])
     if spare.any() and names.shape == grid.shape:
         grid = grid.ravel()[~spare]
     variables = named_variables(fit, var)
-    _, shape = _value_rows(variables, grid, name)
-    return side_by_side(fit, scenarios_of(variables, grid, name)), shape
-
-
-def scenarios_of(variables: Sequence[Variable], value: Any, name: str) -> list[Scenario]:
-    rows, _ = _value_rows(variables, value, name)
-    return [tuple(map(change_of, variables, row)) for row in rows]
+    scenarios = side_by_side(fit, scenarios_of(variables, grid, "value"))
+    if len(variables) == 1:
+        return scenarios, grid.shape
+    return scenarios, grid.shape[:1] if len(scenarios) > 1 else ()
 
 
 def rows_where(fit: Model, where: Any) -> Group:
@@ -81,25 +76,26 @@ def _table_rows(fit: Model, var: Any, values: Any) -> list[tuple[list[Variable],
     in_a_column = names.shape == grid.shape == (names.size, 1)
     if len(variables) == grid.size > 1 and (in_a_column or len(set(variables)) < len(variables)):
         return [([variable], [value]) for variable, value in zip(variables, grid.flat, strict=True)]
-    return [(variables, row) for row in _value_rows(variables, values, "values")[0]]
+    return [(variables, row) for row in _value_rows(variables, values, "values")]
 
 
-def _shown_values(variables: Sequence[Variable], scenario: Scenario, typed: Sequence[Any]) -> Any:
-    """A level as the data spell it, and a change as it was typed."""
-    parts = [
-        variable.shown(change.amount) if change.kind == "set" else plain_cell(cell)
-        for variable, (_, change), cell in zip(variables, scenario, typed, strict=True)
-    ]
-    return parts[0] if len(parts) == 1 else ", ".join(map(cell_text, parts))
+def _labelled(rows: Iterable[tuple[Sequence[Variable], Sequence[Any]]]) -> tuple[list[Scenario], list[Any]]:
+    """Each row's scenario and its label: a level as the data spell it, and a change as it was typed."""
+    scenarios, labels = [], []
+    for variables, typed in rows:
+        scenarios.append(tuple(map(change_of, variables, typed)))
+        parts = [
+            variable.shown(change.amount) if change.kind == "set" else plain_cell(cell)
+            for variable, (_, change), cell in zip(variables, scenarios[-1], typed, strict=True)
+        ]
+        labels.append(parts[0] if len(parts) == 1 else ", ".join(map(cell_text, parts)))
+    return scenarios, labels
 
 
 def table_scenarios(fit: Model, var: Any, values: Any) -> tuple[list[Scenario], list[Any]]:
     """PROB_TABLE's scenarios, and what its Value column shows for each."""
-    scenarios, shown = [], []
-    for variables, typed in _table_rows(fit, var, values):
-        scenarios.append(tuple(map(change_of, variables, typed)))
-        shown.append(_shown_values(variables, scenarios[-1], typed))
-    return side_by_side(fit, scenarios), shown
+    scenarios, labels = _labelled(_table_rows(fit, var, values))
+    return side_by_side(fit, scenarios), labels
 
 
 def compared_scenarios(
@@ -109,6 +105,4 @@ def compared_scenarios(
     grid = arguments.cells(value, name)
     if grid.size == 1 and cell_text(grid.flat[0]).strip().lower() == "observed":
         grid = np.repeat(grid, len(variables))
-    rows, _ = _value_rows(variables, grid, name)
-    scenarios = scenarios_of(variables, grid, name)
-    return scenarios, [_shown_values(variables, *pair) for pair in zip(scenarios, rows, strict=True)]
+    return _labelled((variables, row) for row in _value_rows(variables, grid, name))

@@ -43,7 +43,7 @@ def avg_prob(data: Any, var: Any, value: Any, show: Any = None, where: Any = Non
     With several names in var, each row of value is one scenario.
     """
     fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
-    scenarios, shape = shaped_scenarios(fit, var, value, "value")
+    scenarios, shape = shaped_scenarios(fit, var, value)
     return shown_numbers(fit, average(fit, scenarios, rows_where(fit, where)), shown).reshape(shape)
 
 
@@ -137,7 +137,7 @@ def logit_predict(data: Any, rows: Any = None, show: Any = None) -> RowValues:
 def prob_at(data: Any, var: Any, value: Any, show: Any = None) -> Floats:
     """The probability for one profile: these values, other numbers at their means, categories at shares."""
     fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
-    scenarios, shape = shaped_scenarios(fit, var, value, "value")
+    scenarios, shape = shaped_scenarios(fit, var, value)
     return shown_numbers(fit, at_profiles(fit, scenarios), shown).reshape(shape)
 
 
