@@ -21,18 +21,13 @@ _CLOCK = r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:\.[0-9]+)?))? ?([ap]m)?(?:z|[-
 _DATE = re.compile(rf"(?:[a-z]+day, )?{_PART}([-/., ]{{1,2}}){_PART}[-/., ]{{1,2}}{_PART}(?:,?[ t]{_CLOCK})?")
 
 
-def _year(text: str) -> int:
-    """The full year. Two digits run from 1930 to 2029, as Excel reads them."""
-    if len(text) == 4:
-        return int(text)
-    return int(text) + (2000 if int(text) < 30 else 1900)
-
-
 def _day(year: str, month: str, day: str) -> float:
+    """The serial number, or NaN. A year of two digits runs from 1930 to 2029, as Excel reads it."""
     named = [number for number, name in enumerate(_MONTHS, 1) if name.startswith(month)]
     with suppress(ValueError):
         if len(year) in (2, 4) and len(day) <= 2:
-            return serial_number(date(_year(year), named[0] if named else int(month), int(day)))
+            century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900
+            return serial_number(date(century + int(year), named[0] if named else int(month), int(day)))
     return np.nan
 
 

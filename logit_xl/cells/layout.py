@@ -141,14 +141,12 @@ def _is_odd(column: RawColumn, row: int, above: Integers) -> bool:
 
 
 def _shows_a_total(column: RawColumn, row: int, above: Integers) -> bool:
-    """Whether the cell's number is odd, or is near the column's sum or beyond it."""
-    if not _is_number(column.cell(row)):
-        return False
+    """Whether the cell's number is odd, is its column's only fraction, or is near its sum or beyond it."""
     amounts = _amounts(column)
     own, parts = amounts[row], amounts[above]
-    total = np.nansum(parts)
-    is_sum = math.isclose(own, total, rel_tol=0.01, abs_tol=1e-9) or own > np.nansum(np.abs(parts))
-    return (is_sum and own not in parts) or _is_odd(column, row, above)
+    is_sum = math.isclose(own, np.nansum(parts), rel_tol=0.01, abs_tol=1e-9) or own > np.nansum(np.abs(parts))
+    is_mean = own % 1 > 0 and not (parts % 1 > 0).any()
+    return (is_sum and own not in parts) or is_mean or _is_odd(column, row, above)
 
 
 def _has_a_level(column: RawColumn, row: int, above: Integers) -> bool:
@@ -162,12 +160,6 @@ def _has_a_level(column: RawColumn, row: int, above: Integers) -> bool:
     return bool(alike.any() and not alike.all() and not _names_a_total(str(cell)))
 
 
-def _is_a_mean(column: RawColumn, row: int, above: Integers) -> bool:
-    """Whether the cell holds its column's only fraction."""
-    amounts = _amounts(column) % 1 if _is_number(column.cell(row)) else np.zeros(row + 1)
-    return bool(amounts[row] > 0) and not (amounts[above] > 0).any()
-
-
 def _is_vast(column: RawColumn, row: int, above: Integers) -> bool:
     amounts = np.abs(_amounts(column))
     return bool(amounts[row] > 2 * np.nanmax(amounts[above], initial=0))
@@ -178,9 +170,10 @@ def _is_a_case(label: str, columns: Sequence[RawColumn], row: int, above: Intege
     is_name, is_apart = name_key(label) in _ALSO_A_NAME, row > above[-1] + 1
     if is_apart and not is_name:
         return False
-    if any(_shows_a_total(column, row, above) or _is_a_mean(column, row, above) for column in columns):
+    numeric = [column for column in columns if _is_number(column.cell(row))]
+    if any(_shows_a_total(column, row, above) for column in numeric):
         return False
-    vast = [_is_vast(column, row, above) for column in columns if _is_number(column.cell(row))]
+    vast = [_is_vast(column, row, above) for column in numeric]
     if any(_has_a_level(column, row, above) for column in columns):
         return not any(vast)
     # With only numbers to go by, a Total may hold rates or means, which look like the rest.

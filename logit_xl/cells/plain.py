@@ -73,12 +73,10 @@ def _as_amounts(table: Table, name: str, raw: RawColumn, keep_signs: bool = True
         return {}
     if not all(FIRST_SURE_DAY <= day < LAST_DAY for day in days.values()):
         return {}
-    return {
-        **numbers,
-        **{
-            text: from_serial_number(x) if x % 1 else from_serial_number(x).date() for text, x in days.items()
-        },
-    }
+    changes: Changes = {**numbers}
+    for text, day in days.items():
+        changes[text] = from_serial_number(day) if day % 1 else from_serial_number(day).date()
+    return changes
 
 
 def _is_category(raw: RawColumn, changes: Changes) -> bool:
@@ -100,11 +98,16 @@ def _as_spelled(table: Table, name: str, raw: RawColumn) -> Changes:
     return {**read} if read.items() <= numbers.items() else {}
 
 
-def _reading(texts: Sequence[str], decimal_commas: bool) -> Floats:
-    try:
-        return read_numbers(texts, decimal_commas)
-    except AmbiguousTextError:
-        return np.empty(0)
+def _reads_alike(texts: Sequence[str]) -> bool:
+    """Whether it makes no difference to these texts that another column has decimal commas."""
+
+    def reading(commas_nearby: bool) -> Floats:
+        try:
+            return read_numbers(texts, commas_nearby)
+        except AmbiguousTextError:
+            return np.empty(0)
+
+    return np.array_equal(reading(True), reading(False), equal_nan=True)
 
 
 def _keep_decimal_mark(table: Table, changes: list[Changes], order: list[int]) -> None:
@@ -114,13 +117,7 @@ def _keep_decimal_mark(table: Table, changes: list[Changes], order: list[int]) -
         for raw, changed in zip(table.columns, changes, strict=True)
     ]
     commas = table.decimal_commas
-    if uses_decimal_commas(left) == commas:
-        return
-    if all(
-        np.array_equal(_reading(texts, True), _reading(texts, False), equal_nan=True)
-        for texts in left
-        if texts
-    ):
+    if uses_decimal_commas(left) == commas or all(map(_reads_alike, filter(None, left))):
         return
     witnesses = (j for j in order if uses_decimal_commas([*left, table.columns[j].texts]) == commas)
     witness = next(witnesses, None)

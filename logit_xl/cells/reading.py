@@ -35,12 +35,7 @@ _LONGEST_OPTION = 400  # characters that a message shows
 
 
 def _finish_numbers(
-    table: Table,
-    name: str,
-    values: Floats,
-    missing: Sequence[MissingCode],
-    is_date: bool,
-    notes: Sequence[str] = (),
+    table: Table, name: str, values: Floats, missing: Sequence[MissingCode], is_date: bool
 ) -> Column:
     found = {code.typed: values == code.number for code in missing if code.number is not None}
     unmatched = tuple(
@@ -53,8 +48,8 @@ def _finish_numbers(
         raise LogitError(
             table.place(name, huge[0]), f" holds {values[huge[0]]:g}, which is too large to use."
         )
-    dated = ("Dates are counted in days.",) if is_date else ()
-    return Column(name, values, None, is_date, (*notes, *dated), complete, unmatched=unmatched)
+    notes = ("Dates are counted in days.",) if is_date else ()
+    return Column(name, values, None, is_date, notes, complete, unmatched=unmatched)
 
 
 def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers, counts: Integers) -> Column:
@@ -192,10 +187,10 @@ def typed_column(
             replace(code, number=None) if spelled and is_padded(code.typed) else code for code in matches
         ]
     values = np.where(raw.codes < 0, raw.numbers, np.append(numbers, np.nan)[raw.codes])
-    notes = []
+    column = _finish_numbers(table, name, values, matches, has_dates or raw.has_dates)
     if converted := int(counts[~np.isnan(numbers)].sum()):
-        notes.append(f"Read {counted(converted, 'text cell')} as {'dates' if has_dates else 'numbers'}.")
-    column = _finish_numbers(table, name, values, matches, has_dates or raw.has_dates, notes)
+        note = f"Read {counted(converted, 'text cell')} as {'dates' if has_dates else 'numbers'}."
+        column = replace(column, notes=(note, *column.notes))
     if not real:
         return column
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -270,15 +270,15 @@ def _refuse_combinations(given: dict[str, Any], options: Options) -> None:
         )
 
 
-def with_defaults(options: Options, given: Iterable[str] = ()) -> Options:
-    """Fill in the options that depend on others."""
-    designed = options.is_survey or options.cluster is not None
-    defaults: dict[str, Any] = {
-        "link": _LINKS[options.family][0],
-        "se": "robust" if designed or options.family == "poisson" else "model",
+def _defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """The defaults that depend on other options."""
+    family = given.get("family", "binomial")
+    designed = not given.keys().isdisjoint((*_DESIGN, "cluster"))
+    return {
+        "link": _LINKS[family][0],
+        "se": "robust" if designed or family == "poisson" else "model",
         "covariates": "sampled" if designed else "fixed",
     }
-    return replace(options, **{name: defaults[name] for name in defaults.keys() - set(given)})
 
 
 def option_name(typed: str) -> str:
@@ -324,9 +324,8 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     for typed, text in pairs:
         name, column, text = option_name(typed), option_column(typed), tidy(text)
         if name not in NAMES:
-            raise LogitError(
-                f"There is no option {quoted(typed.partition('(')[0])}. {suggestion(name, NAMES)}"
-            )
+            unknown = typed.partition("(")[0]
+            raise LogitError(f"There is no option {quoted(unknown)}. {suggestion(name, NAMES)}")
         column = None if column is None else table.name(column)
         if name == "missing":
             codes = _missing_codes(column, text)
@@ -349,14 +348,13 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         given["replicate type"] = "fay"
     if "replicates" in given:
         given["replicates"] = tuple(name for name in given["replicates"] if name != given.get("weights"))
-    fields = {name.replace(" ", "_"): value for name, value in given.items()}
-    fields |= {
-        "references": tuple(by_column["reference"].items()),
-        "levels": tuple(by_column["levels"].items()),
-        "missing": tuple(missing),
-        "all_real": tuple(all_real),
-        "strictly_binomial": given.get("se") == "model",
-    }
-    options = with_defaults(Options(**fields), given)
+    options = Options(
+        references=tuple(by_column["reference"].items()),
+        levels=tuple(by_column["levels"].items()),
+        missing=tuple(missing),
+        all_real=tuple(all_real),
+        strictly_binomial=given.get("se") == "model",
+        **{name.replace(" ", "_"): value for name, value in (_defaults(given) | given).items()},
+    )
     _refuse_combinations(given, options)
     return options

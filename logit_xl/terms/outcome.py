@@ -37,12 +37,11 @@ def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError
         f"{listed(map(quoted, labels))}. "
     )
     codes = non_answers(labels)
-    rarest = int(np.argsort(-counts, kind="stable")[2])
-    if len(values) - len(codes) == 2:
-        rarest = labels.index(codes[0])
+    has_two_answers = len(values) - len(codes) == 2
+    rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
     cell = table.place(None, rows[first[rarest]])
     found: list[Part] = [problem, cell, f" holds {quoted(column.label(values[rarest]))}. "]
-    if len(values) - len(codes) == 2:
+    if has_two_answers:
         choice = as_missing(column.name, codes)
         return LogitError(*found, "To leave such rows out, add the option ", choice, ".", column=column.name)
     if column.levels:

@@ -37,6 +37,7 @@ class Sample:
     outcome: Floats = field(default_factory=lambda: np.empty(0))
     coding: Coding | None = None
     event: str = ""  # such as "chd = 1"
+    _used: dict[str, Column] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -57,10 +58,6 @@ class Sample:
     @cached_property
     def _is_whole_table(self) -> bool:
         return len(self) == len(self.table) and not self.left_out and self.rows[-1] == len(self) - 1
-
-    @cached_property
-    def _used(self) -> dict[str, Column]:
-        return {}
 
     def used(self, name: str) -> Column:
         """A column in the sample's rows."""
@@ -107,10 +104,6 @@ def require_amounts(table: Table, column: Column, what: str, whole: bool = False
         raise LogitError(cell, f" holds {column.values[wrong[0]]:g}, but {what} must be {rule}.")
 
 
-def _spellings(table: Table, name: str, rows: Integers) -> tuple[str, ...]:
-    return tuple(text for text, _ in Counter(map(table.raw(name).shown, rows[:1000])).most_common())
-
-
 def select_rows(
     table: Table,
     column: Callable[[str], Column],
@@ -125,8 +118,8 @@ def select_rows(
     def leave(unwanted: Mask, reason: Reason, subject: str = "") -> None:
         if (rows := np.flatnonzero(unwanted & keep)).size:
             keep[rows] = False
-            spellings = _spellings(table, subject, rows) if reason is Reason.MISSING else ()
-            left_out.append(LeftOut(reason, rows, subject, spellings))
+            cells = Counter(map(table.raw(subject).shown, rows[:1000]) if reason is Reason.MISSING else ())
+            left_out.append(LeftOut(reason, rows, subject, tuple(text for text, _ in cells.most_common())))
 
     if options.subpop:
         leave(evaluate(options.subpop, column) != 1, Reason.OUTSIDE_SUBPOPULATION, str(options.subpop))

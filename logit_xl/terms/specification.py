@@ -20,6 +20,7 @@ from logit_xl.language.model import Atom, ModelFormula, Term
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.libraries import unique
+from logit_xl.terms.amounts import factors_in
 from logit_xl.terms.pieces import Kind, Piece, Regressor
 from logit_xl.terms.sample import Sample
 
@@ -85,10 +86,6 @@ class Variable(Predictor):
             values, np.ones(len(values)) if self.counts is None else self.counts, np.array(fractions)
         )
 
-    def without_rows(self) -> Predictor:
-        column = Column(self.name, np.empty(0), self.column.levels, self.column.is_date)
-        return Predictor(column, self.levels, self.reference)
-
 
 @dataclass(frozen=True, eq=False)
 class Specification:
@@ -133,7 +130,11 @@ class ModelFrame:
 def framed(
     terms: Sequence[Term], regressors: Sequence[Regressor], variables: Mapping[str, Variable], sample: Sample
 ) -> ModelFrame:
-    predictors = {name: variable.without_rows() for name, variable in variables.items()}
+    """The sample's variables, with a specification that keeps their labels and none of their rows."""
+    predictors = {}
+    for name, one in variables.items():
+        labels = Column(one.name, np.empty(0), one.column.levels, one.column.is_date)
+        predictors[name] = Predictor(labels, one.levels, one.reference)
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
@@ -155,13 +156,10 @@ def _variable(
             )
         return Variable(column, counts=sample.counts)
     levels = np.sort(unique(column.values))
-    if len(levels) > limits.LEVELS:
-        problem = (
-            f"Too many levels in column {quoted(name)}: {len(levels):,}, and the limit is {limits.LEVELS:,}."
-        )
-    else:
-        problem = f"Column {quoted(name)} has {len(levels):,} levels in {counted(sample.cases, 'row')}."
-    if len(levels) > min(limits.LEVELS, max(20, sample.cases / 2)):
+    if (count := len(levels)) > min(limits.LEVELS, max(20, sample.cases / 2)):
+        problem = f"Column {quoted(name)} has {count:,} levels in {counted(sample.cases, 'row')}."
+        if count > (most := limits.LEVELS):
+            problem = f"Too many levels in column {quoted(name)}: {count:,}, and the limit is {most:,}."
         kept = tuple(term for term in formula.terms if all(atom.column != name for atom in term))
         example = f"{formula.outcome} ~ . - {as_typed(name)}"
         choice = Choice(str(replace(formula, terms=kept)), brief=f'"{example}"')
@@ -254,7 +252,7 @@ def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame
         raise LogitError(
             f"The option reference({unused}) names a column that is not a predictor in this model."
         )
-    factors = {atom.column for term in formula.terms for atom in term if atom.function == "factor"}
+    factors = factors_in(formula.terms)
     factors |= {name for name in formula.predictors if sample.table.raw(name).declared_levels}
     variables = {
         name: _variable(formula, sample, name, name in factors, references.get(name))
