@@ -183,3 +183,11 @@ def test_a_report_never_replaces_its_own_data():
 def test_new_lists_the_gallery():
     listed = {line.split()[0] for line in succeed("new").stdout.splitlines() if line}
     assert listed >= GALLERY.keys()
+
+
+def test_a_refusal_is_worded_where_numpy_is_broken():
+    program = "import sys; sys.modules['numpy'] = None; from logit_xl.cli import main; main()"
+    result = subprocess.run(
+        [sys.executable, "-c", program, "report", "--example", "stuff"], capture_output=True, text=True
+    )
+    assert result.stderr == 'Error: No example "stuff". Did you mean "staff"?\n'
