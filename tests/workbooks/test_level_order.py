@@ -95,3 +95,8 @@ def test_a_list_of_levels_longer_than_a_formula_is_written():
     names = [f"{letter} " + "word " * 700 + "end" for letter in "zyx"]
     succeed("report", written("parquet", names), "--model", "ill", "-o", "r.xlsx")
     assert probabilities("r.xlsx") == list(zip(names, [0.2, 0.5, 0.8], strict=True))
+
+
+def test_a_report_takes_no_log_of_a_category():
+    with pytest.raises(lx.LogitError, match="is a category"):
+        report_inputs(declared(["1", "2", "4"]), "ill ~ log(size)", None)

@@ -19,7 +19,7 @@ from logit_xl.tables.file_notes import file_notes
 from logit_xl.terms.amounts import amounts_in
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
-from logit_xl.terms.specification import expected_kinds
+from logit_xl.terms.specification import expected_kinds, learn
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.references import length_in_excel
 
@@ -50,6 +50,7 @@ def report_inputs(data: Any, model: str | None, options: Any) -> ReportInputs:
     if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
         # Some refusals rest on the file's labels, so they must be raised before those are gone.
         sample = draw_sample(table, formula, chosen, expected_kinds(formula, chosen))
+        learn(formula, sample, chosen)
         declared = [sample.column(name) for name in formula.predictors if table.raw(name).declared_levels]
         pairs += saved_weight_option(pairs, table)
         to_order = [one for one in declared if one.levels and one.name not in dict(chosen.levels)]
