@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from logit_xl import limits
-from logit_xl.cells.numbers import read_number
+from logit_xl.cells.numbers import looks_like_number, read_number
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, name_key, tidy
 from logit_xl.choices import Choice, typed_list
@@ -31,6 +31,8 @@ NAMES = (
     *_CHOICES, "level",
 )  # fmt: skip
 _IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
+# A semicolon in [brackets] ends no option. Nor does one in quotes, if they hold a whole value.
+_OPTION = rf"(?:\[[^\[\]]*\]|[=,>] *{_IN_QUOTES}(?=\s*(?:[,;+\n]|$|(?i:and|or) ))|[^;\n])+"
 _NONE, _NO_CODES = "none", "no codes"
 _LISTS = ("levels", "missing", "complete", "replicates")
 _WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
@@ -118,7 +120,7 @@ def split_options(text: str) -> list[tuple[str, str]]:
     """`a=1; b(x)=2` as names and values."""
     limits.require(len(text), limits.TEXT_LENGTH, "characters in the options", "Shorten them.")
     pairs = []
-    for part in filter(str.strip, re.findall(rf"(?:\[[^\[\]]*\]|[=,] *{_IN_QUOTES}|[^;\n])+", text)):
+    for part in filter(str.strip, re.findall(_OPTION, text)):
         found = re.fullmatch(r"([^=(]*(?:\((?:\[.*?\]|.*?)\) ?)?)=(.+)", tidy(part))
         if not found:
             hint = 'Write name=value, as in "weights=wt; link=probit"'
@@ -195,22 +197,28 @@ def _listed_columns(text: str, table: Table) -> tuple[str, ...]:
     scanner = Scanner(text, table.names, "option complete")
     names: list[str] = []
     while not names or scanner.take("[,+]"):
-        in_quotes = scanner.take(_IN_QUOTES)
-        names.append(table.name(_unquoted(in_quotes)) if in_quotes else scanner.header())
+        typed = scanner.known_header() or _unquoted(scanner.take(_IN_QUOTES) or "")
+        names.append(table.name(typed or scanner.header()))
     if scanner.rest:
         raise scanner.error("a comma between columns")
     return tuple(names)
 
 
-def _missing_codes(column: str | None, text: str) -> tuple[str, ...]:
-    codes = tuple(_values(text))
+def _missing_codes(column: str | None, text: str, table: Table) -> tuple[str, ...]:
+    """The codes. Numbers in one pair of quotes, as in "9, 99", are a list unless some cell holds a list."""
+    codes, inside = _values(text), _values(_unquoted(text))
+    if len(inside) > len(codes) == 1 and all(map(looks_like_number, inside)):
+        labels = (cell for raw in ([table.raw(column)] if column else table.columns) for cell in raw.texts)
+        has_lists = any("," in label and not looks_like_number(label) for label in labels)
+        if not has_lists and not looks_like_number(codes[0]):  # "9,99" has a decimal comma
+            codes = inside
     for code in codes:
         if column is None and (number := read_number(code)) is not None and number >= 0:
             raise LogitError(
                 f"missing={code} would blank a real {code} in every column. "
                 f"Name the column, as in missing(Q1)={code}."
             )
-    return codes
+    return tuple(codes)
 
 
 def _levels(column: str, text: str) -> tuple[str, ...]:
@@ -328,7 +336,7 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
             raise LogitError(f"There is no option {quoted(unknown)}. {suggestion(name, NAMES)}")
         column = None if column is None else table.name(column)
         if name == "missing":
-            codes = _missing_codes(column, text)
+            codes = _missing_codes(column, text, table)
             if column and (said := {no_codes(table, column), _NO_CODES} & set(map(name_key, codes))):
                 all_real.append(column)
                 codes = tuple(code for code in codes if name_key(code) not in said)

@@ -111,3 +111,30 @@ def test_other_rows_are_matched_by_name():
 )
 def test_refusals(model, options, named):
     assert_refused(named, by=lambda: lx.logit_model(sizes().assign(n=[1, 2] * 15), model, options))
+
+
+def test_an_inch_mark_or_an_apostrophe_opens_no_quotation():
+    options = 'reference(size)=7"; missing(size)=5", Don\'t know; link=logit'
+    assert odds_ratios(sizes('5"', '7"', "6' tall"), options) == pytest.approx([4])
+
+
+def test_a_quote_left_open_does_not_swallow_the_next_option():
+    options = 'missing(size)="none; reference(size)=Medium; missing(size)="Low"'
+    assert odds_ratios(sizes(), options) == pytest.approx([4])
+
+
+def test_a_condition_may_quote_a_semicolon():
+    options = 'subpop=size <> "a; b" and size <> "a; b"; link=logit'
+    assert odds_ratios(sizes("a; b", "e", "f"), options) == pytest.approx([4])
+
+
+def test_numbers_in_one_pair_of_quotes_are_a_list_unless_they_are_a_label():
+    model = lx.logit_model(sizes(1, 2, 3), "ill ~ 1", 'missing(size)="1, 2"; complete=size')
+    assert lx.logit_predict(model)[-1] == pytest.approx(0.8)
+    assert odds_ratios(sizes("1, 2", "1", "2"), 'missing(size)="1, 2"') == pytest.approx([4])
+
+
+def test_a_header_may_begin_with_a_quote():
+    data = sizes().assign(**{'"Big" one': [None, *range(29)]})
+    model = lx.logit_model(data, MODEL, 'complete="Big" one')
+    assert lx.logit_predict(model)[1] == pytest.approx(1 / 9)
