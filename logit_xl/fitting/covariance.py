@@ -1,6 +1,6 @@
 """The covariance of the coefficients, kept as a square root so that badly scaled columns lose no digits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from logit_xl.fitting.dispersion import Dispersion, dispersion_of
 from logit_xl.fitting.glm import Gaussian
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import inverse_root
-from logit_xl.fitting.replicates import Replicates, plan_replicates, refit, replicate_weights
+from logit_xl.fitting.replicates import Replicates, refit_replicates
 from logit_xl.fitting.sandwich import Units, sampling_units
 from logit_xl.language.options import Options
 from logit_xl.libraries import ndtr, ndtri, stdtr, stdtrit
@@ -56,31 +56,6 @@ def _root_of(deviations: Floats) -> Floats:
     return scale[:, None] * axes * np.sqrt(np.where(sizes > 1e-14, sizes, 0))
 
 
-def _by_replication(
-    likelihood: Likelihood,
-    at: Floats,
-    inverse: Floats,
-    rows: slice | Integers,
-    sample: Sample,
-    options: Options,
-) -> Covariance:
-    plan, to_raw = plan_replicates(sample, options), likelihood.to_raw
-    refits = np.array(
-        [
-            refit(replace(likelihood, weights=replicate_weights(sample, name)[rows]), at, name)
-            for name in plan.names
-        ]
-    )
-    root = to_raw @ _root_of((refits - at).T * np.sqrt(plan.factors))
-    return Covariance(
-        root,
-        to_raw,
-        inverse,
-        plan.degrees_of_freedom,
-        replicates=replace(plan, coefficients=refits @ to_raw.T),
-    )
-
-
 def _require_variation_between_units(to_raw: Floats, influence: Floats, deviations: Floats) -> None:
     within, between = (np.linalg.norm(to_raw @ _root_of(part), axis=1) for part in (influence, deviations))
     if (between < 1e-6 * within).any():
@@ -102,7 +77,9 @@ def estimate_covariance(
     to_raw, root = likelihood.to_raw, inverse_root(information)
     inverse, freedom, units, deviations = root @ root.T, np.inf, None, None
     if options.replicates:
-        return _by_replication(likelihood, at, inverse, rows, sample, options)
+        refits = refit_replicates(likelihood, at, rows, sample, options)
+        root = _root_of((refits.coefficients - at).T * np.sqrt(refits.factors))
+        return Covariance(to_raw @ root, to_raw, inverse, refits.degrees_of_freedom, replicates=refits)
     if isinstance(likelihood.family, Gaussian):
         freedom = sample.cases - likelihood.design.rank
         root = root * np.sqrt(np.divide(-2 * likelihood(at).value, freedom))

@@ -1,5 +1,6 @@
 """Firth's penalised likelihood, its profile, and the refitted intercept (FLIC) used for probabilities."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,10 +47,7 @@ class Penalised:
         likelihood = self.likelihood
         plain = likelihood.maximum().coefficients
         starts = (likelihood.null_coefficients(), plain / 2, plain)
-        peaks = (_climb(self, start, likelihood.column_scale) for start in starts)
-        return _require_converged(
-            max(peaks, key=lambda peak: peak.state.value if peak.converged else -np.inf)
-        )
+        return _highest_peak(self, starts, likelihood.column_scale)
 
     def holding(
         self, contrasts: Floats, values: Floats, near: Floats, information: Floats
@@ -61,14 +59,8 @@ class Penalised:
         origin = near + root @ axes[:, :held] @ np.linalg.solve(triangle[:held].T, values - contrasts @ near)
         directions = root @ axes[:, held:]
         column_scale = np.abs(directions * self.likelihood.column_scale[:, None]).max(axis=0)
-        best = _require_converged(
-            _climb(
-                restricted(self, origin, directions),
-                np.zeros(len(column_scale)),
-                column_scale,
-                tolerance=1e-5,
-            )
-        )
+        start = np.zeros(len(column_scale))
+        best = _highest_peak(restricted(self, origin, directions), [start], column_scale, tolerance=1e-5)
         at = origin + directions @ best.coefficients
         return at, self(at)
 
@@ -110,20 +102,20 @@ def _uphill(state: State) -> State:
     return state._replace(information=root @ root.T)
 
 
-def _climb(objective: Objective, start: Floats, column_scale: Floats, tolerance: float = 1e-9) -> Solution:
-    return maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
-
-
-def _require_converged(solution: Solution) -> Solution:
-    if not solution.converged:
+def _highest_peak(
+    objective: Objective, starts: Iterable[Floats], column_scale: Floats, tolerance: float = 1e-9
+) -> Solution:
+    peaks = [
+        maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
+        for start in starts
+    ]
+    if not (converged := [peak for peak in peaks if peak.converged]):
         raise LogitError("Firth's method did not converge, so there are no numbers to give. Use fewer terms.")
-    return solution
+    return max(converged, key=lambda peak: peak.state.value)
 
 
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:
     """The same slopes, with the intercept at which the probabilities average to the observed rate."""
     intercept = np.eye(len(coefficients))[:, :1]
-    shift = _require_converged(
-        _climb(restricted(likelihood, coefficients, intercept), np.zeros(1), np.ones(1))
-    )
+    shift = _highest_peak(restricted(likelihood, coefficients, intercept), [np.zeros(1)], np.ones(1))
     return coefficients + intercept @ shift.coefficients

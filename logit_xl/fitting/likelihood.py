@@ -59,8 +59,6 @@ class Likelihood:
     @cached_property
     def to_raw(self) -> Floats:
         """The matrix that turns these parameters into those of the regressors as they were given."""
-        if len(self.places) == 1:
-            return self.design.to_raw
         raw = self.family.places(len(self.design.regressors))
         matrix = np.zeros((raw.max() + 1, len(self.column_scale)))
         matrix[raw[:, :, None], self.places[:, None]] = self.design.to_raw

@@ -101,16 +101,6 @@ def _read_terms(terms: Sequence[str], headers: Sequence[str] | None) -> list[lis
     return parsed
 
 
-def _levels_by_column(parsed: list[list[Part]]) -> dict[str, list[str]]:
-    """The levels that the terms name in each column. A number column has none."""
-    levels: dict[str, list[str]] = {}
-    for atom, level in chain.from_iterable(parsed):
-        named = levels.setdefault(atom.column, [])
-        if level is not None:
-            named.append(level)
-    return levels
-
-
 def _refuse_repeats(regressors: Sequence[Regressor]) -> None:
     times = Counter(frozenset(regressor.pieces) for regressor in regressors)
     for regressor in regressors:
@@ -126,7 +116,9 @@ def published_model(
     has_data = table is not None
     table = replace(read_table([["unknown"], [0]]), names=(), columns=()) if table is None else table
     parsed = _read_terms([term for term, _, _ in rows], table.names if has_data else None)
-    levels = _levels_by_column(parsed)
+    levels: dict[str, list[str]] = {}  # those that the terms name; a number column has none
+    for atom, level in chain.from_iterable(parsed):
+        levels.setdefault(atom.column, []).extend([] if level is None else [level])
     expected: dict[str, Expected] = {name: "either" if found else "unknown" for name, found in levels.items()}
     column = column_reader(table, options, expected)
     sample = select_rows(table, column, list(levels) if has_data else [], options)

@@ -1,10 +1,10 @@
 """Replicate weights: V = Σᵣ factorᵣ (θᵣ - θ)², about the full-sample estimate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.language.options import Options
@@ -15,10 +15,9 @@ _ROUNDING = 1e-3  # in the ratio of two weights, which files often round
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
-    names: tuple[str, ...]
     factors: Floats
     degrees_of_freedom: float
-    coefficients: Floats | None = None  # raw, a row for each replicate
+    coefficients: Floats  # the design's own, a row for each replicate
 
 
 def replicate_weights(sample: Sample, name: str) -> Floats:
@@ -57,15 +56,15 @@ def _jackknife_strata(sample: Sample, options: Options, weights: Floats) -> list
     return strata
 
 
-def plan_replicates(sample: Sample, options: Options) -> Replicates:
+def _factors(sample: Sample, options: Options) -> tuple[Floats, int]:
+    """Each replicate's factor, and the degrees of freedom."""
     count, weights = len(options.replicates), sample.column(str(options.weights)).values
     for name in options.replicates:
         require_amounts(sample.table, sample.column(name), "replicate weights")
     _require_full_weights(sample, options, weights)
     if options.replicate_type != "jkn":
         factors = {"jk1": count - 1, "brr": 1, "fay": (1 - options.fay) ** -2, "sdr": 4}
-        factor = factors[str(options.replicate_type)]
-        return Replicates(options.replicates, np.full(count, factor / count), count - 1)
+        return np.full(count, factors[str(options.replicate_type)] / count), count - 1
     strata = _jackknife_strata(sample, options, weights)
     _, places, sizes = np.unique(strata, return_inverse=True, return_counts=True)
     if np.isnan(strata).any() or (sizes < 2).any():
@@ -74,14 +73,20 @@ def plan_replicates(sample: Sample, options: Options) -> Replicates:
             " a replicate for each of its PSUs. These weights do not show that. Add the strata option, or"
             " check the type."
         )
-    return Replicates(options.replicates, (1 - 1 / sizes)[places], count - len(sizes))
+    return (1 - 1 / sizes)[places], count - len(sizes)
 
 
-def refit(likelihood: Likelihood, start: Floats, name: str) -> Floats:
-    solution = likelihood.maximum(start)
-    if not solution.converged:
-        raise LogitError(
-            f"The model cannot be fitted with the replicate weight {quoted(name)}: a rare level may have no"
-            " rows or no events in it. Merge rare levels, or use the strata and psu options."
-        )
-    return solution.coefficients
+def refit_replicates(
+    likelihood: Likelihood, at: Floats, rows: slice | Integers, sample: Sample, options: Options
+) -> Replicates:
+    """The fit under each replicate weight. The likelihood has the sample's `rows`."""
+    (factors, freedom), refits = _factors(sample, options), []
+    for name in options.replicates:
+        solution = replace(likelihood, weights=replicate_weights(sample, name)[rows]).maximum(at)
+        if not solution.converged:
+            raise LogitError(
+                f"The model cannot be fitted with the replicate weight {quoted(name)}: a rare level may have"
+                " no rows or no events in it. Merge rare levels, or use the strata and psu options."
+            )
+        refits.append(solution.coefficients)
+    return Replicates(factors, freedom, np.array(refits))

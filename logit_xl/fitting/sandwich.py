@@ -46,11 +46,8 @@ class Units:
 
     def independent_moments(self, variances: Floats) -> tuple[float, float]:
         """tr(PD) and tr(PDPD), where t'Pt is the variance estimate and D has the totals' variances."""
-        share, sums, squares = (
-            self.centred / self.sizes,
-            self._by_stratum(variances),
-            self._by_stratum(variances**2),
-        )
+        share = self.centred / self.sizes
+        sums, squares = self._by_stratum(variances), self._by_stratum(variances**2)
         spread = (1 - 2 * share) * squares + (share * sums) ** 2
         return float(self.factors @ ((1 - share) * sums)), float(self.factors**2 @ spread)
 

@@ -7,7 +7,6 @@ Bell and McCaffrey's method. The rows of a unit share one correlation, as in Imb
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,40 +31,24 @@ class SandwichQuality(NamedTuple):
     unseen: float = 0.0  # the share of the variance in units that the fit passes right through
 
 
-@dataclass(frozen=True, eq=False)
 class WorkingModel:
     """The moments of each row's score under a fit with one linear predictor, but for separated rows."""
 
-    fit: Fit
-    covariance: Covariance
-    counts: Floats
-    weights: Floats
-    mean: Floats
-    case_information: Floats  # the variance of one case's ℓ'
-    score_factor: Floats  # ℓ' / (y - μ)
-
-    @cached_property
-    def is_binary(self) -> bool:
-        return bool(np.isin(self.fit.sample.outcome, (0, 1)).all())
-
-    @cached_property
-    def variance(self) -> Floats:
-        """The variance of wᵢ ℓᵢ'."""
-        return self.weights**2 / self.counts * self.case_information
-
-    @cached_property
-    def third_moment(self) -> Floats:
-        family = self.fit.family
-        asymmetry = 1 - 2 * self.mean if isinstance(family, Binomial) else float(isinstance(family, Poisson))
-        return self.variance * self.weights / self.counts * self.score_factor * asymmetry
-
-    @cached_property
-    def _information(self) -> Floats:
-        return self.weights * self.case_information
-
-    @cached_property
-    def _spread(self) -> Floats:
-        return self.weights * np.sqrt(self.case_information)
+    def __init__(self, fit: Fit, covariance: Covariance) -> None:
+        self.fit, self.covariance, family = fit, covariance, fit.family
+        self.counts, self.weights = fit.sample.counts[fit.rows], fit.likelihood.weights
+        eta = np.clip(fit.likelihood.design.times(fit.solution.coefficients), *fit.link.limits)
+        at_zero, at_one = (family.terms(eta, np.full(len(eta), y)) for y in (0.0, 1.0))
+        self.is_binary = bool(np.isin(fit.sample.outcome, (0, 1)).all())
+        self._mean = fit.link.mean(eta)
+        self._case_information = at_one.expected  # the variance of one case's ℓ'
+        self.score_factor = at_one.score - at_zero.score  # ℓ' / (y - μ)
+        self.variance = self.weights**2 / self.counts * self._case_information  # of wᵢ ℓᵢ'
+        asymmetry = 1 - 2 * self._mean if isinstance(family, Binomial) else float(isinstance(family, Poisson))
+        self.third_moment = self.variance * self.weights / self.counts * self.score_factor * asymmetry
+        self._information = self.weights * self._case_information
+        self._spread = self.weights * np.sqrt(self._case_information)
+        self._is_clustered = covariance.units is not None and covariance.units.of_row is not None
 
     @cached_property
     def _unit_of_row(self) -> Integers:
@@ -80,10 +63,10 @@ class WorkingModel:
     @cached_property
     def _correlation(self) -> float:
         """The mean product of two standardised residuals in one cluster or PSU."""
-        if self.covariance.units is None or self.covariance.units.of_row is None:
+        if not self._is_clustered:
             return 0.0
-        residuals = (self.fit.likelihood.outcome - self.mean) * self.score_factor
-        residuals /= np.sqrt(self.case_information) + 1e-300
+        residuals = (self.fit.likelihood.outcome - self._mean) * self.score_factor
+        residuals /= np.sqrt(self._case_information) + 1e-300
         sizes, totals = (np.bincount(self._unit_of_row, self.counts * part) for part in (1, residuals))
         squares, pairs = dot(self.counts, residuals**2), sizes @ (sizes - 1)
         if not (pairs and squares):
@@ -113,7 +96,7 @@ class WorkingModel:
     @cached_property
     def _terms_between_units(self) -> float:
         """How many terms' worth of information lies between the units, and not within them."""
-        if self.covariance.units is None or self.covariance.units.of_row is None:
+        if not self._is_clustered:
             return self.fit.rank
         information, units = self._information, np.unique(self._unit_of_row)
         (totals,) = self._totals(units, information[None])
@@ -135,10 +118,10 @@ class WorkingModel:
     @cached_property
     def _replicate_shifts(self) -> Floats:
         """For each replicate, the share of each row's influence that goes into its deviation."""
-        plan = self.covariance.replicates
-        assert plan is not None
-        weights = np.array([replicate_weights(self.fit.sample, name)[self.fit.rows] for name in plan.names])
-        return (weights / self.weights - 1) * np.sqrt(plan.factors)[:, None]
+        fit, replicates = self.fit, self.covariance.replicates
+        assert replicates is not None
+        weights = np.array([replicate_weights(fit.sample, name)[fit.rows] for name in fit.options.replicates])
+        return (weights / self.weights - 1) * np.sqrt(replicates.factors)[:, None]
 
     def _of_replicates(self, loadings: Floats) -> SandwichQuality:
         shifts, design = self._replicate_shifts * loadings, self.fit.likelihood.design
@@ -183,9 +166,8 @@ class WorkingModel:
                 heavy = np.argpartition(variances * units.copies, -most)[-most:]
                 thin.setdefault(tuple(sorted(heavy.tolist())), []).append(place)
         for shared_units, places in thin.items():  # these estimates share one pass over those units' rows
-            for place, quality in zip(
-                places, self._after_fitting(loadings[places], units, np.array(shared_units)), strict=True
-            ):
+            qualities = self._after_fitting(loadings[places], units, np.array(shared_units))
+            for place, quality in zip(places, qualities, strict=True):
                 found[place] = quality
         return found
 
@@ -200,8 +182,4 @@ class WorkingModel:
 
 @once_per_model
 def working_model(fit: Fit, covariance: Covariance) -> WorkingModel:
-    likelihood, link = fit.likelihood, fit.link
-    eta = np.clip(likelihood.design.times(fit.solution.coefficients), *link.limits)
-    at_zero, at_one = (likelihood.family.terms(eta, np.full(len(eta), y)) for y in (0.0, 1.0))
-    counts, mean, factor = fit.sample.counts[fit.rows], link.mean(eta), at_one.score - at_zero.score
-    return WorkingModel(fit, covariance, counts, likelihood.weights, mean, at_one.expected, factor)
+    return WorkingModel(fit, covariance)

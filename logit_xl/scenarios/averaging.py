@@ -6,7 +6,7 @@ scenarios share one pass over the rows.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,6 @@ _MOST_AT_ONCE = 50
 class Batch:
     constants: Floats  # c, a row for each scenario
     values: Mapping[str, Any]  # the variables that make up u
-    size: int
     step: float = 0.0  # when not zero, `values` are complex and the slope of μ is averaged in place of μ
 
 
@@ -49,12 +48,6 @@ class Averages:
     sd: Floats
     at_limit: Floats  # the share of the rows that separation holds at 0 or 1
     gradient: Floats  # a row for each scenario
-
-
-def _blocks(fit: Model, batch: Batch) -> Iterator[tuple[slice, Any]]:
-    regressors = fit.specification.regressors
-    step = max(1024, _BLOCK_CELLS // max(len(batch.constants), len(regressors), 6))
-    return design_blocks(regressors, batch.values, batch.size, step, np.zeros(len(regressors)))
 
 
 def breaks_redundancy(fit: Model, block: Floats, constants: Floats | float = 1.0) -> Mask:
@@ -81,7 +74,7 @@ class _Sums:
     mean: Floats
     gradient: Floats
     at_limit: Floats
-    each: Floats | None  # every row's value, where that was asked for
+    each: Floats | None  # every row's value, where the covariates count as sampled
 
 
 class _Spread:
@@ -127,22 +120,20 @@ def _rows_at_limit(fit: Model, constants: Floats, block: Floats, sides: Floats, 
 
 
 def _sum_up(
-    fit: Model,
-    batch: Batch,
-    coefficients: Floats,
-    shares: Floats,
-    sides: Floats | None,
-    keep: bool = False,
-    spread: _Spread | None = None,
+    fit: Model, batch: Batch, coefficients: Floats, group: Group | None, spread: _Spread | None = None
 ) -> _Sums:
-    """Each scenario's average and its gradient. `sides` has each row's side under separation."""
-    family, constants, count = fit.family, batch.constants, len(batch.constants)
-    places = family.places(constants.shape[1])
-    weights = (constants * coefficients[places][:, None]).reshape(-1, constants.shape[1])
+    """Each scenario's average and its gradient. With no group, each scenario is one profile."""
+    shares, sides = np.ones(1) if group is None else group.shares, None
+    if fit.divergence:  # a profile is nobody's own row, so it has no side to stay on
+        sides = np.zeros(1) if group is None else fit.divergence.sides[group.rows]
+    family, regressors, constants = fit.family, fit.specification.regressors, batch.constants
+    places, count, size = family.places(len(regressors)), len(constants), len(shares)
+    weights = (constants * coefficients[places][:, None]).reshape(-1, len(regressors))
     shape = (len(places), count, -1)  # linear predictors × scenarios × rows
     mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(weights.shape)
-    each = np.empty((count, batch.size)) if keep else None
-    for rows, whole in _blocks(fit, batch):
+    each = np.empty((count, size)) if fit.covariance and fit.covariance.deviations is not None else None
+    at_once = max(1024, _BLOCK_CELLS // max(count, len(regressors), 6))
+    for rows, whole in design_blocks(regressors, batch.values, size, at_once, np.zeros(len(regressors))):
         block, share = np.ascontiguousarray(whole.real), shares[rows]
         _require_estimable(fit, constants, block, share)
         eta = product(weights, block).reshape(shape)
@@ -171,13 +162,6 @@ def _sum_up(
     return _Sums(mean, by_parameter(by_coefficient, places), at_limit, each)
 
 
-def _sides(fit: Model, group: Group | None) -> Floats | None:
-    """Each row's side under separation. A profile is nobody's own row, so it has none to stay on."""
-    if fit.divergence is None:
-        return None
-    return np.zeros(1) if group is None else fit.divergence.sides[group.rows]
-
-
 def _error_roots(fit: Model, batch: Batch, group: Group | None, sums: _Sums) -> Floats:
     """A row for each scenario, whose length is its SE, and whose differences give the SEs of differences."""
     covariance = fit.covariance
@@ -185,12 +169,13 @@ def _error_roots(fit: Model, batch: Batch, group: Group | None, sums: _Sums) -> 
         return np.full((len(sums.mean), 1), np.nan)
     if group is None or fit.options.covariates == "fixed":
         return sums.gradient @ covariance.root
-    if (plan := covariance.replicates) and plan.coefficients is not None:
+    if replicates := covariance.replicates:
         means = []
-        for name, coefficients in zip(plan.names, plan.coefficients, strict=True):
+        for name, coefficients in zip(fit.options.replicates, replicates.coefficients, strict=True):
             weights = replicate_weights(fit.sample, name)[group.rows]
-            means.append(_sum_up(fit, batch, coefficients, weights / weights.sum(), _sides(fit, group)).mean)
-        return (np.array(means) - sums.mean).T * np.sqrt(plan.factors)
+            reweighted = replace(group, shares=weights / weights.sum())
+            means.append(_sum_up(fit, batch, covariance.to_raw @ coefficients, reweighted).mean)
+        return (np.array(means) - sums.mean).T * np.sqrt(replicates.factors)
     # Row i's influence on m is sᵢ (μᵢ - m), plus the gradient times its influence on β.
     assert covariance.units and covariance.deviations is not None and sums.each is not None
     own = np.zeros((len(sums.mean), len(fit.sample)))
@@ -200,30 +185,21 @@ def _error_roots(fit: Model, batch: Batch, group: Group | None, sums: _Sums) -> 
     )
 
 
-def _lengths(rows: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
-
-
 def average_batches(
-    fit: Model,
-    batches: Iterable[tuple[list[int], Batch]],
-    count: int,
-    group: Group | None,
-    with_spread: bool = False,
+    fit: Model, batches: Iterable[Batch], count: int, group: Group | None, with_spread: bool = False
 ) -> Averages:
-    """The averages over a group, or else of profiles. Each batch comes with its places, scenario 0 first."""
-    shares = np.ones(1) if group is None else group.shares
-    keep = group is not None and fit.options.covariates == "sampled" and not fit.options.replicates
+    """The averages over a group, or else of profiles. The batches hold `count` scenarios, in order."""
     mean, se, from_first, with_first, lowest, highest, sd, at_limit = np.full((8, count), np.nan)
-    gradient, first = np.empty((count, len(fit.coefficients))), None
-    for places, batch in batches:
-        spread = _Spread(len(places)) if with_spread else None
-        sums = _sum_up(fit, batch, fit.coefficients, shares, _sides(fit, group), keep, spread)
+    gradient, first, places = np.empty((count, len(fit.coefficients))), None, slice(0, 0)
+    for batch in batches:
+        places = slice(places.stop, places.stop + len(batch.constants))
+        spread = _Spread(len(batch.constants)) if with_spread else None
+        sums = _sum_up(fit, batch, fit.coefficients, group, spread)
         roots = _error_roots(fit, batch, group, sums)
         if first is None:
             first = roots[0]
         mean[places], at_limit[places], gradient[places] = sums.mean, sums.at_limit, sums.gradient
-        se[places], from_first[places] = _lengths(roots), _lengths(roots - first)
+        se[places], from_first[places] = np.linalg.norm(roots, axis=1), np.linalg.norm(roots - first, axis=1)
         with_first[places] = roots @ first
         if spread is not None and group is not None:
             lowest[places], highest[places] = spread.lowest, spread.highest
@@ -239,24 +215,24 @@ def _batch(fit: Model, settings: Sequence[Mapping[str, Any]], group: Group) -> B
     for j, regressor in enumerate(regressors):
         constants[:, j] = regressor.of(fixed)
     rest = [name for name in fit.variables if name not in fixed]
-    return Batch(constants, {name: first.get(name, group.values[name]) for name in rest}, len(group.shares))
+    return Batch(constants, {name: first.get(name, group.values[name]) for name in rest})
 
 
-def _batches(fit: Model, scenarios: Sequence[Scenario], group: Group) -> Iterator[tuple[list[int], Batch]]:
+def _batches(fit: Model, scenarios: Sequence[Scenario], group: Group) -> Iterator[Batch]:
     most = _MOST_AT_ONCE
     if fit.options.covariates == "sampled":  # then every row's value is kept for each scenario
         most = min(most, max(1, _HELD_CELLS // len(fit.sample)))
-    waiting: dict[int, dict[str, Any]] = {}
+    waiting: list[dict[str, Any]] = []
     for place, scenario in enumerate(scenarios):
         changed = changed_values(fit, scenario, group)
         alone = any(isinstance(values, np.ndarray) and values.ndim for values in changed.values())
-        if waiting and (alone or changed.keys() != waiting[place - 1].keys()):
-            yield list(waiting), _batch(fit, list(waiting.values()), group)
-            waiting = {}
-        waiting[place] = changed
+        if waiting and (alone or changed.keys() != waiting[-1].keys()):
+            yield _batch(fit, waiting, group)
+            waiting = []
+        waiting.append(changed)
         if alone or len(waiting) == most or place == len(scenarios) - 1:
-            yield list(waiting), _batch(fit, list(waiting.values()), group)
-            waiting = {}
+            yield _batch(fit, waiting, group)
+            waiting = []
 
 
 def require_size(count: int, rows: int) -> None:

@@ -28,10 +28,6 @@ def typical_values(fit: Model, group: Group) -> dict[str, float]:
     return means
 
 
-def share_of(piece: Piece, group: Group) -> float:
-    return dot(group.shares, piece.of(group.values[piece.variable]))
-
-
 def _profile_row(
     fit: Model, scenario: Scenario, typical: Group, shares: Mapping[Piece, float]
 ) -> list[float]:
@@ -59,14 +55,14 @@ def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
     require_size(len(scenarios), 1)
     group = group_of(fit, None)
     pieces = {piece for regressor in fit.specification.regressors for piece in regressor.pieces}
-    shares = {piece: share_of(piece, group) for piece in pieces if piece.kind == "level"}
+    shares = {p: dot(group.shares, p.of(group.values[p.variable])) for p in pieces if p.kind == "level"}
     start: dict[str, Any] = {name: np.float64(mean) for name, mean in typical_values(fit, group).items()}
     # A helper built on a level of an unnamed category is averaged over the rows, to give the level its share.
     for rule in helpers_of(fit).rules:
         start |= {s.name: group.values[s.name] for s in rule.sources if s.level is not None}
     typical = replace(group, values=start)
     rows = np.array([_profile_row(fit, scenario, typical, shares) for scenario in scenarios], dtype=float)
-    return average_batches(fit, [(list(range(len(rows))), Batch(rows, {}, 1))], len(rows), None)
+    return average_batches(fit, [Batch(rows, {})], len(rows), None)
 
 
 def _step(variable: Variable) -> float:
@@ -103,5 +99,4 @@ def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
         )
     step, moved = _step(variable), {**group.values, **following_slope(fit, variable, group).values}
     used = {name: moved[name] for name in fit.variables}
-    batch = Batch(np.ones((1, len(regressors))), used, len(values), step)
-    return average_batches(fit, [([0], batch)], 1, group)
+    return average_batches(fit, [Batch(np.ones((1, len(regressors))), used, step)], 1, group)
