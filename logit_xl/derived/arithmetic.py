@@ -20,7 +20,7 @@ class Curve(Rule):
 
     weights: tuple[float, ...] = (0.0, 1.0)
     centre: float = 0.0  # of the first source, so that its powers keep their digits
-    span: tuple[float, float] | None = None  # of a lone source, if the curve only rises or only falls there
+    span: tuple[float, float] = (0.0, 0.0)  # of the first source
 
     degree: ClassVar[int] = 1
     function: ClassVar[str] = ""  # as a model writes it
@@ -35,22 +35,22 @@ class Curve(Rule):
         parts = zip(self.weights[1:], self.basis(self.inputs(columns), self.centre), strict=True)
         return sum((weight * feature for weight, feature in parts), self.weights[0])
 
-    def inverse(self, wanted: Any) -> Any:
-        return None if self.span is None else self._solve(wanted, *self.span)
-
-    def _solve(self, wanted: Any, low: float, high: float) -> Any:
-        curve = np.polynomial.Polynomial(self.weights)
-        x = (low + high) / 2 - self.centre + 0 * wanted
-        for _ in range(1 if self.degree == 1 else _NEWTON_STEPS):
-            x = x - (curve(x) - wanted) / curve.deriv()(x)
-        size = abs(curve(high - self.centre) - curve(low - self.centre))
-        return np.where(np.abs(curve(x) - wanted) <= 1e-9 * size, x + self.centre, np.nan)[()]
-
     def term(self) -> tuple[Atom, ...]:
         return tuple(Atom(name, self.function, self.degree) for name in self.names)
 
 
 class Power(Curve):
+    def inverse(self, wanted: Any) -> Any:
+        """By Newton's method, if the curve only rises or only falls over the span."""
+        curve, seen = np.polynomial.Polynomial(self.weights), np.linspace(*self.span, 50) - self.centre
+        rises = np.diff(curve(seen))
+        if not ((rises > 0).all() or (rises < 0).all()):
+            return None
+        x = sum(self.span) / 2 - self.centre + 0 * wanted
+        for _ in range(1 if self.degree == 1 else _NEWTON_STEPS):
+            x = x - (curve(x) - wanted) / curve.deriv()(x)
+        return np.where(np.abs(curve(x) - wanted) <= 1e-9 * abs(rises.sum()), x + self.centre, np.nan)[()]
+
     def recentred(self, centre: float) -> Rule:
         shifted = np.polynomial.Polynomial([centre - self.centre, 1])
         moved = np.polynomial.Polynomial(self.weights)(shifted).coef
@@ -78,7 +78,7 @@ class Log(Curve):
     def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         return [np.log(inputs[0] + cls.offset)]
 
-    def _solve(self, wanted: Any, low: float, high: float) -> Any:
+    def inverse(self, wanted: Any) -> Any:
         return np.exp((wanted - self.weights[0]) / self.weights[1]) - self.offset
 
 
@@ -93,7 +93,7 @@ class SquareRoot(Curve):
     def basis(cls, inputs: list[Any], centre: Any) -> list[Any]:
         return [np.sqrt(inputs[0])]
 
-    def _solve(self, wanted: Any, low: float, high: float) -> Any:
+    def inverse(self, wanted: Any) -> Any:
         root = (wanted - self.weights[0]) / self.weights[1]
         return np.where(np.real(root) >= 0, root * root, np.nan)[()]
 

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from logit_xl.arrays import Floats, has_two_values
+from logit_xl.arrays import Floats, Integers, Mask, has_two_values
 from logit_xl.derived.arithmetic import Copy, Curve, Interaction
 from logit_xl.derived.chance import CERTAIN, DOUBTFUL, log_orders
 from logit_xl.derived.predictors import distinct_rows, rounding, spread
@@ -50,28 +50,27 @@ class CurveFit:
     def scale(self) -> float:
         return spread(self.target)
 
-    @property
-    def is_exact(self) -> bool:
-        return bool(self.errors.max() < EXACT * self.target.std())
+    @cached_property
+    def points(self) -> Integers:
+        """A row for each distinct combination of the sources."""
+        return distinct_rows(self.inputs)
 
-    def errors_without_outliers(self) -> Floats:
-        """Every row's error from the curve through the nine rows in ten that lie nearest to it."""
+    def rows_not_typed_over(self, allowed: float) -> Mask | None:
+        """The rows that miss the curve through them by no more than this, if they are nine in ten."""
         errors = self.errors
         for _ in range(2):
             best = errors <= np.quantile(errors, 0.9)
             if (weights := least_squares(self.matrix[best], self.target[best])) is not None:
                 errors = np.abs(self.target - self.matrix @ weights)
-        return errors
+        agreeing = errors / self.scale <= allowed
+        is_varied = len(np.unique(self.target[agreeing])) >= _SPARE_IF_ROUNDED
+        return agreeing if is_varied and agreeing.mean() >= 0.9 else None
 
     def rule(self) -> Curve | None:
         """The curve: certain where every row agrees to within rounding, and doubtful where they nearly do."""
         if (certain := self._certainty()) is None:
             return None
-        low, high = float(self.inputs[0].min()), float(self.inputs[0].max())
-        span = None
-        if len(self.inputs) == 1:
-            rises = np.diff(self.curve.values({self.curve.names[0]: np.linspace(low, high, 50)}))
-            span = (low, high) if (rises > 0).all() or (rises < 0).all() else None
+        span = float(self.inputs[0].min()), float(self.inputs[0].max())
         return replace(self.curve, certain=certain, span=span, miss=float(self.errors.mean() / self.scale))
 
     def _certainty(self) -> bool | None:
@@ -84,16 +83,16 @@ class CurveFit:
         # The rows that could have disagreed, less the numbers fitted. The commonest value counts little.
         alike = int(np.unique(self.target, return_counts=True)[1].max())
         spare = len(self.target) - alike - size + 2 * (isinstance(self.curve, Interaction) and alike > 2)
-        points = distinct_rows(self.inputs)
-        if not is_copy and self._is_saturated(self.matrix[points]):
-            return self._certainty_when_saturated(spare) if self.is_exact else None
-        if self.is_exact:
+        points, is_exact = len(self.points), self.errors.max() < EXACT * self.target.std()
+        if not is_copy and self._is_saturated():
+            return self._certainty_when_saturated(spare) if is_exact else None
+        if is_exact:
             return None if spare < 1 else is_copy or spare >= _SPARE_IF_EXACT
-        if len(points) >= 2 * size and spare >= _SPARE_IF_ROUNDED:
+        if points >= 2 * size and spare >= _SPARE_IF_ROUNDED:
             return self._certainty_when_rounded(spare)
         # With so few points, only a close agreement means anything.
-        closest = _SINGLE_PRECISION if is_copy else _NEAR ** max(1, 3 / max(len(points) - size, 1))
-        if len(points) > size and spare >= 1 and (worst < closest or self._is_centred()):
+        closest = _SINGLE_PRECISION if is_copy else _NEAR ** max(1, 3 / max(points - size, 1))
+        if points > size and spare >= 1 and (worst < closest or (not is_copy and self._is_plain(_NEAR))):
             return bool(worst < _SIX_DIGITS and spare >= _SPARE_IF_EXACT)
         return None
 
@@ -104,33 +103,29 @@ class CurveFit:
         left = 0 if weights is None else np.abs(self.target - line @ weights).mean()
         return bool(left > max(3 * self.errors.mean(), 1e-8 * self.target.std()))
 
-    @staticmethod
-    def _is_saturated(points: Floats) -> bool:
+    def _is_saturated(self) -> bool:
         """Whether some point has a weight to itself, so that the curve would pass through it anywhere."""
-        axes = np.linalg.qr(points / np.abs(points).max(axis=0))[0]
+        axes = np.linalg.qr(self.matrix[self.points] / np.abs(self.matrix).max(axis=0))[0]
         return bool((axes**2).sum(axis=1).max() > 1 - 1e-12)
 
-    def _misses_of_plain_curves(self) -> Floats:
-        """The worst error of each multiple of a bare power or product, taken about the usual origins."""
+    def _is_plain(self, allowed: float) -> bool:
+        """Whether a multiple of a bare power or product, about a usual origin, misses by less than this."""
         origins = [[x - at for at in (0, x.mean(), x.min(), (x.min() + x.max()) / 2)] for x in self.inputs]
         bare = np.array([math.prod(parts) ** self.curve.degree for parts in product(*origins)])
         targets = [self.target]
         if has_two_values(self.target):  # "one and not both" is a product of flags that are coded -1 and 1
             targets.append(self.target - (self.target.min() + self.target.max()) / 2)
         misses = [bare * (bare @ y / (bare**2).sum(axis=1))[:, None] - y for y in targets]
-        return np.abs(misses).max(axis=2) / self.scale
+        return bool((np.abs(misses).max(axis=2) / self.scale < allowed).any())
 
     def _certainty_when_saturated(self, spare: int) -> bool | None:
         """The verdict where the fit proves nothing, so that one fitted number must have been enough."""
-        if not (self._misses_of_plain_curves() < EXACT).any():
+        if not self._is_plain(EXACT):
             return None
         if not has_two_values(self.target):
             return True if spare >= 1 or not isinstance(self.curve, Interaction) else None
         evidence = log_orders(self.target) / 1.5  # there are many pairs of flags to try
         return evidence > CERTAIN if evidence > DOUBTFUL else None
-
-    def _is_centred(self) -> bool:
-        return not isinstance(self.curve, Copy) and bool((self._misses_of_plain_curves() < _NEAR).any())
 
     def _errors_are_smooth(self) -> bool:
         """Whether the errors change smoothly, as between two trends. Those of rounding jump about."""
@@ -146,8 +141,7 @@ class CurveFit:
             return True
         if misses.max() <= allowed and ((allowed < 0.1 and spare >= 50) if is_copy else allowed < 0.3):
             return is_copy or not self._errors_are_smooth()
-        agreeing = self.errors_without_outliers() / self.scale <= min(allowed, _SOURCE_ROUNDED) + EXACT
-        typed_over = agreeing.mean() >= 0.9 and len(np.unique(target[agreeing])) >= _SPARE_IF_ROUNDED
+        typed_over = self.rows_not_typed_over(min(allowed, _SOURCE_ROUNDED) + EXACT) is not None
         return False if typed_over or (not is_copy and misses.mean() < _NEAR) else None
 
 
@@ -161,6 +155,5 @@ def fit_curve(
     weights = least_squares(matrix, target)
     if weights is None or not target.std():
         return None
-    return CurveFit(
-        kind(helper, sources, weights=tuple(weights.tolist()), centre=centre), inputs, matrix, target
-    )
+    curve = kind(helper, sources, weights=tuple(weights.tolist()), centre=centre)
+    return CurveFit(curve, inputs, matrix, target)

@@ -42,10 +42,8 @@ def _off_and_on(variable: Variable) -> tuple[float, float]:
 
 def _share_a_stem(first: str, second: str) -> bool:
     """Whether two headers begin alike, as `race2` and `race3` do, and `is_male` and `is_smoker` do not."""
-    stems = [re.match(r"[^\W\d_]{3,}(?=[_.:=\d])", name.casefold()) for name in (first, second)]
-    return bool(
-        stems[0] and stems[1] and stems[0][0] == stems[1][0] and stems[0][0] not in ("has", "had", "was")
-    )
+    one, other = (re.match(r"[^\W\d_]{3,}(?=[_.:=\d])", name.casefold()) for name in (first, second))
+    return bool(one and other and one[0] == other[0] and one[0] not in ("has", "had", "was"))
 
 
 def _never_together(first: Mask, second: Mask) -> bool:
@@ -53,9 +51,10 @@ def _never_together(first: Mask, second: Mask) -> bool:
     return not (first[:500] & second[:500]).any() and not (first & second).any()
 
 
-def _evidence_apart(own: float, others: float, size: float) -> float:
-    """The evidence against `own` rows, placed at random, missing all of `others`."""
-    return log_choose(size, own) - log_choose(size - others, own)
+def _evidence_apart(on: Mapping[str, float], size: float, tries: int) -> dict[str, float]:
+    """For each flag, the evidence against the rows where it is on, placed at random, missing the others'."""
+    free = size - sum(on.values())
+    return {name: log_choose(size, k) - log_choose(free + k, k) - math.log(tries) for name, k in on.items()}
 
 
 class Flags:
@@ -69,7 +68,7 @@ class Flags:
         self._sizes = {name: [np.count_nonzero(x) for x in rows] for name, rows in self._rows.items()}
         self._counts = counts
 
-    def sets(self, names: Sequence[str]) -> Iterator[list[str]]:
+    def _sets(self, names: Sequence[str]) -> Iterator[list[str]]:
         """Groups of which no two are ever on together, each grown from its commonest flags."""
         ranked = sorted((name for name in names if name in self._rows), key=lambda n: -self._sizes[n][1])
         placed: set[str] = set()
@@ -85,9 +84,10 @@ class Flags:
             if len(members) > 1:
                 yield members
 
-    def is_complete(self, members: Sequence[str]) -> bool:
-        """Whether one of a set is on in every row, so that the set has no reference level."""
-        return sum(self._sizes[name][1] for name in members) == self._size
+    def in_complete_sets(self, names: Sequence[str]) -> set[str]:
+        """The flags of each set that has one on in every row, and so has no reference level."""
+        complete = (one for one in self._sets(names) if sum(self._sizes[n][1] for n in one) == self._size)
+        return {name for members in complete for name in members}
 
     def is_remainder(self, flag: str, others: Sequence[str]) -> bool:
         """Whether a flag is, in nearly every row, "none of" its siblings among these columns."""
@@ -106,13 +106,8 @@ class Flags:
         rows = cases = {name: float(self._sizes[name][side]) for name, side in sides.items()}
         if self._cases != self._size:
             cases = {name: dot(self._counts, self._rows[name][side] * 1.0) for name, side in sides.items()}
-        by_rows, by_cases = (
-            {
-                name: _evidence_apart(own, sum(on.values()) - own, size) - math.log(tries)
-                for name, own in on.items()
-            }
-            for on, size in ((rows, self._size), (cases, self._cases))
-        )
+        by_rows = _evidence_apart(rows, self._size, tries)
+        by_cases = _evidence_apart(cases, self._cases, tries)
         if sum(rows.values()) == self._size >= _FEWEST_ROWS_COVERED:
             return dict.fromkeys(sides, True)
         # Once there is a set, a rare flag that keeps clear of it needs less to be counted in.
@@ -122,7 +117,7 @@ class Flags:
     def exclusions(self, names: Sequence[str]) -> list[Exclusion]:
         """Every exclusion among these columns. Their headers can raise a doubt, and never settle one."""
         names = [name for name in names if name in self._rows]
-        groups = [(dict.fromkeys(one, 1), max(1, len(names) - len(one))) for one in self.sets(names)]
+        groups = [(dict.fromkeys(one, 1), max(1, len(names) - len(one))) for one in self._sets(names)]
         for pair, sides in product(combinations(names, 2), product((1, 0), repeat=2)):
             if _never_together(*(self._rows[name][side] for name, side in zip(pair, sides, strict=True))):
                 groups.append((dict(zip(pair, sides, strict=True)), math.comb(len(names), 2)))
@@ -133,12 +128,8 @@ class Flags:
                 is_alike = group[flag] and group[sibling] and _share_a_stem(flag, sibling)
                 is_suspect = is_alike and self._sizes[sibling][1] >= _RARE * self._size
                 if is_suspect or None not in (verdicts[flag], verdicts[sibling]):
-                    key = (
-                        flag,
-                        self._levels[flag][group[flag]],
-                        sibling,
-                        self._levels[sibling][1 - group[sibling]],
-                    )
+                    on, off = self._levels[flag][group[flag]], self._levels[sibling][1 - group[sibling]]
+                    key = flag, on, sibling, off
                     found[key] = found.get(key, False) or bool(verdicts[flag] and verdicts[sibling])
         ordered = sorted(found, key=lambda key: (names.index(key[0]), names.index(key[2])))
         return [Exclusion(*key, found[key]) for key in ordered]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-_COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)  # from the loosest binding to the tightest
+_COMPARISON, _SUM, _PRODUCT, FACTOR, _ATOM = range(5)  # from the loosest binding to the tightest
 _OPERATORS: dict[np.ufunc, tuple[str, int]] = {
     np.equal: ("=", _COMPARISON),
     np.greater: (">", _COMPARISON),
@@ -15,7 +15,7 @@ _OPERATORS: dict[np.ufunc, tuple[str, int]] = {
     np.subtract: ("-", _SUM),
     np.multiply: ("*", _PRODUCT),
     np.divide: ("/", _PRODUCT),
-    np.power: ("^", _POWER),
+    np.power: ("^", FACTOR),
 }
 # MAX and MIN would reduce a whole column to one number.
 _FUNCTIONS: dict[np.ufunc, str] = {
@@ -52,11 +52,6 @@ class Expression(NDArrayOperatorsMixin):
         sign, binding = _OPERATORS[ufunc]
         left, right = operand(inputs[0], max(binding, _SUM)), operand(inputs[1], binding + 1)
         return Expression(left + sign + right, binding)
-
-
-def factor(value: Expression) -> str:
-    """A value's text as one factor of a product."""
-    return operand(value, _POWER)
 
 
 def operand(value: Expression | float, binding: int = _ATOM) -> str:

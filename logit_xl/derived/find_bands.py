@@ -11,14 +11,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.chance import CERTAIN, DOUBTFUL, log_orders
-from logit_xl.derived.predictors import (
-    MOST_LEVELS,
-    Predictors,
-    is_measured,
-    representative_rows,
-    rounding,
-    spread,
-)
+from logit_xl.derived.predictors import MOST_LEVELS, Predictors, is_measured, representative, rounding, spread
 from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Bands, Cut, Grouping
 from logit_xl.terms.specification import Variable
@@ -97,8 +90,7 @@ def find_bands(predictors: Predictors, explained: Container[frozenset[str]]) -> 
     if predictors.counts.sum() < _FEWEST_CASES:
         return
     variables = list(predictors.variables.values())
-    few = representative_rows(list(predictors.columns.values()), 60)
-    glance = np.array([variable.column.values[few] for variable in variables])
+    glance = np.array(list(representative(predictors.columns, 60).values()))
     for source, seen in zip(variables, glance, strict=True):
         if not is_measured(source):
             continue
@@ -108,11 +100,8 @@ def find_bands(predictors: Predictors, explained: Container[frozenset[str]]) -> 
         for k in np.flatnonzero(is_orderly & ~moves[:, np.diff(seen[rough]) == 0].any(axis=1)).tolist():
             helper, runs = variables[k], np.count_nonzero(moves[k])
             plausible = runs < len(np.unique(glance[k])) + 1 or turns(glance[k, rough]) <= _MOST_TURNS
-            if (
-                helper is source
-                or frozenset((helper.name, source.name)) in explained
-                or not (runs and plausible)
-            ):
+            is_new = helper is not source and frozenset((helper.name, source.name)) not in explained
+            if not (is_new and runs and plausible):
                 continue
             points = graph(helper.column.values, source.column.values)
             if points and (rule := _rule(helper, source.name, *points, predictors)):

@@ -5,7 +5,7 @@ that it leaves, so does another.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.08  # of the remaining rows with its answer, that a condition m
 
 
 @dataclass(frozen=True, eq=False)
-class _Step:
+class Step:
     name: str
     side: int  # 1 for over a cut, -1 for under one, and 0 for among some levels
     answer: bool
@@ -34,10 +34,9 @@ def _meeting(x: Floats, side: int, against: Floats) -> Mask:
     return side * x > (side * against).max() if side else ~np.isin(x, against)
 
 
-def _best_step(columns: Mapping[str, Floats], categories: set[str], on: Mask, left: Mask) -> _Step | None:
+def _best_step(columns: Mapping[str, Floats], is_category: Mask, on: Mask, left: Mask) -> Step | None:
     """The condition that decides the largest share of the rows `left` with one answer."""
     names, numbers = list(columns), np.array([x[left] for x in columns.values()])
-    is_category = np.array([name in categories for name in names])
     options = []
     for answer in (True, False):
         own, against = numbers[:, on[left] == answer], numbers[:, on[left] != answer]
@@ -51,22 +50,24 @@ def _best_step(columns: Mapping[str, Floats], categories: set[str], on: Mask, le
     if share < _LEAST_SHARE:
         return None
     x = columns[names[k]]
-    return _Step(names[k], side, answer, _meeting(x, side, x[left & (on != answer)]))
+    return Step(names[k], side, answer, _meeting(x, side, x[left & (on != answer)]))
 
 
-def _answers(steps: Sequence[_Step], otherwise: bool, size: int) -> Mask:
+def _answers(steps: Sequence[Step], otherwise: bool, size: int) -> Mask:
     answers = np.full(size, otherwise)
     for step in reversed(steps):
         answers[step.meets] = step.answer
     return answers
 
 
-def _decision_list(columns: Mapping[str, Floats], categories: set[str], on: Mask) -> list[_Step]:
+def decision_list(columns: Mapping[str, Floats], on: Mask, predictors: Predictors) -> list[Step]:
     """Conditions that give every row's answer, none of them needless. Empty if there are none."""
-    steps: list[_Step] = []
+    variables = (predictors.variables[name] for name in columns)
+    is_category = np.array([bool(one.column.levels) and not one.two_valued for one in variables])
+    steps: list[Step] = []
     left = np.ones(len(on), dtype=bool)
     while on[left].any() and not on[left].all():
-        if len(steps) == _MOST_CONDITIONS or not (step := _best_step(columns, categories, on, left)):
+        if len(steps) == _MOST_CONDITIONS or not (step := _best_step(columns, is_category, on, left)):
             return []
         steps.append(step)
         left &= ~step.meets
@@ -77,14 +78,14 @@ def _decision_list(columns: Mapping[str, Floats], categories: set[str], on: Mask
     return steps
 
 
-def _deciding_rows(steps: Sequence[_Step], place: int) -> Mask:
+def _deciding_rows(steps: Sequence[Step], place: int) -> Mask:
     """The rows whose answer turns on one condition: they reach it, and those after it say otherwise."""
     step = steps[place]
     rows = _answers(steps[place + 1 :], not steps[-1].answer, len(step.meets)) != step.answer
     return rows & ~np.any([earlier.meets for earlier in steps[:place]], axis=0)
 
 
-def _condition(step: _Step, rows: Mask, predictors: Predictors) -> Beyond | Among:
+def _condition(step: Step, rows: Mask, predictors: Predictors) -> Beyond | Among:
     """The condition as narrowly as the rows that it decides can place it."""
     x = predictors.columns[step.name]
     inside, outside = x[rows & step.meets], x[rows & ~step.meets]
@@ -94,7 +95,7 @@ def _condition(step: _Step, rows: Mask, predictors: Predictors) -> Beyond | Amon
     return Beyond(step.name, Cut.between(float(lower.max()), float(upper.min()), spread(x)), step.side > 0)
 
 
-def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors) -> Rule | None:
+def _rule(helper: str, steps: Sequence[Step], on: Mask, predictors: Predictors) -> Rule | None:
     """The rule, if each condition foretells more than it took to choose its column, and cut or levels."""
     names = list(dict.fromkeys(step.name for step in steps))
     counted = np.zeros(len(on))
@@ -124,44 +125,24 @@ def _rule(helper: str, steps: Sequence[_Step], on: Mask, predictors: Predictors)
     return Criteria(helper, tuple(sources), conditions=answers, levels=predictors.variables[helper].span)
 
 
-def _categories(names: Sequence[str], predictors: Predictors) -> set[str]:
-    variables = predictors.variables
-    return {name for name in names if variables[name].column.levels and not variables[name].two_valued}
-
-
-def deciding_columns(names: Sequence[str], on: Mask, predictors: Predictors) -> list[str]:
-    """Those of these columns whose conditions say which rows of the sample are on; none if they cannot."""
-    columns = {name: predictors.sample[name] for name in names}
-    return [step.name for step in _decision_list(columns, _categories(names, predictors), on)]
-
-
 def _glance(on: Mask) -> Integers:
     sides = np.flatnonzero(on), np.flatnonzero(~on)
     return np.concatenate([rows[:: max(1, len(rows) // _GLANCE)] for rows in sides])
 
 
-def _find(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
-    """The helper's rule, if it holds in a few rows, then in the sample, then in every row."""
+def find_criteria(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
+    """A flag's rule from these columns, if it holds in a few rows, then in the sample, then in every row."""
     variables, sample = predictors.variables, predictors.sample
-    categories = _categories(names, predictors)
+    if not (names and variables[helper].two_valued):
+        return None
     seen, on = (columns[helper] == variables[helper].span[1] for columns in (sample, predictors.columns))
     for rows in (_glance(seen), slice(None)):
-        if not (
-            steps := _decision_list({name: sample[name][rows] for name in names}, categories, seen[rows])
-        ):
+        if not (steps := decision_list({name: sample[name][rows] for name in names}, seen[rows], predictors)):
             return None
     if len(on) > len(seen):
         used = {step.name: predictors.columns[step.name] for step in steps}
         cost = len(steps) * math.log(len(names) * len(seen))
-        if not (steps := _decision_list(used, categories, on)):  # a few rows in very many break the rule
+        if not (steps := decision_list(used, on, predictors)):  # a few rows in very many break the rule
             is_ample = log_choose(len(seen), seen.sum()) - cost > 2 * CERTAIN
             return Unknown(helper, tuple(map(Feature, used))) if is_ample else None
     return _rule(helper, steps, on, predictors) if len(steps) > 1 else None
-
-
-def find_criteria(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """The flags made by conditions. `barred` has each candidate, with what cannot be its sources."""
-    for helper in (name for name in barred if predictors.variables[name].two_valued):
-        names = [name for name in predictors.variables if name not in barred[helper]]
-        if names and (rule := _find(helper, names, predictors)):
-            yield rule

@@ -8,7 +8,7 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.derived.arithmetic import Copy, Cube, Curve, Interaction, Log, LogOfOneMore, Square, SquareRoot
 from logit_xl.derived.curve_fits import EXACT, fit_curve
-from logit_xl.derived.predictors import Predictors, features_of, representative_rows, standardised
+from logit_xl.derived.predictors import Predictors, features_of, representative, standardised
 from logit_xl.derived.rules import Feature, Rule
 
 _ROWS_CHECKED = 20_000
@@ -39,11 +39,10 @@ class _Search:
     """Screens every candidate on a few rows at once, then checks the promising ones on many."""
 
     def __init__(self, helpers: Sequence[str], columns: Mapping[str, Floats]) -> None:
-        few, many = (representative_rows(list(columns.values()), count) for count in (100, _ROWS_CHECKED))
-        self._few = {name: column[few] for name, column in columns.items()}
-        self._many = {name: column[many] for name, column in columns.items()}
-        self._helpers = [name for name in helpers if len(few) > 4 and np.ptp(self._few[name]) > 0]
-        self._targets = standardised(np.reshape([self._few[name] for name in self._helpers], (-1, len(few))))
+        self._few, self._many = representative(columns, 100), representative(columns, _ROWS_CHECKED)
+        size = max(map(len, self._few.values()))
+        self._helpers = [name for name in helpers if size > 4 and np.ptp(self._few[name]) > 0]
+        self._targets = standardised(np.reshape([self._few[name] for name in self._helpers], (-1, size)))
         self.found: dict[tuple[str, frozenset[str]], Rule] = {}
 
     def _promising(

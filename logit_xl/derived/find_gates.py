@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.chance import CERTAIN, log_choose
 from logit_xl.derived.find_bands import graph, turns
-from logit_xl.derived.find_criteria import deciding_columns
+from logit_xl.derived.find_criteria import decision_list
 from logit_xl.derived.predictors import MOST_LEVELS, Predictors, is_measured
 from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Gate
@@ -33,13 +34,12 @@ def find_gated_curves(predictors: Predictors, chosen: Mapping[str, Rule]) -> Ite
     sample = predictors.sample
     for helper in _amounts(predictors, chosen):
         nonzero = sample[helper] != 0
-        others = [name for name in sample if name != helper]
-        measured = (name for name in others if is_measured(predictors.variables[name]))
-        source = next(
-            (name for name in measured if _is_curve_of(sample[helper][nonzero], sample[name][nonzero])), None
-        )
-        if source and (switches := deciding_columns(others, nonzero, predictors)):
-            yield Unknown(helper, tuple(map(Feature, dict.fromkeys([source, *switches]))))
+        others = {name: column for name, column in sample.items() if name != helper}
+        for source in (name for name in others if is_measured(predictors.variables[name])):
+            if _is_curve_of(sample[helper][nonzero], sample[source][nonzero]):
+                if switches := [step.name for step in decision_list(others, nonzero, predictors)]:
+                    yield Unknown(helper, tuple(map(Feature, dict.fromkeys([source, *switches]))))
+                break
 
 
 def _gate(flag: str, amount: str, predictors: Predictors, tries: int) -> Gate | None:
@@ -63,7 +63,7 @@ def _gate(flag: str, amount: str, predictors: Predictors, tries: int) -> Gate | 
     )
 
 
-def find_gates(predictors: Predictors, chosen: Mapping[str, Rule]) -> Iterator[list[Gate]]:
+def find_gates(predictors: Predictors, chosen: Mapping[str, Rule]) -> Iterator[Gate]:
     """The gates of each flag or category, unless its rule says more. An amount has its widest gate only."""
     variables, amounts = predictors.variables, _amounts(predictors, chosen)
     flags = [
@@ -82,4 +82,4 @@ def find_gates(predictors: Predictors, chosen: Mapping[str, Rule]) -> Iterator[l
     for flag, gates in by_flag.items():
         gated = {name for gate in gates for name in gate.names}
         if flag not in chosen or (len(gates) > 1 and gated.issuperset(chosen[flag].names)):
-            yield gates
+            yield from (replace(gate, is_shared=len(gates) > 1) for gate in gates)

@@ -57,11 +57,6 @@ def find_products(predictors: Predictors, made: Collection[str]) -> Iterator[Rul
         yield rule if np.allclose(rule.scale * bare, values, 1e-9, 0) else Unknown(helper, sources)
 
 
-def _holds(rule: Rule, columns: Mapping[str, Floats]) -> bool:
-    target = columns[rule.helper]
-    return np.allclose(rule.values(columns), target, 1e-9, 1e-9 * target.std())
-
-
 def find_extremes(predictors: Predictors) -> Iterator[Rule]:
     """The largest or smallest of some columns, and the distance or excess between two."""
     names = [name for name, one in predictors.variables.items() if is_measured(one)][: 3 * _MOST_SEARCHED]
@@ -69,8 +64,10 @@ def find_extremes(predictors: Predictors) -> Iterator[Rule]:
         return
     matrix = np.array([predictors.sample[name] for name in names])
     glance = matrix[:, :: max(1, matrix.shape[1] // 30)]
-    candidates = [*_bounds(names, matrix, glance), *_differences(names, matrix, glance)]
-    yield from (rule for rule in candidates if _holds(rule, predictors.columns))
+    for rule in (*_bounds(names, matrix, glance), *_differences(names, matrix, glance)):
+        target = predictors.columns[rule.helper]
+        if np.allclose(rule.values(predictors.columns), target, 1e-9, 1e-9 * target.std()):
+            yield rule
 
 
 def _bounds(names: list[str], matrix: Floats, glance: Floats) -> Iterator[Rule]:

@@ -1,5 +1,6 @@
 """Finds helpers that add others up: totals, differences, and scores with weights of their own."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations_with_replacement
@@ -9,7 +10,15 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.arithmetic import WeightedSum
 from logit_xl.derived.curve_fits import CurveFit, fit_curve
-from logit_xl.derived.predictors import Predictors, distinct_rows, is_measured, rounding, spread, standardised
+from logit_xl.derived.predictors import (
+    Predictors,
+    Standardised,
+    distinct_rows,
+    is_measured,
+    rounding,
+    spread,
+    standardised,
+)
 from logit_xl.derived.rules import Feature, Rule, Unknown
 
 _UNEXPLAINED = 0.15  # the most variance that the other predictors may leave in a helper
@@ -62,7 +71,7 @@ def _has_plain_direction(fitted: CurveFit, predictors: Predictors) -> bool:
 
 def _rule(fitted: CurveFit, predictors: Predictors) -> Rule | None:
     curve, size = fitted.curve, fitted.matrix.shape[1]
-    points, worst = len(distinct_rows(fitted.inputs)), fitted.errors.max() / fitted.scale
+    points, worst = len(fitted.points), fitted.errors.max() / fitted.scale
     if worst < 1e-6:
         is_whole = np.allclose(curve.weights, np.rint(curve.weights))  # then nothing was really fitted
         if points < size + (1 if is_whole else _SPARE_IF_EXACT):
@@ -77,20 +86,19 @@ def _rule(fitted: CurveFit, predictors: Predictors) -> Rule | None:
         # Rounding shows which column is the helper, unless a source's own rounding could be what is seen.
         is_plain = inherited < own or predictors.are_before(curve.names, curve.helper)
         return replace(doubtful, certain=bool(own < _FINE and is_plain))
-    agreeing = fitted.errors_without_outliers() / fitted.scale <= min(1.1 * own, 1e-3) + 1e-6
-    varied = all(np.ptp(x[agreeing]) for x in fitted.inputs) if agreeing.mean() >= 0.9 else False
-    typed_over = varied and len(np.unique(fitted.target[agreeing])) >= _POINTS_FOR_EACH_WEIGHT
+    agreeing = fitted.rows_not_typed_over(min(1.1 * own, 1e-3) + 1e-6)
+    typed_over = agreeing is not None and all(np.ptp(x[agreeing]) for x in fitted.inputs)
     return doubtful if typed_over or worst <= min(own + inherited, 5 * _NEAR) else None
 
 
 def _power_law(
-    helper: str, sources: tuple[Feature, ...], logs: Mapping[str, Floats], raw: Floats
+    helper: str, sources: tuple[Feature, ...], logs: Mapping[str, Floats], steps: Floats
 ) -> Rule | None:
-    """A doubt, where the helper is a product of any powers to within its rounding."""
+    """A doubt, where the helper is a product of any powers to within `steps`, its rounding."""
     fitted = fit_curve(WeightedSum, helper, sources, logs)
-    if fitted is None or len(distinct_rows(fitted.inputs)) < _POINTS_FOR_EACH_WEIGHT * fitted.matrix.shape[1]:
+    if fitted is None or len(fitted.points) < _POINTS_FOR_EACH_WEIGHT * fitted.matrix.shape[1]:
         return None
-    allowed = np.minimum(1.3 * rounding(raw) / raw, 5 * _NEAR * fitted.scale) + 1e-3 * fitted.scale
+    allowed = np.minimum(1.3 * steps, 5 * _NEAR * fitted.scale) + 1e-3 * fitted.scale
     return Unknown(helper, sources) if (fitted.errors <= allowed).all() else None
 
 
@@ -100,10 +108,7 @@ def _smooth_law(
     """A doubt, where a cubic surface gives the helper to within `steps`, its rounding, or all but exactly."""
     target, inputs = columns[helper], standardised(np.array([source.of(columns) for source in sources]))
     degree = 3 if len(inputs) <= _MOST_FOR_A_CUBIC else 2
-    terms = [
-        np.prod(factors, axis=0)
-        for factors in combinations_with_replacement([target * 0 + 1, *inputs], degree)
-    ]
+    terms = list(map(math.prod, combinations_with_replacement([np.ones(len(target)), *inputs], degree)))
     if len(distinct_rows(list(inputs))) < _POINTS_FOR_EACH_WEIGHT * len(terms):
         return None
     matrix, scale = standardised(np.array(terms[1:])).T, spread(target)
@@ -113,43 +118,40 @@ def _smooth_law(
 
 
 def _regressions(
-    predictors: Predictors, matrix: Floats, barred: Mapping[str, set[str]]
+    predictors: Predictors, scale: Standardised, candidates: Mapping[str, list[str]]
 ) -> Iterator[tuple[str, tuple[Feature, ...]]]:
     """Each number that two or more other columns nearly explain, with the features that it needs."""
-    unit, features = standardised(matrix), predictors.features
-    gram = unit @ unit.T
+    gram, features = scale.gram, predictors.features
     unexplained = 1 / np.abs(np.linalg.inv(gram + 1e-9 * np.eye(len(gram))).diagonal())
     for place in np.flatnonzero(unexplained < _UNEXPLAINED).tolist():
         name = features[place].name
-        if name in barred and features[place].level is None and is_measured(predictors.variables[name]):
-            needed = _needed(gram, place, predictors.features_but(barred[name]), matrix.shape[1])
+        if name in candidates and features[place].level is None and is_measured(predictors.variables[name]):
+            needed = _needed(gram, place, predictors.features_from(candidates[name]), scale.unit.shape[1])
             if len({features[k].name for k in needed}) > 1:
                 yield name, tuple(features[k] for k in needed)
 
 
-def find_sums(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """The sums and smooth laws. `barred` has each candidate, with what cannot be its sources."""
+def find_sums(predictors: Predictors, candidates: Mapping[str, list[str]]) -> Iterator[Rule]:
+    """The sums and smooth laws. Each candidate comes with the columns that may be its sources."""
     if len(predictors.features) < 3:
         return
     sample, found = predictors.sample, set()
-    for helper, sources in _regressions(predictors, predictors.matrix, barred):
+    for helper, sources in _regressions(predictors, predictors.scales[0], candidates):
         glance = fit_curve(WeightedSum, helper, sources, sample)
         if glance and np.median(glance.errors) <= 0.1 * glance.scale + rounding(glance.target):
             fitted = fit_curve(WeightedSum, helper, sources, predictors.columns)
             if fitted and (rule := _rule(fitted, predictors)):
                 found |= {helper, *rule.names}
                 yield rule
-    logs = predictors.logs
-    for columns, matrix in ((logs, predictors.matrix_of(logs)), (sample, predictors.matrix)):
-        for helper, sources in _regressions(predictors, matrix, barred):
+    for scale in reversed(predictors.scales):
+        for helper, sources in _regressions(predictors, scale, candidates):
             if helper in found:
                 continue
-            is_logged, raw = columns[helper] is not sample[helper], sample[helper]
-            rule = _power_law(helper, sources, logs, raw) if is_logged else None
+            is_logged, raw = scale.columns[helper] is not sample[helper], sample[helper]
+            steps = rounding(raw) / (raw if is_logged else np.ones(len(raw)))
+            rule = _power_law(helper, sources, scale.columns, steps) if is_logged else None
             if rule is None and len(sources) <= _MOST_FOR_A_SURFACE:
-                rule = _smooth_law(
-                    helper, sources, columns, rounding(raw) / (raw if is_logged else raw * 0 + 1)
-                )
+                rule = _smooth_law(helper, sources, scale.columns, steps)
             if rule:
                 found.add(helper)
                 yield rule

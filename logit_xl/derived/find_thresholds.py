@@ -4,7 +4,7 @@ Where the line is a plain sum or ratio, the helper follows it. Otherwise it is o
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -14,14 +14,13 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.derived.arithmetic import Product, WeightedSum
 from logit_xl.derived.chance import DOUBTFUL, log_choose
 from logit_xl.derived.find_bands import cuts_and_levels, graph
-from logit_xl.derived.predictors import Predictors, standardised
+from logit_xl.derived.predictors import MOST_GRADES, Predictors, Standardised, standardised
 from logit_xl.derived.rules import Feature, Rule, Unknown
 from logit_xl.derived.steps import Threshold
 from logit_xl.fitting.glm import Logistic
 from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.newton import State, maximise
 
-MOST_GRADES = 8
 _PROMISING_AUC = 0.93
 _LOGISTIC = Logistic(LINKS["logit"])
 _MOST_PRUNED = 16
@@ -54,10 +53,10 @@ def _auc(scores: Floats, on: Mask) -> float:
     return float((ranks.sum() - count * (count - 1) / 2) / (count * (len(on) - count)))
 
 
-def _separating_features(unit: Floats, gram: Floats, allowed: Integers, on: Mask) -> dict[int, float]:
+def _separating_features(scale: Standardised, allowed: Integers, on: Mask) -> dict[int, float]:
     """Few features that separate the rows, each with its weight's sign. Least squares shows which to try."""
-    weights = np.zeros(len(unit))
-    inner = gram[np.ix_(allowed, allowed)] + 1e-6 * np.eye(len(allowed))
+    unit, weights = scale.unit, np.zeros(len(scale.unit))
+    inner = scale.gram[np.ix_(allowed, allowed)] + 1e-6 * np.eye(len(allowed))
     weights[allowed] = np.linalg.solve(inner, (unit @ on)[allowed])
     if _auc(weights @ unit, on) < _PROMISING_AUC or (line := _line(unit[allowed], on)).loss:
         return {}
@@ -99,41 +98,24 @@ def _threshold(
     return None
 
 
-def _lines(
-    helper: str, allowed: Integers, scales: Sequence[tuple[Floats, Floats]], predictors: Predictors
-) -> Iterator[tuple[float, dict[Feature, float]]]:
-    """Each level that a line through several columns cuts off on ample evidence, with its weights' signs."""
-    levels = predictors.distinct[helper].tolist()
+def find_threshold(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
+    """The helper's rule, if a line through several of these columns cuts off a level on ample evidence."""
+    levels, allowed = predictors.distinct[helper].tolist(), predictors.features_from(names)
+    if not 1 < len(levels) <= MOST_GRADES or len(allowed) < 2 or len(predictors.features) < 3:
+        return None
     # A line cuts off only the top or the bottom grade, and text does not say which those are.
     ends = levels if predictors.variables[helper].column.levels else [levels[0], levels[-1]]
-    for level, (unit, gram) in product(ends[1:] if len(levels) == 2 else ends, scales):
+    cut_off: dict[tuple[Feature, ...], set[float]] = {}
+    for level, scale in product(ends[1:] if len(levels) == 2 else ends, predictors.scales):
         on = predictors.sample[helper] == level
-        found = _separating_features(unit, gram, allowed, on) if len(allowed) > 1 else {}
+        found = _separating_features(scale, allowed, on)
         signs = {predictors.features[place]: sign for place, sign in found.items()}
-        if len(names := {source.name for source in signs}) > 1 and predictors.could_disagree(helper, signs):
-            rows = predictors.units(helper, names, predictors.sample)
-            if _evidence(unit[list(found)][:, rows], on[rows], len(allowed)) > DOUBTFUL:
-                yield level, signs
-
-
-def find_thresholds(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """The helpers that lines separate. `barred` has each candidate, with what cannot be its sources."""
-    helpers = [name for name in barred if 1 < len(predictors.distinct[name]) <= MOST_GRADES]
-    if not helpers or len(predictors.features) < 3:
-        return
-    raw, logs = predictors.matrix, predictors.matrix_of(predictors.logs)
-    scales = [
-        (unit, unit @ unit.T) for unit in map(standardised, [raw] if (raw == logs).all() else [raw, logs])
-    ]
-    for helper in helpers:
-        lines = []
-        for level, signs in _lines(helper, predictors.features_but(barred[helper]), scales, predictors):
-            if rule := _threshold(helper, signs, predictors.columns):
-                yield rule
-                break
-            lines.append((level, tuple(signs)))
-        else:  # grades need a line at each end, through the same columns
-            needed = min(2, len(predictors.distinct[helper]) - 1)
-            shared = [one for _, one in lines if len({at for at, other in lines if other == one}) >= needed]
-            if shared:
-                yield Unknown(helper, min(shared, key=len))
+        if len(used := {source.name for source in signs}) > 1 and predictors.could_disagree(helper, signs):
+            rows = predictors.units(helper, used, predictors.sample)
+            if _evidence(scale.unit[list(found)][:, rows], on[rows], len(allowed)) > DOUBTFUL:
+                if rule := _threshold(helper, signs, predictors.columns):
+                    return rule
+                cut_off.setdefault(tuple(signs), set()).add(level)
+    # Grades need a line at each end, through the same columns.
+    shared = [sources for sources, at in cut_off.items() if len(at) >= min(2, len(levels) - 1)]
+    return Unknown(helper, min(shared, key=len)) if shared else None

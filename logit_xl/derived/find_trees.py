@@ -4,14 +4,13 @@ A tree shows that the helper is determined, and does not show the rule, so its s
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, odd_stride
 from logit_xl.derived.chance import CERTAIN, log_orders
-from logit_xl.derived.find_thresholds import MOST_GRADES
-from logit_xl.derived.predictors import Predictors
+from logit_xl.derived.predictors import MOST_GRADES, Predictors
 from logit_xl.derived.rules import Rule, Unknown
 
 _MOST_SPLITS = 40
@@ -60,9 +59,11 @@ def _tree_features(matrix: Floats, target: Floats) -> list[int]:
     return []
 
 
-def _find(helper: str, allowed: Integers, predictors: Predictors) -> Rule | None:
+def find_tree(helper: str, names: Sequence[str], predictors: Predictors) -> Rule | None:
     """A doubt, if a tree fits a few rows, then the sample, then one row for each unit that rows repeat."""
-    target = predictors.sample[helper]
+    target, allowed = predictors.sample[helper], predictors.features_from(names)
+    if not 1 < len(predictors.distinct[helper]) <= MOST_GRADES or len(allowed) < 2:
+        return None
     for rows in (slice(None, None, odd_stride(len(target), _GLANCE)), slice(None)):
         if not (found := _tree_features(predictors.matrix[allowed, rows], target[rows])):
             return None
@@ -73,11 +74,3 @@ def _find(helper: str, allowed: Integers, predictors: Predictors) -> Rule | None
     units = predictors.units(helper, rule.names, predictors.sample)
     is_ample = log_orders(target[units]) > CERTAIN + len(found) * math.log(len(allowed) * len(units))
     return rule if is_ample and _tree_features(matrix[:, units], target[units]) else None
-
-
-def find_trees(predictors: Predictors, barred: Mapping[str, set[str]]) -> Iterator[Rule]:
-    """The helpers that trees give. `barred` has each candidate, with what cannot be its sources."""
-    for helper in (name for name in barred if 1 < len(predictors.distinct[name]) <= MOST_GRADES):
-        allowed = predictors.features_but(barred[helper])
-        if len(allowed) > 1 and (rule := _find(helper, allowed, predictors)):
-            yield rule

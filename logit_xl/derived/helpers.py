@@ -138,9 +138,7 @@ class Helpers:
             if not rows.any() or self.derived(source) or not all(rule.certain for rule in given):
                 found.append(Move(source, bands, np.nan, False))
                 continue
-            values = self.values[source][rows]
-            order = np.argsort(values)
-            ends = np.cumsum(self.counts[rows][order])
-            median = float(values[order[np.searchsorted(ends, ends[-1] / 2)]])  # a value that some row has
-            found.append(Move(source, bands, median, not np.ptp(values)))
+            values, counts = self.values[source][rows], self.counts[rows]
+            median = np.quantile(values, 0.5, weights=counts, method="inverted_cdf")  # some row's own value
+            found.append(Move(source, bands, float(median), not np.ptp(values)))
         return found

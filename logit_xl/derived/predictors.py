@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from logit_xl.derived.rules import Feature
 from logit_xl.terms.specification import Variable
 
 MOST_LEVELS = 12  # of a category whose dummies may be sources of sums and products
+MOST_GRADES = 8  # of a helper that lines or a tree sort into grades
 _MOST_FEATURES = 300
 _ROWS_SEARCHED = 3000
 
@@ -20,20 +22,18 @@ def distinct_rows(columns: Sequence[Floats]) -> Integers:
     return patterns(columns, len(columns[0]))[0]
 
 
-def representative_rows(columns: Sequence[Floats], count: int) -> Integers:
-    """About `count` evenly spaced rows, and some in which each rare dummy is on."""
-    size = len(columns[0])
+def representative(columns: Mapping[str, Floats], count: int) -> dict[str, Floats]:
+    """About `count` evenly spaced rows of these columns, and some in which each rare dummy is on."""
+    size, rare = max(map(len, columns.values())), []
     spaced = np.arange(0, size, odd_stride(size, count))
-    if len(spaced) == size:
-        return spaced
-    rare = []
-    for column in columns:
+    for column in columns.values() if len(spaced) < size else ():
         seen = column[spaced]
         usual = np.partition(seen, len(seen) // 2)[len(seen) // 2]
         if np.count_nonzero(seen != usual) < 8:
             unusual = np.flatnonzero(column != usual)
             rare.append(unusual[:: max(1, len(unusual) // (count // 10))])
-    return np.unique(np.concatenate([spaced, *rare])) if rare else spaced
+    rows = np.unique(np.concatenate([spaced, *rare]))
+    return {name: column[rows] for name, column in columns.items()}
 
 
 def rounding(values: Floats) -> float:
@@ -71,6 +71,12 @@ def features_of(variable: Variable) -> list[Feature]:
     return [Feature(variable.name), *dummies] if is_number else dummies
 
 
+class Standardised(NamedTuple):
+    columns: Mapping[str, Floats]
+    unit: Floats  # a standardised row for each feature of those columns
+    gram: Floats  # the features' correlations
+
+
 @dataclass(frozen=True, eq=False)
 class Predictors:
     """A model's predictors, with a sample of rows that is quick to search."""
@@ -85,8 +91,7 @@ class Predictors:
 
     @cached_property
     def sample(self) -> dict[str, Floats]:
-        rows = representative_rows(list(self.columns.values()), _ROWS_SEARCHED)
-        return {name: column[rows] for name, column in self.columns.items()}
+        return representative(self.columns, _ROWS_SEARCHED)
 
     @cached_property
     def distinct(self) -> dict[str, Floats]:
@@ -99,24 +104,25 @@ class Predictors:
         return [source for source in sources if np.ptp(source.of(self.sample))][:_MOST_FEATURES]
 
     @cached_property
-    def logs(self) -> dict[str, Floats]:
-        """The sample with each positive number logged, in which products and ratios are sums."""
-        numbers = [name for name, one in self.variables.items() if is_measured(one) and one.levels is None]
-        positive = [name for name in numbers if self.variables[name].span[0] > 0]
-        return self.sample | {name: np.log(self.sample[name]) for name in positive}
-
-    def matrix_of(self, columns: Mapping[str, Floats]) -> Floats:
-        """A row for each feature."""
-        return np.array([source.of(columns) for source in self.features])
+    def matrix(self) -> Floats:
+        """The sample, with a row for each feature."""
+        return np.array([source.of(self.sample) for source in self.features])
 
     @cached_property
-    def matrix(self) -> Floats:
-        return self.matrix_of(self.sample)
+    def scales(self) -> list[Standardised]:
+        """The sample; and then with its positive numbers logged, so that products and ratios are sums."""
+        numbers = [name for name, one in self.variables.items() if is_measured(one) and one.levels is None]
+        logs = {name: np.log(self.sample[name]) for name in numbers if self.variables[name].span[0] > 0}
+        found = []
+        for columns in [self.sample, self.sample | logs] if logs else [self.sample]:
+            unit = standardised(np.array([source.of(columns) for source in self.features]))
+            found.append(Standardised(columns, unit, unit @ unit.T))
+        return found
 
-    def features_but(self, names: Iterable[str]) -> Integers:
-        """The places of the features that come from other columns than these."""
-        barred = set(names)
-        return np.flatnonzero([source.name not in barred for source in self.features])
+    def features_from(self, names: Iterable[str]) -> Integers:
+        """The places of the features that come from these columns."""
+        wanted = set(names)
+        return np.flatnonzero([source.name in wanted for source in self.features])
 
     def units(self, helper: str, sources: Iterable[str], columns: Mapping[str, Floats]) -> Integers:
         """The rows of `columns` that count as evidence for a rule: one for each unit, if rows repeat units.

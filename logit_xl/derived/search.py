@@ -1,6 +1,6 @@
 """Runs every search for helper columns, and chooses one rule for each helper. No header has a say."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 
@@ -15,8 +15,8 @@ from logit_xl.derived.find_curves import find_curves
 from logit_xl.derived.find_gates import find_gated_curves, find_gates
 from logit_xl.derived.find_products import find_extremes, find_products
 from logit_xl.derived.find_sums import find_sums
-from logit_xl.derived.find_thresholds import find_thresholds
-from logit_xl.derived.find_trees import find_trees
+from logit_xl.derived.find_thresholds import find_threshold
+from logit_xl.derived.find_trees import find_tree
 from logit_xl.derived.helpers import Helpers
 from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.rules import Rule, Unknown
@@ -77,13 +77,14 @@ def _with_direction(rule: Rule, predictors: Predictors, columns: Mapping[str, Fl
     return rule if is_plain else replace(rule, certain=False)
 
 
-def _barred(names: Iterable[str], chosen: Mapping[str, Rule]) -> dict[str, set[str]]:
-    """Each of these columns that has no certain rule yet, with itself and the columns made from it."""
-    barred = {name: {name} for name in names if name not in chosen or not chosen[name].certain}
-    for rule in chosen.values():
-        for name in _ancestors(rule, chosen) & barred.keys():
-            barred[name].add(rule.helper)
-    return barred
+def _candidates(predictors: Predictors, chosen: Mapping[str, Rule], never: set[str]) -> dict[str, list[str]]:
+    """Each column that has no certain rule yet, with the others that are not made from it."""
+    names, made_from = predictors.variables, {name: _ancestors(rule, chosen) for name, rule in chosen.items()}
+    return {
+        helper: [name for name in names if name != helper and helper not in made_from.get(name, ())]
+        for helper in names
+        if helper not in never and not (helper in chosen and chosen[helper].certain)
+    }
 
 
 @np.errstate(all="ignore")  # logs and roots are tried on columns that have none
@@ -102,17 +103,19 @@ def _find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> He
 
     flags = Flags(list(predictors.variables.values()), predictors.counts)
     # The others of a complete set determine each dummy, and none of them is a helper for that.
-    free = [name for name in predictors.variables if name not in chosen]
-    complete = {name for members in flags.sets(free) if flags.is_complete(members) for name in members}
-    for search in (find_sums, find_criteria, find_thresholds, find_trees):
-        found = search(predictors, _barred((n for n in predictors.variables if n not in complete), chosen))
-        rules += [r for r in found if isinstance(r, Criteria) or not flags.is_remainder(r.helper, r.names)]
+    complete = flags.in_complete_sets([name for name in predictors.variables if name not in chosen])
+    sums = find_sums(predictors, _candidates(predictors, chosen, complete))
+    rules += [rule for rule in sums if not flags.is_remainder(rule.helper, rule.names)]
+    chosen = _choose(rules, predictors)
+    for find in (find_criteria, find_threshold, find_tree):
+        for helper, names in _candidates(predictors, chosen, complete).items():
+            rule = find(helper, names, predictors)
+            if rule and (isinstance(rule, Criteria) or not flags.is_remainder(helper, rule.names)):
+                rules.append(rule)
         chosen = _choose(rules, predictors)
 
     needed = {name for rule in chosen.values() for name in rule.names} | set(predictors.variables)
-    gates = [
-        replace(gate, is_shared=len(found) > 1) for found in find_gates(predictors, chosen) for gate in found
-    ]
+    gates = list(find_gates(predictors, chosen))
     chosen |= {gate.helper: gate for gate in gates}
     kept = [*gates, *(rule for rule in chosen.values() if rule not in gates)]
     helpers = Helpers(

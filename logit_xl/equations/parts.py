@@ -4,10 +4,10 @@ A reference may be a single value or a whole column, so only arithmetic and comp
 It gives a variable's values as the fit holds them: a text category as each level's place, from 0.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from logit_xl.arrays import Floats
-from logit_xl.derived.expressions import Expression, factor
+from logit_xl.derived.expressions import FACTOR, Expression, operand
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, UnsettledError
 from logit_xl.estimands.defaults import default_scenarios, main_variables
@@ -28,9 +28,9 @@ _MEANS = {
 }
 
 
-def piece_writer(references: Mapping[str, str]) -> Callable[[Piece], str]:
-    """What writes each piece. A reference must stand alone: a name, an address, or a bracket."""
-    return lambda piece: factor(piece.of(Expression(references[piece.variable])))
+def piece_formula(piece: Piece, reference: str) -> str:
+    """A piece as one factor of a product. The reference must stand alone: a name, address or bracket."""
+    return operand(piece.of(Expression(reference)), FACTOR)
 
 
 def _combination(fit: Model, weights: Floats, write: Callable[[Piece], str]) -> str:

@@ -7,7 +7,7 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.missing import match_codes
 from logit_xl.cells.words import tidy
 from logit_xl.derived.expressions import literal
-from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_writer, range_test
+from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_formula, range_test
 from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Model
 from logit_xl.terms.pieces import Piece
@@ -54,13 +54,11 @@ def _checks(fit: Model) -> Iterator[str]:
 
 def row_formula(fit: Model) -> str:
     """The formula for a new column of the data's table. A blank or an unknown level gives #N/A."""
-    variables = fit.variables
-    write_number = piece_writer({name: _cell(name) for name in variables})
 
     def write(piece: Piece) -> str:
         if piece.kind == "level":
-            return _is_level(variables[piece.variable].column, piece.level)
-        return write_number(piece)
+            return _is_level(fit.variables[piece.variable].column, piece.level)
+        return piece_formula(piece, _cell(piece.variable))
 
     mean = mean_formula(fit, write)
     if in_range := range_test(fit, mean):

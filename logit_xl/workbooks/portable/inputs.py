@@ -19,7 +19,8 @@ _DECIMALS = (1, 2)  # a number that is typed as text may end in zeros, as 2.0 an
 class Setting:
     which: Ref  # the predictor's place in the list, from 1; 0 for any other name
     code: Ref  # the number, or the level's code; "" for a value that the predictor cannot take
-    place: int  # this and the next are what those cells hold now
+    name: str  # this and the next two are what the cells hold now
+    place: int
     value: Cell
 
 
@@ -49,7 +50,7 @@ class Inputs:
         columns = zip(("Predictor number", "Level", "Code"), zip(*rows, strict=True), strict=False)
         return [self.workings.column(header, column) for header, column in columns]
 
-    def place(self, name: Cell) -> int:
+    def _place(self, name: Cell) -> int:
         if name in (None, ""):
             raise NotLiveError("a grid needs two predictors")
         keys = [name_key(variable.name) for variable in self.variables]
@@ -58,7 +59,7 @@ class Inputs:
         return keys.index(name_key(str(name))) + 1
 
     def setting(self, name: Ref, value: Ref) -> Setting:
-        place = self.place(self.read(name)[0][0])
+        place = self._place(self.read(name)[0][0])
         code = self._code_of(self.variables[place - 1], self.read(value)[0][0])
         if (name,) not in self._made:
             places = f"ROW({self._names})-{self._names.row - 1}"
@@ -68,7 +69,7 @@ class Inputs:
         if (name, value) not in self._made:
             formula = f'IFERROR(IF(OR({which}=0,{value}=""),"",{self._code(which, value)}),"")'
             self._made[name, value] = self.workings.value(f"Value in {value.area}", code, formula, array=True)
-        return Setting(which, self._made[name, value], place, code)
+        return Setting(which, self._made[name, value], self.variables[place - 1].name, place, code)
 
     def takes(self, name: Ref, value: Ref) -> bool:
         """Whether a native formula can take what these cells hold."""

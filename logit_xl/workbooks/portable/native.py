@@ -7,7 +7,7 @@ from functools import cached_property
 from logit_xl.derived.expressions import Expression, literal, operand
 from logit_xl.derived.rules import Rule
 from logit_xl.derived.search import helpers_of
-from logit_xl.equations import parts
+from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_formula, range_test, settable
 from logit_xl.estimands.defaults import default_scenarios
 from logit_xl.fitting.models import Model
 from logit_xl.libraries import DataFrame
@@ -36,7 +36,7 @@ class NativeModel:
 
     @cached_property
     def inputs(self) -> Inputs:
-        return Inputs(self.workings, self.read, parts.settable(self.fit))
+        return Inputs(self.workings, self.read, settable(self.fit))
 
     @cached_property
     def siblings(self) -> Siblings:
@@ -46,24 +46,19 @@ class NativeModel:
 
     @cached_property
     def _notes(self) -> Ref | None:
-        group = group_of(self.fit, None)
-        notes = [
-            following_note(self.fit, default_scenarios(self.fit, one), group) for one in self.inputs.variables
-        ]
+        fit, group = self.fit, group_of(self.fit, None)
+        variables = self.inputs.variables if helpers_of(fit) else ()
+        notes = [following_note(fit, default_scenarios(fit, one), group) for one in variables]
         return self.workings.column("What follows", notes) if any(notes) else None
 
     def note(self, pair: Pair) -> str:
         """A formula for the sentence on what follows the predictor that a pair names, if any does."""
         which = self.inputs.setting(*pair).which
-        return (
-            f'IF({which}>0,INDEX({self._notes},{which})&"","")'
-            if helpers_of(self.fit) and self._notes
-            else ""
-        )
+        return f'IF({which}>0,INDEX({self._notes},{which})&"","")' if self._notes else ""
 
     def is_answer(self, result: Ref) -> str:
         """A test that a result is a number on the model's scale."""
-        in_range = parts.range_test(self.fit, str(result))
+        in_range = range_test(self.fit, str(result))
         return f"IF(ISNUMBER({result}),{in_range},FALSE)" if in_range else f"ISNUMBER({result})"
 
     def outside(self, pair: Pair) -> str:
@@ -101,13 +96,13 @@ class NativeModel:
 
     def _mean(self, values: dict[str, str], side: Ref | None) -> str:
         """The formula for each row's mean. Without a `side`, a separated row has none to stay on."""
-        return parts.mean_formula(self.fit, parts.piece_writer(values), str(side or 0))
+        return mean_formula(self.fit, lambda one: piece_formula(one, values[one.variable]), str(side or 0))
 
     def _formula(self, rule: Rule, values: dict[str, str]) -> str:
         if not rule.certain:
             return "NA()"
         formula = (rule if self.with_rows else about_a_round_centre(self.fit, rule)).formula(values)
-        if len(formula) > 2 * parts.FORMULA_LENGTH:  # a chain of rules would multiply its length
+        if len(formula) > 2 * FORMULA_LENGTH:  # a chain of rules would multiply its length
             raise NotLiveError(TOO_LONG)
         is_category = self.fit.variables[rule.helper].levels is not None
         return f"ROUND({formula},9)" if is_category and not rule.jumps else formula
@@ -134,19 +129,15 @@ class NativeModel:
         }
         unset, sources = dict(observed), self.siblings.sources
         for name in sorted(self.siblings.columns, key=sources.__contains__):  # a source after its bands
-            stays = "*".join(
-                operand(
-                    rule.keeps_source(Expression(observed[band]), Expression(unless_set(band, unset[band])))
-                )
-                for rule in (helpers_of(self.fit).bands[name] if name in sources else ())
-                for band in [rule.helper]
-            )
+            keeps = []
+            for rule in helpers_of(self.fit).bands[name] if name in sources else ():
+                before, after = observed[rule.helper], unless_set(rule.helper, unset[rule.helper])
+                keeps.append(operand(rule.keeps_source(Expression(before), Expression(after))))
             for row in rows.values():
                 entry = f"INDEX({self.siblings.columns[name]},{row})"
                 moves.setdefault(name, []).append(test := f"ISNUMBER({entry})")
-                unset[name] = _choice(
-                    [test], f"IF({stays},{observed[name]},{entry})" if stays else entry, unset[name]
-                )
+                moved = _choice(["*".join(keeps)], observed[name], entry) if keeps else entry
+                unset[name] = _choice([test], moved, unset[name])
         values = {name: unless_set(name, value) for name, value in unset.items()}
         for rule in helpers_of(self.fit).rules:
             inputs, tests = values, [test for name in rule.names for test in moves.get(name, [])]
@@ -166,11 +157,7 @@ class NativeModel:
         if not (self.with_rows or can_share_formula(self.fit)):
             raise NotLiveError("the calculator's formula would quote people's own values")
         settings, variables = self._settings(pairs), self.fit.variables
-        places = [self.inputs.place(self.read(name)[0][0]) for name, _ in pairs]
-        given = {
-            self.inputs.variables[at - 1].name: str(one.code)
-            for at, one in zip(places, settings, strict=True)
-        }
+        given = {one.name: str(one.code) for one in settings}
         helpers = helpers_of(self.fit)
         rules = [rule for rule in helpers.rules if rule.helper not in given and not rule.settable]
         typical = typical_values(self.fit, group_of(self.fit, None))
@@ -180,8 +167,8 @@ class NativeModel:
         values = {name: literal(typical[name]) for name in unnamed} | given
         for rule in rules:
             values[rule.helper] = self._formula(rule, values)
-        same_names = [f"{one.which}={place}" for one, place in zip(settings, places, strict=True)]
-        checks = self.siblings.are_apart({self.inputs.variables[one.place - 1].name: one for one in settings})
+        same_names = [f"{one.which}={one.place}" for one in settings]
+        checks = self.siblings.are_apart({one.name: one for one in settings})
         return f'IF(AND({",".join(same_names)}),{_when_valid(settings, checks, self._mean(values, None))},"")'
 
 
