@@ -133,8 +133,6 @@ def evidence_for(fit: Model, gradients: Floats, of_probabilities: bool = False) 
     step, found = max(1, min(_MOST_AT_ONCE, _LOADINGS_HELD // design.size)), []
     for start in range(0, len(directions), step):
         loadings = design.times(directions[start : start + step])
-        found += [
-            _evidence(model, *each, fewest)
-            for each in zip(loadings, model.sandwich_quality(loadings), strict=True)
-        ]
+        for row, quality in zip(loadings, model.sandwich_quality(loadings), strict=True):
+            found.append(_evidence(model, row, quality, fewest))
     return found

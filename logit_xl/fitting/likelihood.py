@@ -64,11 +64,6 @@ class Likelihood:
         matrix[raw[:, :, None], self.places[:, None]] = self.design.to_raw
         return matrix
 
-    def take(self, rows: slice | Integers) -> "Likelihood":
-        return replace(
-            self, design=self.design.take(rows), outcome=self.outcome[rows], weights=self.weights[rows]
-        )
-
     def null_coefficients(self) -> Floats:
         """The parameters that put everyone at the overall rate, which every link allows."""
         parameters = np.zeros(len(self.column_scale))
@@ -82,7 +77,9 @@ class Likelihood:
         """Where to start. On many rows, the fit to a ninth of them saves most passes over the rest."""
         if self.design.size < max(_WARM_START_ROWS, 500 * self.design.rank) or self.family.edges:
             return self.null_coefficients()
-        part = self.take(slice(None, None, 9))
+        few = slice(None, None, 9)
+        design = self.design.take(few)
+        part = replace(self, design=design, outcome=self.outcome[few], weights=self.weights[few])
         rough = maximise(part, part._start(), self.column_scale, tolerance=0.05)
         return rough.coefficients if rough.converged else self.null_coefficients()
 

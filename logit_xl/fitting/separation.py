@@ -35,12 +35,6 @@ def _best_margins(signed: Floats, active: Mask) -> Floats:
         binding[violated[distinct[: 50 + 2 * signed.shape[1]]]] = True
 
 
-def _free_directions(pinned: Likelihood) -> Floats:
-    """The directions that leave η unchanged in every one of these rows."""
-    _, sizes, directions = np.linalg.svd(pinned.design.triangle() / pinned.column_scale)
-    return (directions[sizes <= 1e-11 * sizes[0]] / pinned.column_scale).T
-
-
 def separated_rows(likelihood: Likelihood, solution: Solution) -> Mask:
     """Rows whose fitted probability runs to their own outcome as the coefficients run to infinity."""
     family, outcome = likelihood.family, likelihood.outcome
@@ -56,11 +50,13 @@ def separated_rows(likelihood: Likelihood, solution: Solution) -> Mask:
 def separable(likelihood: Likelihood, suspects: Mask) -> Mask:
     """The suspects that some direction predicts perfectly, while it leaves all the other rows unchanged."""
     outcome, separated = likelihood.outcome, np.zeros(len(suspects), dtype=bool)
-    free = _free_directions(likelihood.take(np.flatnonzero(~suspects)))
+    pinned, scale = likelihood.design.take(np.flatnonzero(~suspects)), likelihood.column_scale
+    _, sizes, directions = np.linalg.svd(pinned.triangle() / scale)
+    free = directions[sizes <= 1e-11 * sizes[0]] / scale  # these leave η unchanged in all the other rows
     if not suspects.any() or not free.size:
         return separated
     rows = np.flatnonzero(suspects)
-    signed = (likelihood.design.take(rows).times(free.T) * (2 * outcome[rows] - 1)).T
+    signed = (likelihood.design.take(rows).times(free) * (2 * outcome[rows] - 1)).T
     lengths = np.linalg.norm(signed, axis=1)
     active = lengths > _SLACK
     signed /= np.maximum(lengths, _SLACK)[:, None]

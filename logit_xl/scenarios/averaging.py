@@ -111,10 +111,8 @@ def _rows_at_limit(fit: Model, constants: Floats, block: Floats, sides: Floats, 
     assert fit.divergence is not None
     at_limit = (signs_along(constants * fit.divergence.direction, block) != 0) & counted
     for constant, rows in zip(constants, at_limit, strict=True):
-        if (
-            not sides[rows].all()
-            or (fit.divergence.sides_of(constant[:, None] * block[:, rows]) != sides[rows]).any()
-        ):
+        own = sides[rows]
+        if not own.all() or (fit.divergence.sides_of(constant[:, None] * block[:, rows]) != own).any():
             raise depends_on_separation(fit)
     return at_limit
 

@@ -38,14 +38,10 @@ class NearlyFixed:
 
 def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: Floats) -> NearlyFixed:
     owners = np.array([piece.variable for piece in pieces])
-    parts = {
-        name: (weights[owners == name] @ columns[owners == name]).std()
-        for name in set(owners.tolist()) - {own}
-    }
-    partners = sorted(
-        (name for name in parts if parts[name] >= _PARTNER * max(parts.values())),
-        key=lambda name: -parts[name],
-    )
+    others = set(owners.tolist()) - {own}
+    parts = {name: (weights[owners == name] @ columns[owners == name]).std() for name in others}
+    ranked = sorted(parts, key=lambda name: -parts[name])
+    partners = [name for name in ranked if parts[name] >= _PARTNER * parts[ranked[0]]]
     residuals = weights @ columns
     low, high = np.quantile(residuals, [_TAIL, 1 - _TAIL]) + np.array([-1e-3, 1e-3]) * residuals.std()
     return NearlyFixed((own, *partners), dict(zip(pieces, weights.tolist(), strict=True)), low, high)
@@ -53,12 +49,10 @@ def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: F
 
 @once_per_model
 def nearly_fixed(fit: Model) -> list[NearlyFixed]:
-    specification = fit.specification
     if not fit.has_rows or len(fit.variables) < 2:
         return []
-    pieces = list(
-        dict.fromkeys(piece for regressor in specification.regressors for piece in regressor.pieces)
-    )
+    regressors = fit.specification.regressors
+    pieces = list(dict.fromkeys(piece for regressor in regressors for piece in regressor.pieces))
     stride = odd_stride(len(fit.sample), max(_ROWS, _ROWS_PER_PIECE * len(pieces)))
     values = {name: column[::stride] for name, column in fit.frame.values.items()}
     columns = np.array([piece.of(values[piece.variable]) for piece in pieces])
@@ -75,11 +69,8 @@ def nearly_fixed(fit: Model) -> list[NearlyFixed]:
         """These predictors' pieces, each one's unexplained share, and the weights of its residual."""
         places = [j for j, piece in enumerate(pieces) if piece.variable in names]
         left = np.linalg.inv(precision[np.ix_(places, places)])
-        return (
-            places,
-            np.where(np.diag(gram)[places] > 0, np.diag(left), 1),
-            left @ precision[places] / lengths,
-        )
+        unexplained = np.where(np.diag(gram)[places] > 0, np.diag(left), 1)
+        return places, unexplained, left @ precision[places] / lengths
 
     found = []
     for name in dict.fromkeys(pieces[j].variable for j in np.flatnonzero(np.diag(precision) * most > 1)):

@@ -49,12 +49,9 @@ def _lead_sources(fit: Model, now: Following, against: dict[str, Against]) -> No
 
 
 def _hold_siblings(
-    fit: Model,
-    now: Following,
-    levels: Mapping[str, float],
-    against: Mapping[str, Against],
-    named: Mapping[str, Change],
-) -> None:
+    fit: Model, now: Following, levels: Mapping[str, float], against: Mapping[str, Against]
+) -> dict[str, tuple[str, Unsettled]]:
+    """Holds the flags' siblings, and gives those that are left open, each with its flag and the reason."""
     helpers = helpers_of(fit)
     unsettled: dict[str, tuple[str, Unsettled]] = {}
     for flag, level in levels.items():
@@ -70,8 +67,7 @@ def _hold_siblings(
                 now.held.setdefault(sibling, (flag, level))
             else:
                 raise refusals.pulled_both_ways(sibling, now.held[sibling][0], flag)
-    if left := {sibling: cause for sibling, cause in unsettled.items() if sibling not in now.held}:
-        raise refusals.unsettled_siblings(fit, named, left)
+    return {sibling: cause for sibling, cause in unsettled.items() if sibling not in now.held}
 
 
 def _move_sources(helpers: Helpers, now: Following, moves: list[Move], observed: Mapping[str, Any]) -> None:
@@ -105,7 +101,8 @@ def follow(
         for name, values in now.values.items()
         if name in helpers.by_flag or any(rule.helper == name and rule.settable for rule in helpers.rules)
     }
-    _hold_siblings(fit, now, levels, against, named)
+    if left := _hold_siblings(fit, now, levels, against):
+        raise refusals.unsettled_siblings(fit, named, left)
     moves = helpers.moves(levels | {name: now.values[name] for name in now.held})
     _move_sources(helpers, now, [move for move in moves if move.source not in against], observed)
     for rule in helpers.rules:

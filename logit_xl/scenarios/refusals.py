@@ -93,10 +93,9 @@ def unsettled_siblings(
             f"Columns {together} are one set of dummies, and no row has them all off. Name in var the one "
             "to turn on instead; or leave one out of the model, to be the reference."
         )
-    off = {one.sibling: one.off for cause, _ in left.values() for one in helpers.by_flag[cause]}
-    off |= {
-        name: value for cause, _ in left.values() for name, value in helpers.held_in_comparison(cause).items()
-    }
+    flags = [cause for cause, _ in left.values()]
+    off = {one.sibling: one.off for cause in flags for one in helpers.by_flag[cause]}
+    off |= {name: value for cause in flags for name, value in helpers.held_in_comparison(cause).items()}
     # A sibling that is named may have siblings of its own, which would raise the question again.
     further = {one.sibling: None for name in left for one in helpers.by_flag.get(name, ())}
     further |= {other: None for name in left for other in helpers.held_in_comparison(name)}

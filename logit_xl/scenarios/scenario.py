@@ -80,15 +80,10 @@ def at_level(fit: Model, variable: Variable, level: float) -> Scenario:
     return ((variable.name, Change("set", level, "levels")),)
 
 
-def _is_flag(fit: Model, name: str) -> bool:
-    """Whether it has siblings, or is a copy of a column that may have."""
-    helpers = helpers_of(fit)
-    return (name in helpers.by_flag or helpers.derived(name)) and fit.variables[name].two_valued
-
-
 def _readings(fit: Model, name: str, change: Change, others: Collection[tuple[str, Change]]) -> set[Against]:
     """What a flag's value is compared with, among these other settings."""
-    if change.kind != "set" or not _is_flag(fit, name):
+    may_have_siblings = name in helpers_of(fit).by_flag or helpers_of(fit).derived(name)  # as a copy may
+    if not (change.kind == "set" and may_have_siblings and fit.variables[name].two_valued):
         return set()
     rivals: dict[Change, Against] = {Change("set", x): "levels" for x in fit.variables[name].span}
     rivals[Change("observed")] = "observed"
@@ -101,9 +96,8 @@ def side_by_side(fit: Model, scenarios: Sequence[Scenario]) -> list[Scenario]:
 
     def read(name: str, change: Change) -> tuple[str, Change]:
         found = _readings(fit, name, change, settings)
-        return name, replace(
-            change, against="levels" if "levels" in found else found.pop()
-        ) if found else change
+        against: Against = "levels" if "levels" in found else "observed"
+        return name, replace(change, against=against) if found else change
 
     return [tuple(starmap(read, scenario)) for scenario in scenarios]
 
