@@ -1,7 +1,7 @@
 """Firth's penalised likelihood, its profile, and the refitted intercept (FLIC) used for probabilities."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Objective, Solution, State, inverse_root, maximise, restricted
 
 _EXACT_CURVATURE_RANK = 40
+_NOTHING_LEFT = 1e-12  # of U'I⁻¹U, the squared distance to the peak in SEs
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,10 @@ class Penalised:
 
     def maximum(self) -> Solution:
         """The highest peak. Beside a far outlier there can be two, so it climbs from several starts."""
-        likelihood = self.likelihood
-        plain = likelihood.maximum().coefficients
-        starts = (likelihood.null_coefficients(), plain / 2, plain)
+        likelihood, plain = self.likelihood, self.likelihood.maximum()
+        # Under separation the plain fit stops very far out.
+        shares = (0.5, 1) if plain.converged else (0.5, 1, 0.1)
+        starts = [likelihood.null_coefficients(), *(share * plain.coefficients for share in shares)]
         return _highest_peak(self, starts, likelihood.column_scale)
 
     def holding(
@@ -102,16 +104,24 @@ def _uphill(state: State) -> State:
     return state._replace(information=root @ root.T)
 
 
+def _is_peak(climb: Solution) -> bool:
+    """Whether it reached a top. Rounding in log|I| can block the last tiny steps of a climb that did."""
+    value, score, information = climb.state
+    if climb.converged or np.isnan(value):
+        return climb.converged
+    return bool(score @ np.linalg.solve(information, score) < _NOTHING_LEFT)
+
+
 def _highest_peak(
     objective: Objective, starts: Iterable[Floats], column_scale: Floats, tolerance: float = 1e-9
 ) -> Solution:
-    peaks = [
+    climbs = [
         maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
         for start in starts
     ]
-    if not (converged := [peak for peak in peaks if peak.converged]):
+    if not (peaks := list(filter(_is_peak, climbs))):
         raise LogitError("Firth's method did not converge, so there are no numbers to give. Use fewer terms.")
-    return max(converged, key=lambda peak: peak.state.value)
+    return replace(max(peaks, key=lambda peak: peak.state.value), status="converged")
 
 
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:

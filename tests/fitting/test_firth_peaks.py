@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 import logit_xl as lx
@@ -22,3 +23,24 @@ def test_no_point_of_a_grid_is_higher_than_the_fit(outlier):
     found = lx.logit_fit(pd.DataFrame({"x": x, "y": y}), "y", "method=firth")["Estimate"]
     grid = [penalised(a, b) for a in np.linspace(-0.3, 0.3, 13) for b in np.geomspace(1e-4, 3, 200)]
     assert penalised(*found) >= max(grid)
+
+
+@pytest.mark.parametrize("seed", [18, 39, 45, 50])
+def test_separated_skewed_rows_reach_the_highest_peak_in_any_order(seed):
+    random = np.random.default_rng(seed)
+    size = random.lognormal(0, 1.5, 25)
+    a, b, x = ((size * random.lognormal(0, 0.3, 25)).round(3) for _ in range(3))
+    y = (size > np.quantile(size, 0.7)) * 1
+    axes, triangle = np.linalg.qr(np.column_stack([np.ones(25), a, b, x, x**2, x**3]))
+
+    def loss(at):
+        eta = axes @ at
+        root = np.linalg.qr(axes * np.sqrt(expit(eta) * expit(-eta))[:, None], mode="r")
+        return -log_expit((2 * y - 1) * eta).sum() - np.log(np.abs(np.diag(root)) + 1e-300).sum()
+
+    starts = [axes.T @ (x - np.quantile(x, 0.7)) * slope for slope in np.geomspace(0.01, 3, 8)]
+    least = min(minimize(loss, start).fun for start in starts)
+    for shift in range(4):
+        data = pd.DataFrame({"a": a, "b": b, "x": x, "y": y}).iloc[np.roll(np.arange(25), shift)]
+        fit = lx.logit_model(data, "y ~ a + b + x + x^2 + x^3", "method=firth").fit
+        assert loss(triangle @ fit.estimates) <= least + 1e-6
