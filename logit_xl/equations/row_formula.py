@@ -58,7 +58,8 @@ def row_formula(fit: Model) -> str:
     def write(piece: Piece) -> str:
         if piece.kind == "level":
             return _is_level(fit.variables[piece.variable].column, piece.level)
-        return piece_formula(piece, _cell(piece.variable))
+        cell = _cell(piece.variable)  # a spline compares it with a knot, and any text is above every number
+        return piece_formula(piece, f"({cell}+0)" if piece.kind == "spline" else cell)
 
     mean = mean_formula(fit, write)
     if in_range := range_test(fit, mean):
