@@ -121,7 +121,8 @@ def _highest_peak(
     ]
     if not (peaks := list(filter(_is_peak, climbs))):
         raise LogitError("Firth's method did not converge, so there are no numbers to give. Use fewer terms.")
-    return replace(max(peaks, key=lambda peak: peak.state.value), status="converged")
+    best = max(peaks, key=lambda peak: peak.state.value + 1e-8 * peak.converged)  # on a tie, the more exact
+    return replace(best, status="converged")
 
 
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:
