@@ -1,6 +1,7 @@
 """Firth's penalised likelihood, its profile, and the refitted intercept (FLIC) used for probabilities."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Objective, Solution, State, inverse_root, maximise, restricted
 
 _EXACT_CURVATURE_RANK = 40
+_NOTHING_LEFT = 1e-12  # of U'I⁻¹U, the squared distance to the peak in SEs
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,11 @@ class Penalised:
 
     def maximum(self) -> Solution:
         """The highest peak. Beside a far outlier there can be two, so it climbs from several starts."""
-        likelihood = self.likelihood
-        plain = likelihood.maximum().coefficients
-        starts = (likelihood.null_coefficients(), plain / 2, plain)
-        peaks = (_climb(self, start, likelihood.column_scale) for start in starts)
-        return _require_converged(
-            max(peaks, key=lambda peak: peak.state.value if peak.converged else -np.inf)
-        )
+        likelihood, plain = self.likelihood, self.likelihood.maximum()
+        # Under separation the plain fit stops very far out.
+        shares = (0.5, 1) if plain.converged else (0.5, 1, 0.1)
+        starts = [likelihood.null_coefficients(), *(share * plain.coefficients for share in shares)]
+        return _highest_peak(self, starts, likelihood.column_scale)
 
     def holding(
         self, contrasts: Floats, values: Floats, near: Floats, information: Floats
@@ -61,14 +61,8 @@ class Penalised:
         origin = near + root @ axes[:, :held] @ np.linalg.solve(triangle[:held].T, values - contrasts @ near)
         directions = root @ axes[:, held:]
         column_scale = np.abs(directions * self.likelihood.column_scale[:, None]).max(axis=0)
-        best = _require_converged(
-            _climb(
-                restricted(self, origin, directions),
-                np.zeros(len(column_scale)),
-                column_scale,
-                tolerance=1e-5,
-            )
-        )
+        start = np.zeros(len(column_scale))
+        best = _highest_peak(restricted(self, origin, directions), [start], column_scale, tolerance=1e-5)
         at = origin + directions @ best.coefficients
         return at, self(at)
 
@@ -110,20 +104,29 @@ def _uphill(state: State) -> State:
     return state._replace(information=root @ root.T)
 
 
-def _climb(objective: Objective, start: Floats, column_scale: Floats, tolerance: float = 1e-9) -> Solution:
-    return maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
+def _is_peak(climb: Solution) -> bool:
+    """Whether it reached a top. Rounding in log|I| can block the last tiny steps of a climb that did."""
+    value, score, information = climb.state
+    if climb.converged or np.isnan(value):
+        return climb.converged
+    return bool(score @ np.linalg.solve(information, score) < _NOTHING_LEFT)
 
 
-def _require_converged(solution: Solution) -> Solution:
-    if not solution.converged:
+def _highest_peak(
+    objective: Objective, starts: Iterable[Floats], column_scale: Floats, tolerance: float = 1e-9
+) -> Solution:
+    climbs = [
+        maximise(lambda at: _uphill(objective(at)), start, column_scale, patient=True, tolerance=tolerance)
+        for start in starts
+    ]
+    if not (peaks := list(filter(_is_peak, climbs))):
         raise LogitError("Firth's method did not converge, so there are no numbers to give. Use fewer terms.")
-    return solution
+    best = max(peaks, key=lambda peak: peak.state.value + 1e-8 * peak.converged)  # on a tie, the more exact
+    return replace(best, status="converged")
 
 
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:
     """The same slopes, with the intercept at which the probabilities average to the observed rate."""
     intercept = np.eye(len(coefficients))[:, :1]
-    shift = _require_converged(
-        _climb(restricted(likelihood, coefficients, intercept), np.zeros(1), np.ones(1))
-    )
+    shift = _highest_peak(restricted(likelihood, coefficients, intercept), [np.zeros(1)], np.ones(1))
     return coefficients + intercept @ shift.coefficients

@@ -59,17 +59,10 @@ class Likelihood:
     @cached_property
     def to_raw(self) -> Floats:
         """The matrix that turns these parameters into those of the regressors as they were given."""
-        if len(self.places) == 1:
-            return self.design.to_raw
         raw = self.family.places(len(self.design.regressors))
         matrix = np.zeros((raw.max() + 1, len(self.column_scale)))
         matrix[raw[:, :, None], self.places[:, None]] = self.design.to_raw
         return matrix
-
-    def take(self, rows: slice | Integers) -> "Likelihood":
-        return replace(
-            self, design=self.design.take(rows), outcome=self.outcome[rows], weights=self.weights[rows]
-        )
 
     def null_coefficients(self) -> Floats:
         """The parameters that put everyone at the overall rate, which every link allows."""
@@ -84,7 +77,9 @@ class Likelihood:
         """Where to start. On many rows, the fit to a ninth of them saves most passes over the rest."""
         if self.design.size < max(_WARM_START_ROWS, 500 * self.design.rank) or self.family.edges:
             return self.null_coefficients()
-        part = self.take(slice(None, None, 9))
+        few = slice(None, None, 9)
+        design = self.design.take(few)
+        part = replace(self, design=design, outcome=self.outcome[few], weights=self.weights[few])
         rough = maximise(part, part._start(), self.column_scale, tolerance=0.05)
         return rough.coefficients if rough.converged else self.null_coefficients()
 
