@@ -1,6 +1,7 @@
 """Average predictions as estimates."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError, NotEstimableError
 from logit_xl.estimands.intervals import Estimate, Test, beside_separated_rows
-from logit_xl.fitting.evidence import Evidence, evidence_for
+from logit_xl.fitting.evidence import evidence_for
 from logit_xl.fitting.models import Fit, Model, once_per_model
 from logit_xl.scenarios.averaging import Averages
 
@@ -40,15 +41,16 @@ def on_scale(fit: Model, means: Floats) -> Floats:
 
 
 @once_per_model
-def _evidence(fit: Model, averages: Averages) -> list[Evidence]:
-    evidence = evidence_for(fit, averages.gradient, of_probabilities=True)
-    found = zip(evidence, averages.at_limit, averages.mean, averages.se, strict=True)
-    return [beside_separated_rows(fit, *each) for each in found]
-
-
 def estimates_of(fit: Model, averages: Averages) -> list[Estimate]:
-    found = zip(averages.mean, averages.se, _evidence(fit, averages), strict=True)
-    return [Estimate(mean, se, Test(np.nan, one), fit.options.level, fit.scale) for mean, se, one in found]
+    """Each average as an estimate. A grid may have thousands, so their limits are found all at once."""
+    means, errors, level, scale = averages.mean, averages.se, fit.options.level, fit.scale
+    usual = evidence_for(fit, averages.gradient, of_probabilities=True)
+    evidence = list(map(partial(beside_separated_rows, fit), usual, averages.at_limit, means, errors))
+    lower, upper = scale.limits(means, *np.transpose([one.reach(level) for one in evidence]) * errors)
+    return [
+        Estimate(mean, se, Test(np.nan, one), level, scale, (low, high))
+        for mean, se, one, low, high in zip(means, errors, evidence, lower, upper, strict=True)
+    ]
 
 
 def each_apart(

@@ -33,13 +33,15 @@ class Estimate:
     test: Test  # with the evidence; the ratio is NaN where zero is no hypothesis
     level: float
     scale: Scale = MEANS
-    region: tuple[float, float] | None = None  # limits that the SE alone does not give, such as a profile's
+    region: tuple[float, float] | None = None  # limits that were found already, such as a profile's
 
     @property
     def limits(self) -> tuple[Any, Any]:
         """The lower and upper limit; NaN when the interval is withheld."""
-        below, above = np.multiply(self.test.evidence.reach(self.level), self.se)
-        return self.region or self.scale.limits(np.asarray(self.value), below, above)
+        if self.region:
+            return self.region
+        below, above = self.test.evidence.reach(self.level)
+        return self.scale.limits(np.asarray(self.value), below * self.se, above * self.se)
 
 
 def agreeing_with(test: Test, estimate: float, se: float, level: float) -> Estimate:

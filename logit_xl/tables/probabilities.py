@@ -15,7 +15,7 @@ from logit_xl.estimands.averages import (
     require_probabilities,
 )
 from logit_xl.fitting.models import Model
-from logit_xl.scenarios.averaging import Averages, average, require_size
+from logit_xl.scenarios.averaging import Averages, average
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
 from logit_xl.tables.caveats import clauses, evidence_note, refusal_note, scenario_note, why
 from logit_xl.tables.helper_notes import following_note
@@ -75,7 +75,6 @@ def probability_table(
     fit: Model, scenarios: Sequence[Scenario], typed: Sequence[Any], group: Group
 ) -> ResultTable:
     """A row for each scenario. `typed` has each one's value as it is to be shown."""
-    require_size(len(scenarios), len(group.shares))
     rows = probability_rows(fit, scenarios, group)
     return PROBABILITIES.worded(level=level_of(fit)).of_rows(
         {"variable": ", ".join(name for name, _ in scenario), "value": value, **row}
