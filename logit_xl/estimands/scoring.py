@@ -1,7 +1,7 @@
-"""Outcomes beside predicted risks, for the fitted rows or a hold-out range, in order of risk."""
+"""Outcomes beside predicted risks, for the fitted rows or a hold-out range: in order of risk, or by group."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separ
 from logit_xl.scenarios.prediction import new_values, predict_rows
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
 from logit_xl.terms.specification import expected_kinds
+
+RISK_GROUPS, ROC_POINTS = 10, 101  # the usual number of groups, and the most points on a curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,47 @@ class Scored:
     @property
     def cases(self) -> Floats:
         return self.events + self.others
+
+    def area_under_curve(self) -> tuple[float, float]:
+        """P(an event's risk > another case's) + ½ P(tie), with DeLong's standard error."""
+        events, others = self.events, self.others
+        beaten = (np.cumsum(others) - others / 2) / others.sum()
+        beaten_by = 1 - (np.cumsum(events) - events / 2) / events.sum()
+        area = events @ beaten / events.sum()
+        variance = sum(
+            n @ (share - area) ** 2 / (n.sum() * (n.sum() - 1))
+            for n, share in ((events, beaten), (others, beaten_by))
+        )
+        return float(area), float(np.sqrt(variance))
+
+    def roc_curve(self) -> tuple[Floats, Floats, Floats]:
+        """The shares of false alarms and of hits, and the cutoffs, at some points along the curve."""
+        alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (self.others, self.events))
+        points = np.arange(len(hits))
+        if len(hits) > ROC_POINTS:  # evenly along the curve
+            marks = np.linspace(0, 2, ROC_POINTS)[:-1]
+            points = np.unique(np.append(np.searchsorted(alarms + hits, marks), points[-1]))
+        return alarms[points], hits[points], np.append(np.nan, self.risk[::-1])[points]
+
+    def brier_score(self) -> float:
+        return (self.events @ (1 - self.risk) ** 2 + self.others @ self.risk**2) / self.cases.sum()
+
+    def group_counts(self, groups: Integers) -> list[Any]:
+        """The cases, events and expected events in each group, given each distinct risk's."""
+        return [np.bincount(groups, each) for each in (self.cases, self.events, self.cases * self.risk)]
+
+    def hosmer_lemeshow(self, groups: Integers) -> Figure:
+        cases, events, expected = self.group_counts(groups)
+        freedom = len(cases) - 2 if self.hold_out is None else len(cases)  # nothing was fitted to a hold-out
+        if objection := self.why_no_tests or (Withheld.FEW_RISKS if freedom < 1 else None):
+            return Figure(withheld=objection)
+        parts = (events - expected) ** 2 / (expected * (1 - expected / cases))
+        return chi_square(float(np.nansum(parts)), freedom)
+
+    def risk_groups(self, count: int) -> Integers:
+        """The group of each distinct risk, cut at quantiles so that ties stay together."""
+        cuts = quantiles(self.risk, self.cases, np.arange(1, count) / count)
+        return np.unique(np.searchsorted(cuts, self.risk), return_inverse=True)[1]
 
 
 def _meaning(label: str) -> str:
@@ -85,49 +128,16 @@ def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) ->
     return Scored(ordered[starts], events, others, place, None if table is None else sample, objection)
 
 
-def area_under_curve(scored: Scored) -> tuple[float, float]:
-    """P(an event's risk > another case's) + ½ P(tie), with DeLong's standard error."""
-    events, others = scored.events, scored.others
-    beaten = (np.cumsum(others) - others / 2) / others.sum()
-    beaten_by = 1 - (np.cumsum(events) - events / 2) / events.sum()
-    area = events @ beaten / events.sum()
-    variance = sum(
-        n @ (share - area) ** 2 / (n.sum() * (n.sum() - 1))
-        for n, share in ((events, beaten), (others, beaten_by))
-    )
-    return float(area), float(np.sqrt(variance))
+class Groups(NamedTuple):
+    """A grouping of rows. Each answer has an entry for each group, and then one for all the rows."""
 
+    places: Integers  # each row's group
+    size: int
+    weights: Floats
 
-def roc_curve(scored: Scored, most: int) -> tuple[Floats, Floats, Floats]:
-    """The shares of false alarms and of hits, and the cutoffs, at up to `most` points along the curve."""
-    alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (scored.others, scored.events))
-    points = np.arange(len(hits))
-    if len(hits) > most:  # evenly along the curve
-        points = np.unique(
-            np.append(np.searchsorted(alarms + hits, np.linspace(0, 2, most)[:-1]), points[-1])
-        )
-    return alarms[points], hits[points], np.append(np.nan, scored.risk[::-1])[points]
+    def totals(self, amounts: Floats) -> Floats:
+        return np.append(np.bincount(self.places, amounts, self.size), amounts.sum())
 
-
-def brier_score(scored: Scored) -> float:
-    return (scored.events @ (1 - scored.risk) ** 2 + scored.others @ scored.risk**2) / scored.cases.sum()
-
-
-def group_counts(scored: Scored, groups: Integers) -> list[Any]:
-    """The cases, events and expected events in each group, given each distinct risk's."""
-    return [np.bincount(groups, each) for each in (scored.cases, scored.events, scored.cases * scored.risk)]
-
-
-def hosmer_lemeshow(scored: Scored, groups: Integers) -> Figure:
-    cases, events, expected = group_counts(scored, groups)
-    freedom = len(cases) - 2 if scored.hold_out is None else len(cases)  # nothing was fitted to a hold-out
-    test = chi_square(
-        float(np.nansum((events - expected) ** 2 / (expected * (1 - expected / cases)))), freedom
-    )
-    return test.unless(scored.why_no_tests or (Withheld.FEW_RISKS if freedom < 1 else None))
-
-
-def risk_groups(scored: Scored, count: int) -> Integers:
-    """The group of each distinct risk, cut at quantiles so that ties stay together."""
-    cuts = quantiles(scored.risk, scored.cases, np.arange(1, count) / count)
-    return np.unique(np.searchsorted(cuts, scored.risk), return_inverse=True)[1]
+    def means(self, values: Floats) -> Floats:
+        weights = self.weights * ~np.isnan(values)
+        return self.totals(weights * np.nan_to_num(values)) / self.totals(weights)

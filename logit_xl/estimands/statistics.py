@@ -10,7 +10,7 @@ from logit_xl.estimands.inference import inference_of
 from logit_xl.estimands.joint_tests import joint_wald
 from logit_xl.estimands.likelihoods import criterion, deviance, why_no_likelihood, why_no_ratio_tests
 from logit_xl.estimands.outcomes import outcome_of, sum_of_squares
-from logit_xl.estimands.scoring import area_under_curve, scored_rows
+from logit_xl.estimands.scoring import scored_rows
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
@@ -74,7 +74,7 @@ def _explained(fit: Fit) -> dict[Statistic, Figure]:
     objection = None if fit.options.family == "binomial" else why_no_likelihood(fit)
     events, others = weights * sample.outcome, weights * (1 - sample.outcome)
     tjur = events @ fitted / events.sum() - others @ fitted / others.sum()
-    area, _ = area_under_curve(scored_rows(fit, None, weights))
+    area, _ = scored_rows(fit, None, weights).area_under_curve()
     figure = partial(Figure, remarks=remarks)
     return {
         Statistic.MCFADDEN: figure(1 - deviance(fit) / null).unless(objection),

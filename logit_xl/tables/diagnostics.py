@@ -9,24 +9,13 @@ from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, counted, quoted
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.intervals import Estimate, Test
-from logit_xl.estimands.scoring import (
-    Scored,
-    area_under_curve,
-    brier_score,
-    group_counts,
-    hosmer_lemeshow,
-    risk_groups,
-    roc_curve,
-    scored_rows,
-)
+from logit_xl.estimands.scoring import Scored, scored_rows
 from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.caveats import APPARENT, why
 from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, ROC
 from logit_xl.tables.vocabulary import level_of
-
-_CURVE_POINTS = 101
 
 
 def _notes(fit: Fit, scored: Scored) -> list[str]:
@@ -63,12 +52,12 @@ def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultT
 
 def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
     scored = scored_rows(fit, rows)
-    (area, se), footer = area_under_curve(scored), _notes(fit, scored)
+    (area, se), footer = scored.area_under_curve(), _notes(fit, scored)
     if scored.why_no_tests:
         se = BLANK
         footer.append(f"The interval is withheld: {why(fit, scored.why_no_tests)}.")
     limits = np.clip(Estimate(area, se, Test(np.nan, Evidence()), fit.options.level).limits, 0, 1)
-    alarms, hits, cutoffs = roc_curve(scored, _CURVE_POINTS)
+    alarms, hits, cutoffs = scored.roc_curve()
     measures = ["AUC", "SE", f"Lower {level_of(fit)}%", f"Upper {level_of(fit)}%"]
     curve = {"false_alarms": alarms, "sensitivity": hits, "cutoff": on_scale(fit, cutoffs)}
     return ROC.of_columns({"measure": measures, "value": [area, se, *limits], **curve}, footer)
@@ -83,12 +72,12 @@ def calibration_table(
         raise LogitError(
             "Some predicted risks are outside 0 to 1, so they cannot be calibrated. Use the logit link."
         )
-    groups = risk_groups(scored, count)
-    test, footer = hosmer_lemeshow(scored, groups), _notes(fit, scored)
+    groups = scored.risk_groups(count)
+    test, footer = scored.hosmer_lemeshow(groups), _notes(fit, scored)
     if test.withheld:
         footer.append(f"The test is withheld: {why(fit, test.withheld)}.")
-    cases, events, expected = group_counts(scored, join(groups[scored.place])[groups])
-    summary = {"Hosmer-Lemeshow": test.value, "df": test.df, "p": test.p, "Brier score": brier_score(scored)}
+    cases, events, expected = scored.group_counts(join(groups[scored.place])[groups])
+    summary = {"Hosmer-Lemeshow": test.value, "df": test.df, "p": test.p, "Brier score": scored.brier_score()}
     columns = {
         "group": [*range(1, len(cases) + 1), *summary],
         "cases": [*cases, *summary.values()],

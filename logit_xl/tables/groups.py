@@ -13,8 +13,8 @@ from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.defaults import round_values
-from logit_xl.estimands.groups import Groups
 from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.estimands.scoring import Groups
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import GROUPS, TWO_WAY_GROUPS

@@ -7,9 +7,8 @@ from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.coefficients import standard_errors
-from logit_xl.estimands.groups import Groups
 from logit_xl.estimands.inference import inference_of
-from logit_xl.estimands.scoring import risk_groups, scored_rows
+from logit_xl.estimands.scoring import RISK_GROUPS, Groups, scored_rows
 from logit_xl.estimands.statistics import Statistic, statistic
 from logit_xl.estimands.submodels import under_link
 from logit_xl.fitting.models import Fit
@@ -17,7 +16,6 @@ from logit_xl.tables.coefficients import shown_estimates
 from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import LINKS
 
-_RISK_GROUPS = 10
 _FITS = {  # the family and link in each column
     "logit": ("binomial", "logit"), "probit": ("binomial", "probit"), "cloglog": ("binomial", "cloglog"),
     "log_binomial": ("binomial", "log"), "linear_binomial": ("binomial", "identity"),
@@ -41,12 +39,12 @@ def links_table(fit: Fit) -> ResultTable:
     if not inference_of(fit).has_other_links:
         raise LogitError("LOGIT_LINKS cannot be used with method=firth, which is for the logit link alone.")
     scored = scored_rows(fit, None)
-    groups = Groups(risk_groups(scored, _RISK_GROUPS)[scored.place], _RISK_GROUPS, fit.sample.average_weights)
+    groups = Groups(scored.risk_groups(RISK_GROUPS)[scored.place], RISK_GROUPS, fit.sample.average_weights)
 
     def by_group(values: Floats) -> list[Any]:
-        return on_scale(fit, groups.means(values)[:_RISK_GROUPS]).tolist()
+        return on_scale(fit, groups.means(values)[:RISK_GROUPS]).tolist()
 
-    labels = [*(f"Risk group {k + 1}" for k in range(_RISK_GROUPS)), "Status", "-2 log L", "AIC"]
+    labels = [*(f"Risk group {k + 1}" for k in range(RISK_GROUPS)), "Status", "-2 log L", "AIC"]
     for regressor in fit.specification.regressors:
         labels += [regressor.label, f"SE of {regressor.label}"]
     columns, footer = {"row": labels, "observed": by_group(fit.sample.outcome)}, []
@@ -54,7 +52,7 @@ def links_table(fit: Fit) -> ResultTable:
         try:
             other = under_link(fit, family, link)
         except LogitError as refusal:
-            columns[key] = [*[BLANK] * _RISK_GROUPS, "no fit"]
+            columns[key] = [*[BLANK] * RISK_GROUPS, "no fit"]
             footer.append(f"{LINKS.fields[LINKS.place(key)].header}: {refusal}")
         else:
             columns[key] = [*by_group(other.fitted_means), *_summary(other)]

@@ -10,6 +10,7 @@ from logit_xl.arrays import Integers
 from logit_xl.errors import quoted
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.estimands.people import FEWEST, People, people_of
+from logit_xl.estimands.scoring import RISK_GROUPS
 from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
 from logit_xl.tables.coefficients import coefficients_under
 from logit_xl.tables.contrasts import effect_table
@@ -31,8 +32,6 @@ from logit_xl.tables.sharing.values import shared_comparison, shared_values
 from logit_xl.tables.statistics import statistics_table
 from logit_xl.tables.term_tests import tests_table
 from logit_xl.tables.vocabulary import level_of
-
-_RISK_GROUPS = 10
 
 
 def _people(model: SharedModel) -> People:
@@ -99,7 +98,7 @@ def _calibration(model: SharedModel) -> ResultTable:
                 lines[end:], start = lines[start] + 1, end
         return lines
 
-    table = calibration_table(model.fit, _RISK_GROUPS, None, joined)
+    table = calibration_table(model.fit, RISK_GROUPS, None, joined)
     rule = f"Groups are joined until each has {FEWEST} people with each outcome. The test uses them unjoined."
     return replace(table, footer=[rule, *table.footer])
 

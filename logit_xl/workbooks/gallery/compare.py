@@ -1,5 +1,6 @@
 """The compare template: five models side by side, the choice of terms, and how well one model predicts."""
 
+from logit_xl.estimands.scoring import RISK_GROUPS, ROC_POINTS
 from logit_xl.tables.schemas import comparison_schema
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
@@ -78,8 +79,8 @@ def _charts(book: Book, look_ups: Sheet) -> None:
     roc = parts.page(book, "ROC", widths_of("LOGIT_ROC", measure=26), "ROC curve, on the fitted rows")
     roc.text("The AUC is the chance that a case with the event gets a higher probability than one without.")
     for sheet, function, rows, chart in (
-        (groups, "LOGIT_CALIBRATION", risk_charts.RISK_GROUPS + 4, risk_charts.calibration_chart),
-        (roc, "LOGIT_ROC", risk_charts.ROC_POINTS, risk_charts.roc_chart),
+        (groups, "LOGIT_CALIBRATION", RISK_GROUPS + 4, risk_charts.calibration_chart),
+        (roc, "LOGIT_ROC", ROC_POINTS, risk_charts.roc_chart),
     ):
         place = sheet.take(risk_charts.CHART_ROWS)
         sheet.skip()

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from logit_xl.estimands.scoring import RISK_GROUPS
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
-from logit_xl.workbooks.sections.risk_charts import RISK_GROUPS
 from logit_xl.workbooks.sections.tables import result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
 from logit_xl.workbooks.styles import AS_TYPED

@@ -1,11 +1,11 @@
 """Charts of predicted risk against what happened."""
 
+from logit_xl.estimands.scoring import RISK_GROUPS, ROC_POINTS
 from logit_xl.workbooks.contents import Axis, Chart, Formula, Series
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import PlacedTable
 
-RISK_GROUPS, ROC_POINTS = 10, 101  # the most rows of each that the functions give
 CHART_ROWS = 19
 
 
