@@ -1,6 +1,6 @@
 """The findings in plain sentences, which describe the model and claim no cause."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
@@ -22,6 +22,7 @@ from logit_xl.tables.vocabulary import level_of, vocabulary_of
 from logit_xl.terms.specification import Variable
 
 _MOST_LEVELS = 8
+_Compared = Callable[[Variable], list[float]]
 
 
 def _certainty(fit: Model, gap: Estimate) -> str:
@@ -58,19 +59,6 @@ def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_v
     return " ".join(filter(None, [sentence, following, doubt and f"This {doubt}."]))
 
 
-def findings(
-    fit: Model, values_of: Callable[[Variable], list[float]], with_values: bool = True
-) -> Iterator[tuple[str, str]]:
-    """The summary, and each predictor's later values against its first."""
-    yield Topic.SUMMARY.value, _summary(fit)
-    for variable in main_variables(fit):
-        values = values_of(variable)
-        for value in values[1 : _MOST_LEVELS + 1]:
-            yield variable.name, _finding(fit, variable, (values[0], value), with_values)
-        if (more := len(values) - _MOST_LEVELS - 1) > 0:
-            yield variable.name, f"AVG_EFFECT gives the other {counted(more, 'level')}."
-
-
 def _summary(fit: Model) -> str:
     sample, words = fit.sample, vocabulary_of(fit)
     overall = words.amount(fit, float(group_of(fit, None).shares @ sample.outcome))
@@ -93,7 +81,21 @@ def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
     )
 
 
+def explanation_of(
+    fit: Fit, values_of: _Compared, doubts: Iterable[str], methods: str, with_values: bool
+) -> ResultTable:
+    """The summary, each predictor's later values against its first, and then these cautions and methods."""
+    rows = [(Topic.SUMMARY.value, _summary(fit))]
+    for variable in main_variables(fit):
+        values = values_of(variable)
+        for value in values[1 : _MOST_LEVELS + 1]:
+            rows.append((variable.name, _finding(fit, variable, (values[0], value), with_values)))
+        if (more := len(values) - _MOST_LEVELS - 1) > 0:
+            rows.append((variable.name, f"AVG_EFFECT gives the other {counted(more, 'level')}."))
+    rows += [(Topic.CAUTION.value, caution) for caution in doubts]
+    return by_topic(EXPLANATION, [*rows, (Topic.METHODS.value, methods)])
+
+
 def explanation_table(fit: Fit) -> ResultTable:
     methods = methods_paragraph(fit, rows_line(fit), error_method(fit))
-    warnings = [(Topic.CAUTION.value, caution) for caution in cautions(fit)]
-    return by_topic(EXPLANATION, [*findings(fit, compared_values), *warnings, (Topic.METHODS.value, methods)])
+    return explanation_of(fit, compared_values, cautions(fit), methods, with_values=True)

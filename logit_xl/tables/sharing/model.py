@@ -18,7 +18,7 @@ from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.sharing.small_groups import in_small_cells, singled_out
 from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.sample import Sample
-from logit_xl.terms.specification import ModelFrame, Variable, build
+from logit_xl.terms.specification import Variable, build
 
 POOLED = "Other (small groups)"
 
@@ -29,10 +29,11 @@ class SharedModel:
 
     own: Fit
     fit: Fit
-    people_left_out: float = 0
-    pooled: tuple[str, ...] = ()  # columns
-    references_moved: tuple[str, ...] = ()  # columns
-    terms_left_out: tuple[Term, ...] = ()
+    people: People  # behind the fit that is shown
+    people_left_out: float
+    pooled: tuple[str, ...]  # columns
+    references_moved: tuple[str, ...]  # columns
+    terms_left_out: tuple[Term, ...]
 
     @property
     def differences(self) -> str:
@@ -102,6 +103,7 @@ def shared_model(own: Fit) -> SharedModel:
     return SharedModel(
         own,
         fit,
+        people,
         everyone.among(~kept),
         tuple(name for name in pooled if name in shown),
         tuple(name for name in shown if _reference(shown[name]) != _reference(own.variables[name])),
@@ -167,22 +169,16 @@ def _pooled(variable: Variable, kept: Mask, people: People) -> tuple[Variable, b
     return Variable(column, tuple(map(float, range(len(names)))), base), True
 
 
-def _frame(
-    terms: tuple[Term, ...], variables: Mapping[str, Variable], sample: Sample, people: People
-) -> ModelFrame:
+def _refit(
+    own: Fit, terms: tuple[Term, ...], variables: Mapping[str, Variable], sample: Sample, people: People
+) -> Fit:
     knotted = {
         name: one if one.levels else _RoundKnots(one.column, counts=one.counts, people=people)
         for name, one in variables.items()
     }
-    built = build(terms, knotted, sample)
-    return replace(built, variables={name: variables[name] for name in built.variables})
-
-
-def _refit(
-    own: Fit, terms: tuple[Term, ...], variables: Mapping[str, Variable], sample: Sample, people: People
-) -> Fit:
     try:
-        frame = _frame(terms, variables, sample, people)
+        built = build(terms, knotted, sample)
+        frame = replace(built, variables={name: variables[name] for name in built.variables})
         fit = fit_frame(replace(own.formula, terms=terms), frame, own.options)
     except LogitError as error:
         raise LogitError(

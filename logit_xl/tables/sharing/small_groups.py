@@ -28,9 +28,9 @@ def singled_out(fit: Fit, people: People) -> Mask:
 
     Such are the few people with none of a set of dummies, or in whom two columns disagree.
     """
-    counts, fitted = fit.sample.counts, fit.fitted
+    counts = fit.sample.counts
     found = np.zeros(len(counts), dtype=bool)
-    found[fitted.rows] = _fitted_alone(fitted.likelihood.design, counts[fitted.rows])
+    found[fit.rows] = _fitted_alone(fit.likelihood.design, counts[fit.rows])
     if fit.divergence:
         whole = full_rank_basis(fit.specification.regressors, fit.frame.values, len(counts))
         found |= _fitted_alone(whole.design, counts) | people.are_few(fit.divergence.separated * 1)

@@ -9,17 +9,17 @@ import numpy as np
 from logit_xl.arrays import Integers
 from logit_xl.errors import quoted
 from logit_xl.estimands.defaults import main_variables
-from logit_xl.estimands.people import FEWEST, People, people_of
+from logit_xl.estimands.people import FEWEST
 from logit_xl.estimands.scoring import RISK_GROUPS
 from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
 from logit_xl.tables.coefficients import coefficients_under
 from logit_xl.tables.contrasts import effect_table
 from logit_xl.tables.diagnostics import calibration_table
-from logit_xl.tables.explanation import findings, methods_paragraph
+from logit_xl.tables.explanation import explanation_of, methods_paragraph
 from logit_xl.tables.methods import averaging_method, error_method
 from logit_xl.tables.probabilities import probability_rows
 from logit_xl.tables.schema import ResultTable
-from logit_xl.tables.schemas import COEFFICIENTS, EXPLANATION, NOTES, PROBABILITIES, Topic, by_topic
+from logit_xl.tables.schemas import COEFFICIENTS, NOTES, PROBABILITIES, Topic, by_topic
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import (
     WITHHELD,
@@ -32,10 +32,6 @@ from logit_xl.tables.sharing.values import shared_comparison, shared_values
 from logit_xl.tables.statistics import statistics_table
 from logit_xl.tables.term_tests import tests_table
 from logit_xl.tables.vocabulary import level_of
-
-
-def _people(model: SharedModel) -> People:
-    return people_of(model.fit.sample, model.fit.options)
 
 
 def withheld_sentence(model: SharedModel) -> str:
@@ -58,36 +54,32 @@ def _effects(model: SharedModel) -> ResultTable:
 
 def _probabilities(model: SharedModel) -> ResultTable:
     """The averages, with no Min, Max or SD: the first two are single people's results."""
-    fit, group, people, rows = model.fit, group_of(model.fit, None), _people(model), []
+    fit, group, rows = model.fit, group_of(model.fit, None), []
     for variable in main_variables(fit):
-        values = shared_values(variable, people)
+        values = shared_values(variable, model.people)
         scenarios = side_by_side(fit, [(change_of(variable, value),) for value in values])
         found = zip(values, probability_rows(fit, scenarios, group, with_values=False), strict=True)
         rows += [{"variable": variable.name, "value": value, **row} for value, row in found]
     return PROBABILITIES.without("sd", "min", "max").worded(level=level_of(fit)).of_rows(rows)
 
 
-def _cautions(model: SharedModel) -> list[tuple[str, str]]:
-    return [(Topic.CAUTION.value, caution) for caution in shared_cautions(model.fit)]
-
-
 def _explanation(model: SharedModel) -> ResultTable:
-    fit, values = model.fit, partial(shared_comparison, people=_people(model))
+    fit, values = model.fit, partial(shared_comparison, people=model.people)
     methods = methods_paragraph(fit, shared_rows_line(fit, model.own), error_method(fit, can_show_size(fit)))
-    found = findings(fit, values, with_values=False)
-    return by_topic(EXPLANATION, [*found, *_cautions(model), (Topic.METHODS.value, methods)])
+    return explanation_of(fit, values, shared_cautions(fit), methods, with_values=False)
 
 
 def _notes(model: SharedModel) -> ResultTable:
     rows = [("Withheld", withheld_sentence(model))]
     rows += [("Refitted", model.differences)] * bool(model.differences)
-    rows += [*shared_notes(model.fit, model.own), *_cautions(model)]
+    rows += shared_notes(model.fit, model.own)
+    rows += [(Topic.CAUTION.value, caution) for caution in shared_cautions(model.fit)]
     rows += [("Averages", averaging_method(model.fit))] * bool(model.fit.covariance)
     return by_topic(NOTES, rows)
 
 
 def _calibration(model: SharedModel) -> ResultTable:
-    people, is_event = _people(model), model.fit.sample.outcome == 1
+    people, is_event = model.people, model.fit.sample.outcome == 1
 
     def joined(groups: Integers) -> Integers:
         """For each group, its line of the table, given each row's group."""

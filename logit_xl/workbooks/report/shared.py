@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from logit_xl.cells.values import Cell
-from logit_xl.estimands.people import People, people_of
 from logit_xl.functions.models import NamedModel, remembered
 from logit_xl.functions.sheet import table_cells
 from logit_xl.tables.sharing.model import SharedModel
@@ -34,12 +33,8 @@ class SharedStudy(Study):
     shared: SharedModel
 
     @cached_property
-    def _people(self) -> People:
-        return people_of(self.model.fit.sample, self.model.fit.options)
-
-    @cached_property
     def _values(self) -> dict[Variable, list[str | float]]:
-        return {one: shared_values(one, self._people) for one in self.model.fit.variables.values()}
+        return {one: shared_values(one, self.shared.people) for one in self.model.fit.variables.values()}
 
     @property
     def cautions(self) -> list[str]:
@@ -66,7 +61,7 @@ class SharedStudy(Study):
             f"IFERROR(OR({cell}+0<{literal(low)},{cell}+0>{literal(high)}),FALSE)"
             for variable, cell in inputs.items()
             if is_measured(variable)
-            for low, high in [usual_range(variable, self._people)]
+            for low, high in [usual_range(variable, self.shared.people)]
         ]
         if tests:
             flags = self.look_ups.cells([[Formula(test)] for test in tests])
