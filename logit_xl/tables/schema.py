@@ -34,7 +34,7 @@ def caution_line(text: str, about: str = "") -> Line:
 class Schema:
     """A table's columns, in order, and the named rows with which it always begins."""
 
-    fields: tuple[Field, ...]
+    fields: Sequence[Field]
     first_rows: tuple[Enum, ...] = ()
 
     def place(self, key: str) -> int:
@@ -45,11 +45,12 @@ class Schema:
         return 1 + self.first_rows.index(key)
 
     def without(self, *keys: str) -> "Schema":
-        return replace(self, fields=tuple(field for field in self.fields if field.key not in keys))
+        return replace(self, fields=[field for field in self.fields if field.key not in keys])
 
     def worded(self, **words: object) -> "Schema":
-        fields = (replace(field, header=field.header.format(**words)) for field in self.fields)
-        return replace(self, fields=tuple(fields))
+        """The same columns, with these words in their headers."""
+        fields = [Field(field.key, field.header.format(**words), field.format) for field in self.fields]
+        return Schema(fields, self.first_rows)
 
     def of_rows(self, rows: Iterable[Mapping[str, Any]], footer: Iterable[Line | str] = ()) -> "ResultTable":
         """The table of these rows. A cell that a row does not give is blank."""

@@ -5,7 +5,6 @@ from enum import Enum
 from typing import Any
 
 from logit_xl.estimands.intervals import Estimate
-from logit_xl.estimands.statistics import Statistic
 from logit_xl.tables.schema import Field, ResultTable, Schema
 
 _TWO_PLACES = "#,##0.00"
@@ -24,77 +23,72 @@ class Topic(Enum):
     METHODS = "Methods"
 
 
-def _schema(*fields: Field, first_rows: tuple[Enum, ...] = ()) -> Schema:
-    return Schema(fields, first_rows)
-
-
 def _limits(format: str = "number") -> tuple[Field, Field]:
     return Field("lower", "Lower {level}%", format), Field("upper", "Upper {level}%", format)
 
 
-COEFFICIENTS = _schema(
+COEFFICIENTS = Schema([
     _TERM, Field("estimate", "Estimate"), _SE, Field("statistic", "{test}", _TWO_PLACES), _P,
     Field("effect", "{effect}"), *_limits(), Field("standardized", "Standardized", "0.000"),
-)  # fmt: skip
-STATISTICS = _schema(
+])  # fmt: skip
+STATISTICS = Schema([
     Field("statistic", "Statistic", "text"), Field("value", "Value", "statistic"),
     Field("null", "Intercept only", "statistic"), Field("df", "df", "integer"), _P, _NOTE,
-    first_rows=(Statistic.CASES, Statistic.EVENTS, Statistic.DEVIANCE, Statistic.AIC, Statistic.SC),
-)  # fmt: skip
-NOTES = _schema(_TOPIC, Field("text", "Note", "text"), first_rows=(Topic.MODEL, Topic.EVENT))
-EXPLANATION = _schema(_TOPIC, Field("text", "Text", "text"), first_rows=(Topic.SUMMARY,))
-PROBABILITIES = _schema(
+])  # fmt: skip
+NOTES = Schema([_TOPIC, Field("text", "Note", "text")], first_rows=(Topic.MODEL, Topic.EVENT))
+EXPLANATION = Schema([_TOPIC, Field("text", "Text", "text")], first_rows=(Topic.SUMMARY,))
+PROBABILITIES = Schema([
     _VARIABLE, Field("value", "Value", "value"), Field("cases", "N", "integer"),
     Field("mean", "Mean", "percent"), Field("sd", "SD", "percent"), Field("min", "Min", "percent"),
     Field("max", "Max", "percent"), Field("se", "SE", "percent"), *_limits("percent"), _NOTE,
-)  # fmt: skip
-GROUPS = _schema(
+])  # fmt: skip
+GROUPS = Schema([
     Field("group", "{column}", "text"), Field("cases", "n", "integer"), Field("absent", "Absent", "integer"),
     Field("present", "Present", "integer"), Field("observed", "{observed}", "percent"),
     Field("mean", "Mean {column}", "#,##0.0"), Field("fitted", "Mean fitted", "percent"),
-)  # fmt: skip
-TWO_WAY_GROUPS = _schema(GROUPS.fields[0], Field("second", "{second}", "text"), *GROUPS.fields[1:])
-DIFFERENCE = _schema(_MEASURE, Field("estimate", "Estimate"), _SE, *_limits(), _P)
-DIFFERENCES = _schema(*DIFFERENCE.fields, Field("to", "To", "value"))
-EFFECTS = _schema(
-    _VARIABLE, Field("change", "Change", "value"), Field("estimate", "Effect"), _SE, *_limits(), _P, _NOTE
+])  # fmt: skip
+TWO_WAY_GROUPS = Schema([GROUPS.fields[0], Field("second", "{second}", "text"), *GROUPS.fields[1:]])
+DIFFERENCE = Schema([_MEASURE, Field("estimate", "Estimate"), _SE, *_limits(), _P])
+DIFFERENCES = Schema([*DIFFERENCE.fields, Field("to", "To", "value")])
+EFFECTS = Schema(
+    [_VARIABLE, Field("change", "Change", "value"), Field("estimate", "Effect"), _SE, *_limits(), _P, _NOTE]
 )
-TESTS = _schema(
+TESTS = Schema([
     _TERM, Field("statistic", "{test}", _TWO_PLACES), Field("df", "df", "integer"),
     Field("denominator", "Denominator df", "integer"), _P,
     Field("ratio", "LR chi-square", _TWO_PLACES), Field("ratio_p", "LR p", "p"),
-)  # fmt: skip
-SUBSETS = _schema(
+])  # fmt: skip
+SUBSETS = Schema([
     Field("terms", "Terms", "text"), Field("size", "Size", "integer"), Field("cp", "Cp", _TWO_PLACES),
     Field("aic", "AIC", _TWO_PLACES), Field("bic", "BIC", _TWO_PLACES),
     Field("deviance", "-2 log L", _TWO_PLACES),
-)  # fmt: skip
-STEPS = _schema(
+])  # fmt: skip
+STEPS = Schema([
     Field("step", "Step", "integer"), Field("action", "Action", "text"), Field("model", "Model", "text"),
     Field("score", "{criterion}", _TWO_PLACES), Field("deviance", "-2 log L", _TWO_PLACES), _P,
-)  # fmt: skip
-LINKS = _schema(
+])  # fmt: skip
+LINKS = Schema([
     Field("row", "Row", "text"), Field("observed", "Observed"), Field("logit", "Logit"),
     Field("probit", "Probit"), Field("cloglog", "Cloglog"), Field("log_binomial", "Log-binomial"),
     Field("linear_binomial", "Linear-binomial"), Field("log_poisson", "Log-Poisson"),
     Field("linear_poisson", "Linear-Poisson"),
-)  # fmt: skip
-CLASSIFICATION = _schema(_MEASURE, Field("value", "Value", "statistic"))
-ROC = _schema(
+])  # fmt: skip
+CLASSIFICATION = Schema([_MEASURE, Field("value", "Value", "statistic")])
+ROC = Schema([
     _MEASURE, Field("value", "Value", "0.000"), Field("false_alarms", "1 - specificity", "0.000"),
     Field("sensitivity", "Sensitivity", "0.000"), Field("cutoff", "Cutoff", "0.000"),
-)  # fmt: skip
-CALIBRATION = _schema(
+])  # fmt: skip
+CALIBRATION = Schema([
     Field("group", "Group", "text"), Field("cases", "n", "statistic"),
     Field("events", "Observed events", "integer"), Field("expected", "Expected events", "#,##0.0"),
     Field("observed", "Observed rate", "percent"), Field("predicted", "Mean predicted", "percent"),
     Field("lift", "Lift", "0.00"),
-)  # fmt: skip
-INFLUENCE = _schema(
+])  # fmt: skip
+INFLUENCE = Schema([
     Field("row", "Row", "integer"), Field("observed", "Observed"), Field("fitted", "Fitted"),
     Field("pearson", "Pearson residual"), Field("deviance", "Deviance residual"),
     Field("leverage", "Leverage"), Field("cook", "Cook's distance"),
-)  # fmt: skip
+])  # fmt: skip
 
 # Those that workbooks lay out, by the function that gives them.
 SCHEMAS = {
@@ -121,4 +115,4 @@ def by_topic(schema: Schema, rows: Iterable[tuple[str, str]]) -> ResultTable:
 def comparison_schema(numbers: Iterable[int]) -> Schema:
     """Two columns for each of the numbered models."""
     pairs = ((Field(f"model {k}", f"Model {k}", "statistic"), Field(f"se {k}", f"SE {k}")) for k in numbers)
-    return _schema(_TERM, *(field for pair in pairs for field in pair))
+    return Schema([_TERM, *(field for pair in pairs for field in pair)])
