@@ -40,8 +40,8 @@ class Estimate:
         """The lower and upper limit; NaN when the interval is withheld."""
         if self.region:
             return self.region
-        below, above = self.test.evidence.reach(self.level)
-        return self.scale.limits(np.asarray(self.value), below * self.se, above * self.se)
+        below, above = np.multiply(self.test.evidence.reach(self.level), self.se)
+        return self.scale.limits(np.asarray(self.value), below, above)
 
 
 def agreeing_with(test: Test, estimate: float, se: float, level: float) -> Estimate:

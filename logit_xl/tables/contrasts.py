@@ -88,9 +88,8 @@ class Effect:
     found: Estimate | str  # or the message that refuses it
 
     @property
-    def numbers(self) -> tuple[float, ...]:
-        """The estimate, SE, limits and p; none if it was refused."""
-        return () if isinstance(self.found, str) else tuple(cells_of(self.found).values())
+    def is_estimable(self) -> bool:
+        return isinstance(self.found, Estimate)
 
     @property
     def change(self) -> str:

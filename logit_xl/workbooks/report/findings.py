@@ -33,7 +33,7 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
     # When the model is refused, the table is one cell that says why.
     sheet.text(Formula(f'IF({summary}="",{explanation.header("topic")},{summary})'), columns=width)
     for effect in study.effects:
-        if effect.numbers and effect in study.strongest[:_SENTENCES]:
+        if effect.is_estimable and effect in study.strongest[:_SENTENCES]:
             offset = [other for other in study.effects if other.variable is effect.variable].index(effect)
             finding = sentence(explanation, effect.variable.name, offset, "•", is_finding)
             sheet.heights[sheet.text(finding, "indented", width).row] = _TWO_LINES  # a refit may lengthen it

@@ -35,7 +35,7 @@ def forest_plot(study: Study, sheet: Sheet, effects: PlacedTable) -> None:
     heights, room = [_ROW_HEIGHT] * body.rows, pixel_width(sheet, body.cell(0))
     for row, one in enumerate(shown.values()):
         _, change = steps.get((one.variable.name, one.change), (1, one.change))
-        label = f"{one.variable.name}: {change}" + " (not estimable)" * (not one.numbers)
+        label = f"{one.variable.name}: {change}" + " (not estimable)" * (not one.is_estimable)
         heights[row] = max(height_of(label, look_of("text"), room), _ROW_HEIGHT)
     _plot(sheet, study.look_ups, body, heights)
     names = effects.column("variable")

@@ -107,7 +107,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         if shared.differences:
             summary.text(f"⚠ {shared.differences}", "warning")
     findings(study, summary, explanation, notes)
-    if effects and any(effect.numbers for effect in study.effects):
+    if effects and any(effect.is_estimable for effect in study.effects):
         forest_plot(study, summary, effects)
     if not what_ifs.heat_map(study, summary) and curve:
         what_ifs.curve_chart(study, summary, curve, rows=22)
