@@ -1,14 +1,81 @@
-"""The coefficients as estimates, and tests of their combinations."""
+"""The coefficients as estimates, and their tests: by their SEs, or by Firth's penalised likelihood."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from logit_xl.arrays import Floats
-from logit_xl.estimands.inference import inference_of
+from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
 from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.evidence import Evidence, evidence_for
-from logit_xl.fitting.models import Model, PublishedModel, once_per_model
+from logit_xl.fitting.firth import Penalised
+from logit_xl.fitting.models import FirthFit, Model, PublishedModel, once_per_model
 from logit_xl.terms.design import Design
+
+
+class Wald:
+    """The usual inference. Its members are the places where another kind may depart from it."""
+
+    objection: Withheld | None = None  # to comparing likelihoods
+    has_wald_tests = has_other_links = True
+    events_per_term = 5  # with fewer, the estimates may be unstable
+
+    def __init__(self, fit: Model) -> None:
+        self.fit = fit
+
+    def test(self, direction: Floats, usual: Test) -> Test:
+        """The test that k·β is zero."""
+        return usual
+
+    def coefficient(self, place: int, usual: Estimate) -> Estimate:
+        return usual
+
+    def own_ratio_test(self, places: list[int]) -> Figure | None:
+        """The test that these coefficients are zero, if it is not by comparing -2 log L."""
+        return None
+
+
+class Profile(Wald):
+    """Firth's inference, from the profile of the penalised likelihood."""
+
+    objection = Withheld.PENALISED
+    has_wald_tests = has_other_links = False
+    events_per_term = 0
+
+    def _ratio(self, directions: Floats) -> float:
+        """Firth's likelihood-ratio statistic for k·β being zero in every row k."""
+        fit = self.fit.fitted
+        assert fit.covariance is not None
+        drop = Penalised(fit.likelihood).drop_when_zero(fit.solution, directions @ fit.covariance.to_raw)
+        return drop / fit.covariance.overdispersion
+
+    def test(self, direction: Floats, usual: Test) -> Test:
+        """The test by the signed root of that statistic, which itself allows for skew towards zero."""
+        if not direction.any():
+            return usual
+        ratio = float(np.sign(direction @ self.fit.estimates) * np.sqrt(self._ratio(direction[None])))
+        is_towards_zero = usual.evidence.skew * ratio > 0
+        return Test(ratio, usual.evidence.without_skew() if is_towards_zero else usual.evidence)
+
+    def coefficient(self, place: int, usual: Estimate) -> Estimate:
+        """The coefficient with profile limits, which need no allowance for skew. The intercept has none."""
+        fit, test = self.fit.fitted, Test(usual.test.ratio, usual.test.evidence.without_skew())
+        assert fit.covariance is not None
+        if place == 0 or place in fit.redundant:
+            return replace(usual, test=test, region=(np.nan, np.nan))
+        below, above = np.multiply(test.evidence.reach(usual.level), np.sqrt(fit.covariance.overdispersion))
+        penalised, direction = Penalised(fit.likelihood), fit.covariance.to_raw[place]
+        lower, upper = (penalised.profile_limit(fit.solution, direction, root) for root in (-below, above))
+        return replace(usual, test=test, region=(lower, upper))
+
+    def own_ratio_test(self, places: list[int]) -> Figure:
+        ratio = self._ratio(np.eye(len(self.fit.estimates))[places]) if places else np.nan
+        return chi_square(ratio, len(places), Remark.PENALISED)
+
+
+def inference_of(fit: Model) -> Wald:
+    return Profile(fit) if isinstance(fit, FirthFit) else Wald(fit)
 
 
 def standard_errors(fit: Model) -> Floats:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.figures import Figure, Withheld, chi_square
-from logit_xl.estimands.inference import inference_of
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.scales import MEANS
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
-from logit_xl.estimands.inference import inference_of
 from logit_xl.estimands.joint_tests import joint_wald
 from logit_xl.estimands.likelihoods import criterion, deviance, why_no_likelihood, why_no_ratio_tests
 from logit_xl.estimands.outcomes import outcome_of, sum_of_squares

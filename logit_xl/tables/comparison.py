@@ -8,8 +8,8 @@ import numpy as np
 
 from logit_xl.errors import listed
 from logit_xl.estimands.coefficients import standard_errors
-from logit_xl.estimands.comparison import NestedTest, costing_rows, nested_test
 from logit_xl.estimands.figures import Remark
+from logit_xl.estimands.joint_tests import NestedTest, costing_rows, nested_test
 from logit_xl.estimands.statistics import Statistic, statistic
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.scanner import as_typed

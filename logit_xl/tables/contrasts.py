@@ -8,11 +8,16 @@ from typing import Any, NamedTuple
 from logit_xl.cells.raw import cell_text
 from logit_xl.errors import LogitError
 from logit_xl.estimands.averages import estimates_of
-from logit_xl.estimands.contrasts import attributable_fraction, level_effects, number_needed, slope_effect
+from logit_xl.estimands.contrasts import (
+    attributable_fraction,
+    level_effects,
+    number_needed,
+    pairs_of,
+    slope_effect,
+)
 from logit_xl.estimands.defaults import compared_levels
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.outcomes import outcome_of
-from logit_xl.estimands.pairs import pairs_of
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.scenarios.averaging import require_size
 from logit_xl.scenarios.scenario import Group, Scenario, at_level, is_outside

@@ -6,8 +6,7 @@ from typing import Any
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.estimands.averages import on_scale
-from logit_xl.estimands.coefficients import standard_errors
-from logit_xl.estimands.inference import inference_of
+from logit_xl.estimands.coefficients import inference_of, standard_errors
 from logit_xl.estimands.scoring import RISK_GROUPS, Groups, scored_rows
 from logit_xl.estimands.statistics import Statistic, statistic
 from logit_xl.estimands.submodels import under_link

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed, quoted
-from logit_xl.estimands.inference import inference_of
+from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_per_model
