@@ -19,8 +19,7 @@ from logit_xl.workbooks.origin import note_on_rows, origin_note
 from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
-from logit_xl.workbooks.report.findings import findings
-from logit_xl.workbooks.report.forest import forest_plot
+from logit_xl.workbooks.report.findings import findings, forest_plot
 from logit_xl.workbooks.report.journal import journal_table
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
