@@ -10,7 +10,7 @@ from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.evidence import Evidence, evidence_for
 from logit_xl.fitting.firth import Penalised
-from logit_xl.fitting.models import FirthFit, Model, PublishedModel, once_per_model
+from logit_xl.fitting.models import FirthFit, Model, PublishedModel
 from logit_xl.terms.design import Design
 
 
@@ -97,7 +97,6 @@ def coefficient_tests(fit: Model, directions: Floats) -> list[Test]:
     return list(map(inference_of(fit).test, directions, map(Test, ratios, evidence_for(fit, directions))))
 
 
-@once_per_model
 def coefficients_of(fit: Model) -> list[Estimate]:
     errors = standard_errors(fit)
     if fit.covariance is None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from logit_xl.errors import listed, quoted
 from logit_xl.estimands.coefficients import coefficients_of, standard_errors, standardized
+from logit_xl.estimands.intervals import Estimate
 from logit_xl.fitting.evidence import usual_evidence
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.tables.caveats import evidence_note
@@ -22,10 +23,10 @@ def shown_estimates(fit: Model) -> list[Any]:
     return [words.get(j, estimate) for j, estimate in enumerate(fit.estimates.tolist())]
 
 
-def _evidence_lines(fit: Model) -> Iterator[Line]:
+def _evidence_lines(fit: Model, coefficients: list[Estimate]) -> Iterator[Line]:
     """A line for each reason why some coefficients' intervals are not the usual ones."""
     terms: dict[Line, list[str]] = {}
-    for regressor, found in zip(fit.specification.regressors, coefficients_of(fit), strict=True):
+    for regressor, found in zip(fit.specification.regressors, coefficients, strict=True):
         if note := evidence_note(fit, found.test.evidence):
             is_same = found.test.p == usual_evidence(fit).p(found.test.ratio)
             line = Line(note if is_same else f"p-value and {note}", bool(found.test.evidence.shortfall))
@@ -51,7 +52,7 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
         "p": [one.test.p for one in found],
         **dict(zip(("effect", "lower", "upper", "standardized"), effects, strict=True)),
     }
-    warnings = [*map(caution_line, cautions), *_evidence_lines(fit)]
+    warnings = [*map(caution_line, cautions), *_evidence_lines(fit, found)]
     schema = schema.worded(test=test, effect=words.effect, level=level_of(fit))
     return schema.of_columns(columns, [event_line(fit), about_rows, *warnings])
 
