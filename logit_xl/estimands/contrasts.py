@@ -98,11 +98,8 @@ class Pair:
         shift = _ALONG * np.where(_ALONG > 0, upper - gap, gap - lower)
         follows = covariance / of_gap if of_gap else 0
         radius = critical_value(self.fit.options.level, evidence.degrees_of_freedom) * evidence.scale
-        firsts = (
-            first
-            + follows * shift
-            + _ACROSS * radius * np.sqrt(np.maximum(of_first - follows * covariance, 0))
-        )
+        own_se = np.sqrt(np.maximum(of_first - follows * covariance, 0))  # of the first, given the gap
+        firsts = first + follows * shift + _ACROSS * radius * own_se
         return np.array([firsts, firsts + gap + shift])
 
     def _estimate(self, estimate: float, se: float, on_ellipse: Floats) -> Estimate:

@@ -129,9 +129,8 @@ def nested_test(fit: Model, earlier: Mapping[int, Model]) -> NestedTest:
     for number in reversed(list(earlier)):
         smaller, larger = sorted((earlier[number], fit), key=lambda model: model.rank)
         if not (objection := _why_not_tested(smaller, larger)):
-            return NestedTest(
-                number, ratio_test(*((deviance(one.fitted), one.rank) for one in (larger, smaller)))
-            )
+            scores = ((deviance(one.fitted), one.rank) for one in (larger, smaller))
+            return NestedTest(number, ratio_test(*scores))
         if wald := _wald_test(smaller, larger):
             return NestedTest(number, wald, objection)
         nearest = nearest or objection

@@ -43,9 +43,7 @@ class Submodels:
 
     def refit(self, subset: Subset) -> Fit:
         fit, whole = self.fit, self.fit.specification
-        kept = tuple(
-            regressor for regressor in whole.regressors if regressor.term in subset or regressor.term < 0
-        )
+        kept = tuple(one for one in whole.regressors if one.term in subset or one.term < 0)
         frame = replace(fit.frame, specification=replace(whole, regressors=kept))
         return fit_frame(fit.formula, frame, fit.options, errors=False)
 

@@ -20,9 +20,8 @@ from logit_xl.tables.schemas import TESTS
 def _named_terms(fit: Fit, text: str) -> Subset:
     """The terms that the text names. A column's name also stands for its factor, spline or log."""
     terms, places = fit.specification.terms, set()
-    names = list(fit.variables)
     scanner = Scanner(text, fit.sample.table.names, "terms")
-    for wanted in read_terms(scanner, lambda: names):
+    for wanted in read_terms(scanner, lambda: list(fit.variables)):
         columns = sorted(atom.column for atom in wanted)
         found = [k for k, term in enumerate(terms) if set(term) == set(wanted)]
         if not found and not any(atom.function or atom.power > 1 for atom in wanted):

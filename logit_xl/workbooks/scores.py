@@ -26,10 +26,8 @@ from logit_xl.workbooks.report.sheets import title_of
 def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> Book:
     """A book whose data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
     fit, table = model.fit.fitted, table_of(rows, "rows")
-    results = [
-        row_predictions(fit, table, show)
-        for show in ("estimate", "lower", "upper")[: 3 if fit.covariance else 1]
-    ]
+    shows = ("estimate", "lower", "upper") if fit.covariance else ("estimate",)
+    results = [row_predictions(fit, table, show) for show in shows]
     numbers = np.column_stack([result.values[result.is_data] for result in results])
     missing = np.isnan(numbers)
     header = distinct_headers([*table.names, *(result.label for result in results), "Note"])
