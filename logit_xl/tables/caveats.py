@@ -1,6 +1,7 @@
 """What a reader must be told beside one number: why its interval is wide or absent, and whom it describes."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.figures import Withheld
@@ -38,12 +39,20 @@ _REASONS = {
     Withheld.FEW_RISKS: "there are too few distinct risks",
     Withheld.UNEQUAL_ROWS: "it assumes independent rows of equal weight",
 }
+INTERVAL_NOTES = {
+    (reason, unit): f"interval {fate}: {_REASONS[reason].format(unit=unit)}"
+    for fate, reasons in (("withheld", Shortfall), ("widened", Widening))
+    for reason, unit in product(reasons, ("row", "cluster", "PSU"))
+}
+
+
+def _unit(fit: Model) -> str:
+    return "cluster" if fit.options.cluster else "PSU" if fit.options.psu or fit.options.replicates else "row"
 
 
 def why(fit: Model, reason: Shortfall | Widening | Withheld) -> str:
     """A clause that follows "withheld:" or "widened:"."""
-    unit = "cluster" if fit.options.cluster else "PSU" if fit.options.psu or fit.options.replicates else "row"
-    return _REASONS[reason].format(unit=unit)
+    return _REASONS[reason].format(unit=_unit(fit))
 
 
 def clauses(*parts: str) -> str:
@@ -61,9 +70,8 @@ def counted_unless_few(number: float, noun: str) -> str:
 
 def evidence_note(fit: Model, evidence: Evidence) -> str:
     """A clause on an interval that is not the usual one; empty for one that is."""
-    if evidence.shortfall:
-        return f"interval withheld: {why(fit, evidence.shortfall)}"
-    return f"interval widened: {why(fit, evidence.widening)}" if evidence.widening else ""
+    reason = evidence.shortfall or evidence.widening
+    return INTERVAL_NOTES[reason, _unit(fit)] if reason else ""
 
 
 def going_together(column: NearlyFixed) -> str:

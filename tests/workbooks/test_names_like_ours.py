@@ -86,6 +86,16 @@ def test_the_heat_map_has_no_note_on_an_interval(tmp_path, program):
     assert_recalculates(program, path)
 
 
+@pytest.mark.parametrize(("option", "unit"), [("cluster", "clusters"), ("psu", "PSUs")])
+def test_the_heat_map_has_none_after_a_refill_with_another_design(tmp_path, option, unit):
+    rows = PEOPLE.assign(site=np.minimum(PEOPLE.index // 4, 11))  # the last site has most of the rows
+    _, path = report(tmp_path, rows, "ill ~ region + age")
+    succeed(*arguments(path, rows, "new.xlsx"), "--set", f"Options={option}=site")
+    sheets = stored(tmp_path / "new.xlsx")
+    assert unit in text_of(sheets["Probabilities"])
+    assert ": interval " not in text_of(sheets["Summary"])
+
+
 def test_describing_a_workbook_loads_no_file_reader():
     code = """
 import pkgutil, sys

@@ -8,8 +8,7 @@ import numpy as np
 
 from logit_xl.cells.values import Cell
 from logit_xl.estimands.defaults import main_variables
-from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
-from logit_xl.tables.caveats import evidence_note
+from logit_xl.tables.caveats import INTERVAL_NOTES
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.contents import Formula, Input
 from logit_xl.workbooks.description import Sheet
@@ -40,9 +39,8 @@ def heat_map(study: Study, sheet: Sheet) -> bool:
     note_line, size = sheet.take(1), (GRID_SIDE, GRID_SIDE)
     pickers = [Input(variable.name, study.names(study.choices)) for variable in (down, across)]
     grid = what_ifs.heat_map(sheet, study.cell, offered, pickers, size, study.value_style, words)
-    # The heat map has no intervals, so it passes over a note that is only about one.
-    kinds = [*(Evidence(shortfall=one) for one in Shortfall), *(Evidence(widening=one) for one in Widening)]
-    on_intervals = study.look_ups.cells([[evidence_note(study.model.fit, kind)] for kind in kinds], "flag")
+    # The heat map has no intervals, so it passes over a note that is only about one, in any design.
+    on_intervals = study.look_ups.cells([[note] for note in dict.fromkeys(INTERVAL_NOTES.values())], "flag")
     notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
     sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
     texts = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
