@@ -2,9 +2,11 @@
 
 import io
 import posixpath
+import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import unquote
@@ -13,15 +15,25 @@ from zipfile import BadZipFile, ZipFile
 from lxml import etree
 
 from logit_xl import limits
+from logit_xl.areas import Area, parse_area
 from logit_xl.errors import damaged, quoted
 
 Element: TypeAlias = etree._Element
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
+@dataclass(frozen=True)
+class TablePart:
+    name: str
+    part: str | None  # None for a plain range
+    area: Area  # the header and the data, without a totals row
+    has_totals: bool = False
+    has_header: bool = True
+
+
+@dataclass(frozen=True)
 class Package:
-    def __init__(self, archive: ZipFile) -> None:
-        self.archive = archive
+    archive: ZipFile
 
     def xml(self, part: str) -> Element:
         return parse_xml(self.archive.read(part))
@@ -62,6 +74,24 @@ class Package:
             for key in link_keys(sheet)
         }
 
+    def tables(self) -> Iterator[TablePart]:
+        for sheet, sheet_part in self.sheet_parts().items():
+            for part in self.related(sheet_part, "table"):
+                root = self.xml(part)
+                if area := parse_area(root.get("ref", ""), sheet):
+                    totals, header = root.get("totalsRowCount", "0") != "0", root.get("headerRowCount") != "0"
+                    area = area._replace(bottom=area.bottom - totals)
+                    yield TablePart(root.get("displayName", ""), part, area, totals, header)
+
+    def copy_to(self, target: ZipFile, changed: Mapping[str, bytes | None]) -> None:
+        """Copy every part but the `changed` ones, which get new content or, with None, are left out."""
+        for name in dict.fromkeys([*self.archive.NameToInfo, *changed]):
+            if name not in changed:
+                with self.archive.open(name) as original, target.open(name, "w") as copy:
+                    shutil.copyfileobj(original, copy)
+            elif content := changed[name]:
+                target.writestr(name, content)
+
 
 def link_keys(element: Element) -> list[str]:
     """The names of its attributes that hold a relationship's id."""
@@ -70,6 +100,18 @@ def link_keys(element: Element) -> list[str]:
 
 def parse_xml(data: bytes) -> Element:
     return etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+
+
+def xml_bytes(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def remove(root: Element, unwanted: Callable[[Element], object], path: str = "*") -> list[Element]:
+    """Take out the unwanted ones among the elements at `path`, and give them back."""
+    found = list(filter(unwanted, root.iterfind(path)))
+    for element in found:
+        next(element.iterancestors()).remove(element)
+    return found
 
 
 def streamed(xml: bytes, *tags: str) -> Iterator[Element]:

@@ -55,8 +55,7 @@ def _with_parts(package: Package, parts: Mapping[str, bytes]) -> bytes:
     if not parts:
         return b""
     with ZipFile(copy := io.BytesIO(), "w") as archive:
-        for name in package.archive.NameToInfo:
-            archive.writestr(name, parts.get(name) or package.archive.read(name))
+        package.copy_to(archive, parts)
     return copy.getvalue()
 
 

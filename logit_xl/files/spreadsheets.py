@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import python_calamine as calamine
 
 from logit_xl import limits
-from logit_xl.areas import Area, parse_area
+from logit_xl.areas import Area
 from logit_xl.cells.raw import is_blank
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError, ColumnLook, Range
 from logit_xl.choices import Choice
@@ -211,12 +211,7 @@ def read_sheet(path: Path, wanted: str | None, area: Area) -> Range:
 def find_table(path: Path, name: str) -> Area | None:
     """Where an Excel table lies, from its header to its last row of data."""
     with open_package(path) as package:
-        for sheet, part in package.sheet_parts().items():
-            for table in map(package.xml, package.related(part, "table")):
-                area = parse_area(table.get("ref", ""), sheet)
-                if area and table.get("displayName", "").casefold() == name.casefold():
-                    top = max(area.top - (table.get("headerRowCount") == "0"), 1)
-                    return area._replace(
-                        top=top, bottom=area.bottom - (table.get("totalsRowCount", "0") != "0")
-                    )
+        for table in package.tables():
+            if table.name.casefold() == name.casefold():
+                return table.area._replace(top=max(table.area.top - (not table.has_header), 1))
     return None

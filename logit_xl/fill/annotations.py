@@ -6,7 +6,7 @@ from contextlib import suppress
 from lxml import etree
 
 from logit_xl.areas import Address, Area, parse_area
-from logit_xl.files.package import Element, Package, link_keys
+from logit_xl.files.package import Element, Package, link_keys, remove
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.store import Places
 
@@ -16,20 +16,20 @@ def drop_annotations(template: TemplateFile, areas: list[Area]) -> list[Address]
     return [cell for sheet in {area.sheet for area in areas} for cell in _drop_on(template, sheet, areas)]
 
 
-def _comment_parts(template: TemplateFile, sheet: str) -> list[str]:
+def _comment_trees(template: TemplateFile, sheet: str) -> Iterator[Element]:
     part, related = template.sheet_parts[sheet], template.package.related
-    return related(part, "comments") + related(part, "threadedComment")
+    return map(template.tree, related(part, "comments") + related(part, "threadedComment"))
 
 
 def commented_columns(template: TemplateFile, area: Area) -> set[int]:
-    comments = (one for part in _comment_parts(template, area.sheet) for one in template.tree(part).iter())
+    comments = (one for tree in _comment_trees(template, area.sheet) for one in tree.iter())
     cells = (parse_area(comment.get("ref", ""), area.sheet) for comment in comments)
     return {cell.left for cell in cells if cell and cell.overlap(area)}
 
 
 def _drop_on(template: TemplateFile, sheet: str, areas: list[Area]) -> Iterator[Address]:
     places, has_several_rows = Places(areas), len(areas[0].rows) > 1
-    part, related = template.sheet_parts[sheet], template.package.related
+    part, root = template.sheet_parts[sheet], template.sheets[sheet].root
 
     def cell_of(element: Element) -> Address | None:
         area = parse_area(element.get("ref", ""), sheet)
@@ -44,21 +44,20 @@ def _drop_on(template: TemplateFile, sheet: str, areas: list[Area]) -> Iterator[
         area = parse_area(rule.get("sqref", ""), sheet)
         return bool(area and len(area.rows) == 1 and places.meeting(area))
 
-    listings = _comment_parts(template, sheet)
-    comments = [comment for one in listings for comment in template.remove(one, cell_of, ".//*[@ref]")]
-    for drawing in related(part, "vmlDrawing") if comments else ():
+    comments = [one for xml in _comment_trees(template, sheet) for one in remove(xml, cell_of, ".//*[@ref]")]
+    for drawing in template.package.related(part, "vmlDrawing") if comments else ():
         with suppress(etree.XMLSyntaxError):  # a button's caption can make it HTML; a box has no text
-            template.remove(drawing, is_their_box, "{*}shape")
-    links = template.remove(part, cell_of, "{*}hyperlinks/*")
-    template.remove(part, cell_of, "{*}mergeCells/*")
+            remove(template.tree(drawing), is_their_box, "{*}shape")
+    links = remove(root, cell_of, "{*}hyperlinks/*")
+    remove(root, cell_of, "{*}mergeCells/*")
     if has_several_rows:
-        template.remove(part, is_one_rows, "{*}conditionalFormatting")
+        remove(root, is_one_rows, "{*}conditionalFormatting")
     for tag in ("{*}hyperlinks", "{*}mergeCells"):
-        template.remove(part, lambda listing: len(listing) == 0, tag)
-        for listing in template.tree(part).iterfind(f"{tag}[@count]"):
+        remove(root, lambda listing: len(listing) == 0, tag)
+        for listing in root.iterfind(f"{tag}[@count]"):
             listing.set("count", str(len(listing)))
-    if targets := _targets(links) - _targets(template.tree(part).findall("{*}hyperlinks/*")):
-        template.remove(Package.listing(part), lambda link: link.get("Id") in targets)
+    if targets := _targets(links) - _targets(root.findall("{*}hyperlinks/*")):
+        remove(template.tree(Package.listing(part)), lambda link: link.get("Id") in targets)
     return filter(None, map(cell_of, comments + links))
 
 

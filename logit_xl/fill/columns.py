@@ -9,10 +9,10 @@ from lxml import etree
 
 from logit_xl.cells.values import Grid
 from logit_xl.errors import LogitError, quoted
-from logit_xl.files.package import Element, parse_xml
+from logit_xl.files.package import Element, TablePart, parse_xml
 from logit_xl.fill.cell_xml import cell_xml, spelled
 from logit_xl.fill.destination import header_of
-from logit_xl.fill.template import TablePart, TemplateFile
+from logit_xl.fill.template import TemplateFile
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.workbooks.data_sheet import CLOCK, DAY, DURATION, MOMENT, WHOLE, column_look, distinct_headers
 from logit_xl.workbooks.written import ANY_HEADERS
@@ -54,10 +54,9 @@ def with_new_columns(
     listed = [f'<tableColumn id="{at}" name={quoteattr(spelled(name))}/>' for at, name in enumerate(names, 1)]
     _set_children(root, "tableColumns", listed)
     _set_children(root, "autoFilter", [])
-    root[:] = [child for child in root if etree.QName(child).localname != "sortState"]
+    etree.strip_elements(root, "{*}sortState")
     for element in (root, *root.iterfind("{*}autoFilter")):
         element.set("ref", area.a1)
-    template.touch(table.part)
     return replace(table, area=area)
 
 
@@ -82,5 +81,4 @@ def _style(template: TemplateFile, number_format: str | None) -> int:
     new = f'<xf numFmtId="{built_in}" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>'
     formats.extend(_parsed(formats, [new]))
     formats.set("count", str(len(formats)))
-    template.touch(part)
     return len(formats) - 1

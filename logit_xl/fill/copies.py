@@ -7,9 +7,9 @@ from lxml import etree
 
 from logit_xl.areas import Address
 from logit_xl.cells.values import Cell, Grid
-from logit_xl.files.package import Element
+from logit_xl.files.package import Element, remove
 from logit_xl.fill.cell_xml import as_text, spelled
-from logit_xl.fill.resizing import Resize, resize_text
+from logit_xl.fill.resizing import Resize, resized
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.evaluation import Evaluation
 from logit_xl.formulas.sheets import Sheets
@@ -36,28 +36,26 @@ def drop_note_on_rows(template: TemplateFile) -> None:
     """Remove our text box beside the table, which speaks of the old rows."""
     ours = f"{{*}}sp/{{*}}nvSpPr/{{*}}cNvPr[@descr='{DATA_NOTE}']"
     for _, drawing in template.drawings():
-        template.remove(drawing, lambda anchor: anchor.find(ours) is not None)
+        remove(template.tree(drawing), lambda anchor: anchor.find(ours) is not None)
 
 
 def refresh_drawings(template: TemplateFile, sheets: Sheets, resizes: Sequence[Resize]) -> None:
     sheets.cells_allowed = math.inf
-    for sheet, part, reference in template.chart_references():
-        before, cache = reference.text, reference.getnext()
-        resize_text(template, part, reference, sheet, resizes)
+    for sheet, reference in template.chart_references():
+        before, cache = reference.text or "", reference.getnext()
+        reference.text = after = resized(before, sheet, resizes)
         if cache is not None and str(cache.tag).endswith("Cache"):
-            rows = _new_cells(sheets, reference.text or "", sheet, reference.text != before)
-            if rows and _rewrite(cache, rows):
-                template.touch(part)
+            _rewrite(cache, _new_cells(sheets, after, sheet, moved=after != before))
     for sheet, drawing in template.drawings():
         for shape in template.tree(drawing).iterfind(".//{*}sp[@textlink]"):
             if rows := _new_cells(sheets, shape.get("textlink", ""), sheet):
                 for text in shape.iterfind(".//{*}fld/{*}t"):
                     text.text = spelled(as_text(rows[0][0]))
-                    template.touch(drawing)
 
 
-def _rewrite(cache: Element, rows: Grid) -> bool:
-    before = etree.tostring(cache)
+def _rewrite(cache: Element, rows: Grid | None) -> None:
+    if not rows:
+        return
     cache[:] = cache.findall("{*}formatCode")
     count = etree.SubElement(cache, f"{_CHART}ptCount")
     if cache.tag == f"{_CHART}multiLvlStrCache":  # categories in several columns, the innermost first
@@ -68,7 +66,6 @@ def _rewrite(cache: Element, rows: Grid) -> bool:
         cells = [cell for row in rows for cell in row]
         count.set("val", str(len(cells)))
         _add_points(cache, cells, numbers=cache.tag == f"{_CHART}numCache")
-    return etree.tostring(cache) != before
 
 
 def _add_points(parent: Element, cells: Sequence[Cell], numbers: bool) -> None:

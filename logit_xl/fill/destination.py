@@ -9,8 +9,9 @@ from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
 from logit_xl.errors import LogitError, listed, quoted, suggestion
+from logit_xl.files.package import TablePart
 from logit_xl.fill.cell_xml import as_text
-from logit_xl.fill.template import TablePart, TemplateFile
+from logit_xl.fill.template import TemplateFile
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.formulas.syntax import calls_of
 from logit_xl.functions import FUNCTIONS
@@ -48,7 +49,7 @@ def find_table(template: TemplateFile, name: str | None) -> TablePart:
     sheet = template.sheets[area.sheet]
     filled = [cell.row for cell in (*sheet.values, *sheet.formulas) if area.holds(cell)] or [area.top]
     used = area._replace(top=min(filled), bottom=max(*filled, min(filled) + 1))
-    return TablePart(str(area), None, used, False)
+    return TablePart(str(area), None, used)
 
 
 def _ranges_modelled(template: TemplateFile) -> Iterator[Area]:

@@ -6,9 +6,10 @@ from typing import TypeVar
 from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.errors import LogitError
+from logit_xl.files.package import TablePart
 from logit_xl.fill.destination import header_of
 from logit_xl.fill.resizing import Resize
-from logit_xl.fill.template import TablePart, TemplateFile
+from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas import CellFormula, SheetTable, Spreadsheet
 from logit_xl.formulas.spreadsheet import FormulaError, Refill, Results
 from logit_xl.workbooks.portable.record import ResultBlock

@@ -75,7 +75,6 @@ def _retitle(draft: Draft, model: NamedModel, look_ups: str) -> Iterator[str]:
                         if cell.sheet == look_ups:  # beside the line that it goes by
                             draft.put(cell._replace(column=cell.column - 1), event_line(model.fit))
                 title.text = new
-                template.touch(part)
                 yield f"The title is now {new}."
 
 
@@ -113,7 +112,6 @@ def _renew(draft: Draft, rule: _Rule, fit: Fit, rows: Grid) -> Iterator[str]:
         for place, level in zip(source.addresses(), new or [""], strict=True):
             draft.put(place, level)
         rule.element.addprevious(_copy_for(rule.element, cell, source))
-        template.touch(template.sheet_parts[cell.sheet])
         held = draft.values.get(cell)
         if held is not None and held in old and not (_takes(variable, held) if variable else held in new):
             draft.put(cell, _commonest(variable) if variable else None)

@@ -118,7 +118,6 @@ def forget_old_rows(draft: Draft, stale: list[Pivot], sheets: Sheets) -> None:
         for item in root.iterfind(".//*[@v]"):
             if not str(item.tag).endswith("}x") and (stand_in := stand_ins.get(item.get("v", ""))):
                 item.set("v", stand_in)
-        template.touch(cache)
 
 
 def _value(item: Element) -> Cell:

@@ -67,19 +67,6 @@ def resized(formula: str, sheet: str, resizes: Sequence[Resize], per_row: bool =
     return rewritten(formula, followed)
 
 
-def resize_text(
-    template: TemplateFile,
-    part: str,
-    element: Element,
-    sheet: str,
-    resizes: Sequence[Resize],
-    per_row: bool = False,
-) -> None:
-    if element.text and (new := resized(element.text, sheet, resizes, per_row)) != element.text:
-        element.text = new
-        template.touch(part)
-
-
 def resize_settings(template: TemplateFile, resizes: Sequence[Resize]) -> None:
     """Resize defined names, filters, conditional formats, drop-downs, sparklines and tables."""
 
@@ -89,16 +76,16 @@ def resize_settings(template: TemplateFile, resizes: Sequence[Resize]) -> None:
         )
 
     for name in template.workbook.iterfind("{*}definedNames/*"):
-        resize_text(template, template.package.workbook_part, name, "", resizes)
-    parts = [(sheet, template.sheet_parts[sheet]) for sheet in template.sheets]
-    for sheet, part in parts + [(table.area.sheet, table.part) for table in template.tables if table.part]:
-        for element in _settings(template.tree(part)):
-            if (tag := etree.QName(element).localname) in _HOLD_FORMULAS:
-                resize_text(template, part, element, sheet, resizes, per_row=tag == "calculatedColumnFormula")
+        name.text = name.text and resized(name.text, "", resizes)
+    roots = [(name, sheet.root) for name, sheet in template.sheets.items()]
+    roots += [(table.area.sheet, template.tree(table.part)) for table in template.tables if table.part]
+    for sheet, root in roots:
+        for element in _settings(root):
+            if (tag := etree.QName(element).localname) in _HOLD_FORMULAS and element.text:
+                element.text = resized(element.text, sheet, resizes, per_row=tag == "calculatedColumnFormula")
             for key in ("ref", "sqref"):
-                if (old := element.get(key)) and areas(old, sheet) != old:
+                if old := element.get(key):
                     element.set(key, areas(old, sheet))
-                    template.touch(part)
 
 
 def _settings(element: Element) -> Iterator[Element]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from logit_xl import limits
 from logit_xl.areas import LAST_ROW, Address, Area
 from logit_xl.cells.values import Cell
+from logit_xl.files.package import TablePart
 from logit_xl.fill.annotations import drop_annotations
 from logit_xl.fill.destination import Matched
 from logit_xl.fill.draft import Draft
@@ -12,7 +13,6 @@ from logit_xl.fill.followers import followers_of
 from logit_xl.fill.patterns import refilled
 from logit_xl.fill.resizing import Resize, resize_settings, resized
 from logit_xl.fill.side_notes import side_notes
-from logit_xl.fill.template import TablePart
 from logit_xl.formulas import CellFormula
 
 
@@ -51,7 +51,9 @@ def replace_rows(draft: Draft, table: TablePart, new: Matched) -> tuple[list[Res
         if not draft.formulas[area.corner].spills:  # a spill finds its own size
             draft.resize_array(area._replace(bottom=area.bottom + growth), what)
     left_behind += _swap_cells(draft, table, new, filled_down)
-    _clear_filters(draft, table)
+    filtered = draft.template.tree(table.part) if table.part else sheets[old.sheet].root
+    for choice in filtered.findall("{*}autoFilter/{*}filterColumn"):  # it was made for the old data
+        choice[:] = []
     return resizes, left_behind
 
 
@@ -86,12 +88,3 @@ def _swap_cells(draft: Draft, table: TablePart, new: Matched, filled_down: dict[
         source = Address(old.sheet, old.bottom + 1, column)
         put(source._replace(row=body.top + count), formulas.get(source, values.get(source)), source.row)
     return exceptions
-
-
-def _clear_filters(draft: Draft, table: TablePart) -> None:
-    """Clear each filter's choice of rows, which was made for the old data."""
-    template = draft.template
-    part = table.part or template.sheet_parts[table.area.sheet]
-    for choice in template.tree(part).findall("{*}autoFilter/{*}filterColumn"):
-        choice[:] = []
-        template.touch(part)

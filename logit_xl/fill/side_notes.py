@@ -81,7 +81,7 @@ def _readers(draft: Draft, body: Area, followers: Followers) -> set[tuple[bool, 
     for name, sheet in template.sheets.items():
         rules = sheet.root.iter("{*}formula", "{*}formula1", "{*}formula2")
         texts += [(True, Address(name, 1, 1), "".join(map(str, rule.itertext()))) for rule in rules]
-    texts += [(False, Address(name, 1, 1), one.text or "") for name, _, one in template.chart_references()]
+    texts += [(False, Address(name, 1, 1), one.text or "") for name, one in template.chart_references()]
     found = {(per_row, tuple(mentions(text, cell, followers.named))) for per_row, cell, text in texts}
     found |= {(False, (Mention(table.area, (), is_list=True),)) for table in template.tables}
     per_row = {cell for area in followers.columns for cell in area.addresses()}

@@ -10,7 +10,7 @@ from lxml import etree
 from logit_xl.areas import LAST_ROW, Address, Area, column_letters, parse_area
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
-from logit_xl.files.package import Element, parse_xml
+from logit_xl.files.package import Element, parse_xml, xml_bytes
 from logit_xl.files.uncalculated import numbered_cells
 from logit_xl.fill.cell_xml import cell_xml, formula_xml, read_formula, read_value, unspelled
 from logit_xl.formulas.spreadsheet import CellFormula, same_cell
@@ -34,6 +34,7 @@ class Worksheet:
             for column in root.iterfind("{*}cols/{*}col")
         ]
         self._read(strings)
+        self._as_read = hash(xml_bytes(root))
 
     @property
     def merged(self) -> list[Area]:
@@ -139,10 +140,10 @@ class Worksheet:
             if merged.overlap(area) and area.size > 1:
                 raise LogitError(f"{what} would cover the merged cells {merged}. Make room there.")
 
-    def finished(self, other_changes: bool) -> bytes | None:
+    def finished(self) -> bytes | None:
         """The new XML, or None if the sheet is as it was. Call it once."""
         edits = {number: cells for number, cells in sorted(self._edits.items()) if cells}
-        if not edits and not other_changes:
+        if not edits and hash(xml_bytes(self.root)) == self._as_read:
             return None
         body = self.root.findall("{*}sheetData")[0]
         namespace = f' xmlns="{etree.QName(body).namespace}"'
@@ -182,7 +183,3 @@ class Worksheet:
         ends = [(number, max(columns)) for number, columns in lines if columns] or [(1, 1)]
         for dimension in self.root.iterfind("{*}dimension"):
             dimension.set("ref", Area(self.name, 1, 1, *map(max, zip(*ends, strict=True))).a1)
-
-
-def xml_bytes(root: Element) -> bytes:
-    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)

@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from lxml import etree
 from pyopenvba import ExcelFile, VBAModuleKind
 
+from logit_xl.files.package import Package
 from logit_xl.hosts import addin_sources
 from logit_xl.hosts.excel import vba
 from logit_xl.hosts.excel.launch import Launch
@@ -24,7 +25,12 @@ def addin_bytes(launch: Launch) -> bytes:
         with ExcelFile.create_new(path) as addin:
             _add_modules(addin, vba.modules(launch))
             addin.save()
-        return _with_ribbon(path)
+        with ZipFile(path) as plain, ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as target:
+            package = Package(plain)
+            links = package.xml("_rels/.rels")
+            etree.SubElement(links, links[0].tag, Id="ribbon", Type=_RIBBON_RELATIONSHIP, Target=_RIBBON_PART)
+            package.copy_to(target, {"_rels/.rels": etree.tostring(links), _RIBBON_PART: _ribbon()})
+    return content.getvalue()
 
 
 def _add_modules(addin: ExcelFile, modules: dict[str, str]) -> None:
@@ -37,21 +43,6 @@ def _add_modules(addin: ExcelFile, modules: dict[str, str]) -> None:
         else:
             kind = VBAModuleKind.other if file.suffix == ".cls" else VBAModuleKind.standard
             project.add_module(file.stem, source, kind=kind)
-
-
-def _with_ribbon(path: Path) -> bytes:
-    with ZipFile(path) as plain:
-        parts = {name: plain.read(name) for name in plain.namelist()}
-    relationships = etree.fromstring(parts["_rels/.rels"])
-    etree.SubElement(
-        relationships, relationships[0].tag, Id="ribbon", Type=_RIBBON_RELATIONSHIP, Target=_RIBBON_PART
-    )
-    parts |= {"_rels/.rels": etree.tostring(relationships), _RIBBON_PART: _ribbon()}
-    content = BytesIO()
-    with ZipFile(content, "w", ZIP_DEFLATED) as package:
-        for name, part in parts.items():
-            package.writestr(name, part)
-    return content.getvalue()
 
 
 def _ribbon() -> bytes:
