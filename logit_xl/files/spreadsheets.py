@@ -1,8 +1,7 @@
 """One sheet of an xlsx, xlsm, xls or ods file, through calamine."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
@@ -68,31 +67,6 @@ class _Sheet:
         return (self.loaded.height, self.loaded.width) if self.loaded.end else (0, 0)
 
 
-@contextmanager
-def _examined(path: Path, wanted: str) -> Iterator[tuple[Packed, Callable[[_Sheet], _Marks]]]:
-    """The workbook's scattered sheets packed, and the way to a sheet's marks."""
-    with nullcontext() if path.suffix.lower() == ".xls" else open_package(path) as package:
-        if package is None:
-            file = Biff(path)
-            yield pack_xls(file), lambda sheet: _Marks([], [], file.hidden_columns(sheet.place))
-            return
-        read = lru_cache(1)(package.archive.read)
-
-        def in_xlsx(sheet: _Sheet) -> _Marks:
-            xml = read(part := package.sheet_parts()[sheet.loaded.name])
-            hidden = filters.rows_in_xlsx(package, part, xml), filters.columns_in_xlsx(xml)
-            return _Marks(uncalculated.in_xlsx(package, xml), *hidden, number_formats.in_xlsx(package, xml))
-
-        def in_ods(sheet: _Sheet) -> _Marks:
-            given = read("content.xml"), sheet.loaded.name
-            return _Marks(
-                uncalculated.in_ods(*given), filters.rows_in_ods(*given), filters.columns_in_ods(*given)
-            )
-
-        is_ods = path.suffix.lower() == ".ods"
-        yield (pack_ods(package, read), in_ods) if is_ods else (pack_xlsx(package, read, wanted), in_xlsx)
-
-
 def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None, merges: bool) -> _Sheet:
     """The sheet asked for; else the one called Data; else the only one that shows more than notes."""
 
@@ -119,16 +93,33 @@ def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None,
     return filled[0]
 
 
-def _opened(path: Path, wanted: str | None, excel: bool) -> tuple[_Sheet, _Marks]:
-    with _examined(path, wanted or _USUAL_SHEET) as (packed, marks_of):
-        try:
-            with calamine.load_workbook(io.BytesIO(packed.content) if packed.content else path) as book:
-                sheet = _chosen(book, packed, wanted, merges=excel)
-        except calamine.CalamineError as error:
-            if "Cell limit" in str(error):
-                raise LogitError(f"A sheet spans more than {_MOST_CELLS:,} cells. {_TOO_WIDE}") from error
-            raise damaged(path, error) from error
-        return sheet, marks_of(sheet)
+def _loaded(path: Path, packed: Packed, wanted: str | None, merges: bool = True) -> _Sheet:
+    try:
+        with calamine.load_workbook(io.BytesIO(packed.content) if packed.content else path) as book:
+            return _chosen(book, packed, wanted, merges)
+    except calamine.CalamineError as error:
+        if "Cell limit" in str(error):
+            raise LogitError(f"A sheet spans more than {_MOST_CELLS:,} cells. {_TOO_WIDE}") from error
+        raise damaged(path, error) from error
+
+
+def _opened(path: Path, wanted: str | None) -> tuple[_Sheet, _Marks]:
+    if path.suffix.lower() == ".xls":
+        file = Biff(path)
+        sheet = _loaded(path, pack_xls(file), wanted)
+        return sheet, _Marks([], [], file.hidden_columns(sheet.place))
+    with open_package(path) as package:
+        read = lru_cache(1)(package.archive.read)
+        if path.suffix.lower() == ".ods":
+            sheet = _loaded(path, pack_ods(package, read), wanted, merges=False)
+            xml, name = read("content.xml"), sheet.loaded.name
+            hidden = filters.rows_in_ods(xml, name), filters.columns_in_ods(xml, name)
+            return sheet, _Marks(uncalculated.in_ods(xml, name), *hidden)
+        sheet = _loaded(path, pack_xlsx(package, read, wanted or _USUAL_SHEET), wanted)
+        xml = read(part := package.sheet_parts()[sheet.loaded.name])
+        hidden = filters.rows_in_xlsx(package, part, xml), filters.columns_in_xlsx(xml)
+        formats = number_formats.in_xlsx(package, xml)
+        return sheet, _Marks(uncalculated.in_xlsx(package, xml), *hidden, formats)
 
 
 def _cell(value: Any, excel: bool) -> Cell:
@@ -193,10 +184,9 @@ def _fill_merged(rows: list[list[Cell]], columns: Sequence[int], sheet: calamine
 def read_sheet(path: Path, wanted: str | None, area: Area) -> Range:
     """The cells in `area`, as far as the sheet is filled."""
     excel = path.suffix.lower() != ".ods"
-    sheet, marks = _opened(path, wanted, excel)
-    rows, columns = (_whole_rows if sheet.homes is None else _scattered_rows)(
-        sheet, marks, area.columns, excel
-    )
+    sheet, marks = _opened(path, wanted)
+    read_rows = _whole_rows if sheet.homes is None else _scattered_rows
+    rows, columns = read_rows(sheet, marks, area.columns, excel)
     if excel:
         _fill_merged(rows, columns, sheet.loaded)
     filtered = (rows[row - 1] for row in marks.hidden_rows if row in area.rows and row <= len(rows))

@@ -8,14 +8,14 @@ from xml.sax.saxutils import escape, quoteattr
 from pyopenvba.formula import number_text
 
 from logit_xl.areas import Address, parse_area
-from logit_xl.cells.values import ERROR_CODES, Cell, CellError, serial_number
+from logit_xl.cells.values import Cell, CellError, serial_number
 from logit_xl.files.package import Element
 from logit_xl.formulas import CellFormula
+from logit_xl.workbooks.pages import storable
 
 # Characters that XML cannot hold are spelled _x001B_, and so is the underscore of text that looks like that.
 _NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SPELLED = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_CLASSIC_ERRORS = ERROR_CODES[:7]  # the newer ones are stored as #VALUE!
 _SPILL_MARK = "cm"  # the attribute of a cell that makes its array a dynamic one
 
 
@@ -73,8 +73,8 @@ def cell_xml(a1: str, style: str | None, value: Cell, formula: str = "", spill_m
             return f'{start} t="str">{formula}<v>{escape(spelled(value))}</v></c>'
         case str():
             return f'{start} t="inlineStr"><is><t xml:space="preserve">{escape(spelled(value))}</t></is></c>'
-        case CellError(code):
-            return f'{start} t="e">{formula}<v>{code if code in _CLASSIC_ERRORS else "#VALUE!"}</v></c>'
+        case CellError():
+            return f'{start} t="e">{formula}<v>{storable(value)}</v></c>'
         case date() | time() | timedelta():
             value = serial_number(value)
     return f"{start}>{formula}<v>{str(value).removesuffix('.0')}</v></c>"

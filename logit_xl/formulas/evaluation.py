@@ -30,10 +30,9 @@ from logit_xl.areas import Address, Area, shifted
 from logit_xl.cells.values import Cell, Range
 from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.formulas.checked import CHECKED
-from logit_xl.formulas.names import plain_name
 from logit_xl.formulas.sheets import Sheets, area_of, for_engine, from_engine, require_room
 from logit_xl.formulas.spreadsheet import FormulaError
-from logit_xl.formulas.syntax import ADDRESSES, in_other_workbook, parse
+from logit_xl.formulas.syntax import ADDRESSES, in_other_workbook, parse, plain_name
 from logit_xl.functions import FUNCTIONS, sheet
 
 _RANGE_KINDS = {registry.R, registry.A, registry.REF}

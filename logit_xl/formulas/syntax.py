@@ -12,7 +12,6 @@ from pyopenvba.formula._calc.nodes import AreaReference, AxisReference, Call, Ce
 
 from logit_xl import limits
 from logit_xl.areas import Address, shifted
-from logit_xl.formulas.names import calc_name, plain_name
 from logit_xl.formulas.spreadsheet import FormulaError
 from logit_xl.functions import FUNCTIONS
 
@@ -26,6 +25,22 @@ _SYMBOL = re.compile(r"[^\w\x00-\x7f]")  # Excel takes these as letters in a nam
 # A phrase runs to a mark that always ends a token, passing over quotes. From a [ it runs to the end.
 _PHRASE = re.compile(r"""(?:[^"'[,(*&]+|"[^"]*"|'[^']*')*+(?:[,(*&]|.*)""", re.DOTALL)
 _UNREADABLE = "cannot be read. Check its brackets, quotes and operators."
+_PREFIXES = re.compile(r"^(?:_XL[A-Z]+\.)*")  # Excel's marks on its newer functions
+
+
+def calc_name(name: str) -> str:
+    """The name under which LibreOffice Calc stores one of our functions."""
+    return f"ORG.LOGITXL.FUNCTIONS.{name.replace('_', '')}"
+
+
+_FROM_CALC = {calc_name(name): name for name in FUNCTIONS}
+
+
+@lru_cache
+def plain_name(stored: str) -> str:
+    """The name as a user types it, in capitals."""
+    name = _PREFIXES.sub("", stored.upper())
+    return _FROM_CALC.get(name, name)
 
 
 def tokens(text: str) -> list[Token]:

@@ -16,13 +16,12 @@ from logit_xl.workbooks.references import Ref
 
 def entries_for(entries: Iterable[Entry], edition: Edition) -> list[Entry]:
     """The entries, settled: each holds only what it does in this edition."""
-
-    def settled(entry: Entry) -> Entry:
-        if not isinstance(entry.content, ByEdition):
-            return entry
-        return replace(entry, content=entry.content.portable if edition == "portable" else entry.content.live)
-
-    return list(map(settled, entries))
+    settled = []
+    for entry in entries:
+        if isinstance(content := entry.content, ByEdition):
+            entry = replace(entry, content=content.portable if edition == "portable" else content.live)
+        settled.append(entry)
+    return settled
 
 
 def held_by(entry: Entry) -> Cell | Formula | WhatIf | Notice:

@@ -2,8 +2,7 @@
 
 from pyopenvba.formula._calc.lexer import Kind, Token
 
-from logit_xl.formulas.names import calc_name
-from logit_xl.formulas.syntax import calls_of, rewritten
+from logit_xl.formulas.syntax import calc_name, calls_of, rewritten
 from logit_xl.functions import FUNCTIONS
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.workbooks.contents import Formula, Notice, WhatIf

@@ -1,7 +1,7 @@
 """The description of a workbook: sheets that are filled from the top down, and a table of data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from logit_xl.areas import Address
@@ -86,7 +86,7 @@ class Sheet:
         """A label, and beside it one value that is `columns` wide."""
         line = self.take(1, 1 + columns)
         self.put(line.cell(0), label, "label")
-        return self.merge(Ref.to(line.part(0, 1).area, name), content, style)
+        return self.merge(replace(line.part(0, 1), name=name), content, style)
 
     def cells(
         self, rows: Sequence[Sequence[Content]], styles: Styles = "value", header: Sequence[Content] = ()

@@ -60,9 +60,8 @@ def height_of(text: str, look: Look, room: int) -> float:
     size = look.get("font_size", FONT_SIZE)
     room = int((room - 4) * FONT_SIZE / size / _SLACK / (1.05 if look.get("bold") else 1))
     lines = sum(_lines(paragraph, room) for paragraph in text.split("\n"))
-    return min(
-        math.ceil((lines * size * 1.3 + 2) / 0.75) * 0.75, _TALLEST_ROW - _ABOVE_HEADING
-    )  # whole pixels
+    points = math.ceil((lines * size * 1.3 + 2) / 0.75) * 0.75  # whole pixels
+    return min(points, _TALLEST_ROW - _ABOVE_HEADING)
 
 
 def _lines(paragraph: str, room: int) -> int:

@@ -28,7 +28,7 @@ class _EmptyText(str):
         return False
 
 
-def _storable(error: CellError) -> str:
+def storable(error: CellError) -> str:
     """An error's code in a file, which holds the newer ones, such as #SPILL!, as #VALUE!."""
     return error.code if error.code in ERROR_CODES[:7] else BAD_VALUE.code
 
@@ -48,16 +48,12 @@ def write_constant(page: Worksheet, row: int, column: int, value: Cell, look: An
     if isinstance(value, str):
         limits.require(len(value), limits.TEXT_LENGTH, "characters in a cell", "Shorten it, or leave it out.")
         page.write_string(row, column, value, look)
-    elif isinstance(value, bool):
-        page.write_boolean(row, column, value, look)
-    elif isinstance(value, int | float):
-        page.write_number(row, column, value, look)
     elif isinstance(value, date | time | timedelta):
         page.write_number(row, column, serial_number(value), look)
     elif isinstance(value, CellError):
-        page.write_error(row, column, _storable(value), look)
+        page.write_error(row, column, storable(value), look)
     else:
-        page.write_blank(row, column, None, look)
+        page.write(row, column, value, look)
 
 
 def write_cell(page: Worksheet, cell: Written, look: Any = None) -> None:
@@ -65,7 +61,7 @@ def write_cell(page: Worksheet, cell: Written, look: Any = None) -> None:
     if cell.formula is None:
         write_constant(page, row, column, cell.value, look)
         return
-    value = _storable(cell.value) if isinstance(cell.value, CellError) else cell.value
+    value = storable(cell.value) if isinstance(cell.value, CellError) else cell.value
     formula = seen_from(cell.place.sheet, cell.formula.text)
     if not fits_excel(formula):
         raise LogitError(f"The formula for {cell.place} is too long for Excel.")

@@ -14,21 +14,20 @@ MOST_ARGUMENTS, _DEEPEST, _LONGEST_TEXT = 255, 64, 255  # Excel's limits on a ca
 _LITERAL_LENGTH = 120  # characters, each of which may count as two
 
 
-@dataclass(init=False, unsafe_hash=True)
+@dataclass(frozen=True)
 class Ref:
     """An area as a formula names it: in an f-string it reads as its name, or else its absolute address."""
 
-    area: Area
-    name: str | None
-
-    def __init__(
-        self, sheet: str, row: int, column: int, rows: int = 1, columns: int = 1, name: str | None = None
-    ) -> None:
-        self.area, self.name = Address(sheet, row, column).block(rows, columns), name
+    sheet: str
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+    name: str | None = None
 
     @staticmethod
-    def to(area: Area, name: str | None = None) -> "Ref":
-        return Ref(*area.corner, *area.shape, name)
+    def to(area: Area) -> "Ref":
+        return Ref(*area.corner, *area.shape)
 
     def __str__(self) -> str:
         return self.name or self.address
@@ -39,27 +38,11 @@ class Ref:
 
     @property
     def start(self) -> Address:
-        return self.area.corner
+        return Address(self.sheet, self.row, self.column)
 
     @property
-    def sheet(self) -> str:
-        return self.area.sheet
-
-    @property
-    def row(self) -> int:
-        return self.area.top
-
-    @property
-    def column(self) -> int:
-        return self.area.left
-
-    @property
-    def rows(self) -> int:
-        return self.area.shape[0]
-
-    @property
-    def columns(self) -> int:
-        return self.area.shape[1]
+    def area(self) -> Area:
+        return self.start.block(self.rows, self.columns)
 
     @property
     def corners(self) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ import zlib
 from xml.sax.saxutils import escape
 
 from logit_xl import __version__
-from logit_xl.formulas.names import calc_name
+from logit_xl.formulas.syntax import calc_name
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.declaration import Argument, Function
 from logit_xl.functions.sheet import REFUSAL_MARK

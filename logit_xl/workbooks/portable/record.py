@@ -97,19 +97,14 @@ def recorded_blocks(rows: Grid, names: Mapping[str, str]) -> list[ResultBlock]:
 
 def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> ResultBlock:
     ref = refs[line["cells"]]
-    content: Formula | WhatIf | Notice
     if "notice" in line:
-        content, whole = Notice(line["notice"]), True
-    elif "formula" in line:
-        content = Formula(without_names(line["formula"], {name: str(at) for name, at in refs.items()}))
-        whole = not any(token.text.startswith(_NAME) for token in tokens(content.text))
-    else:
-        whole = refs.keys() >= {line["model"], *(name for pair in line["settings"] for name in pair)}
-        if whole:
-            settings = tuple((refs[name], refs[values]) for name, values in line["settings"])
-            content = WhatIf(line["function"], refs[line["model"]], settings, line["gaps"])
-    if not whole:
-        raise LogitError(
-            f"The results in {ref.area} need cells that have been deleted. Make the workbook anew."
-        )
-    return ResultBlock(ref, content, line["charted"])
+        return ResultBlock(ref, Notice(line["notice"]), line["charted"])
+    if "formula" in line:
+        text = without_names(line["formula"], {name: str(at) for name, at in refs.items()})
+        if not any(token.text.startswith(_NAME) for token in tokens(text)):
+            return ResultBlock(ref, Formula(text), line["charted"])
+    elif refs.keys() >= {line["model"], *(name for pair in line["settings"] for name in pair)}:
+        settings = tuple((refs[name], refs[values]) for name, values in line["settings"])
+        what_if = WhatIf(line["function"], refs[line["model"]], settings, line["gaps"])
+        return ResultBlock(ref, what_if, line["charted"])
+    raise LogitError(f"The results in {ref.area} need cells that have been deleted. Make the workbook anew.")
