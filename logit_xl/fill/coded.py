@@ -11,20 +11,17 @@ from logit_xl.cells.layout import is_number_or_date
 from logit_xl.cells.plain import given_rows
 from logit_xl.cells.raw import cell_text
 from logit_xl.cells.table import Table
-from logit_xl.cells.values import Cell, CellError, Grid
+from logit_xl.cells.values import CellError, Grid
 from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
-from logit_xl.fill.draft import Draft
-from logit_xl.fill.settings import cell_named, set_cells
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import nodes_in
-from logit_xl.language.model import Term, read_terms
-from logit_xl.language.options import Options, option_name, read_options, saved_weight_option, split_options
+from logit_xl.language.model import ModelFormula, Term, read_outcome, read_terms
+from logit_xl.language.options import Options, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
 from logit_xl.terms.amounts import factors_in, weights_in
 
-_ABOUT_CELLS = ("missing", "weights", "average weights", "counts", "trials")  # options
-_OPTIONS = "Options"  # the cell's name in our own workbooks
+_ABOUT_CELLS = ("levels", "missing", "weights", "average weights", "counts", "trials")  # options
 
 
 def _texts(template: TemplateFile, data: Area) -> Iterator[str]:
@@ -46,13 +43,20 @@ def _options(texts: Collection[str], data: Table) -> Iterator[Options]:
                 yield read_options(pairs, data)
 
 
-def _terms(texts: Collection[str], data: Table) -> Iterator[Term]:
-    """The terms of each text that is a model, or a list of predictors. A dot stands for every column."""
-    for text in texts:
-        if "~" in text or "+" in text:
+def _model_in(text: str, data: Table) -> tuple[list[str], list[Term]]:
+    """The outcome's columns and the terms, as far as a text has them. A dot stands for every column."""
+    outcome, terms = list[str](), list[Term]()
+    with suppress(LogitError):
+        scanner = Scanner(text, data.names, "model")
+        try:
+            outcome, starts = ModelFormula(read_outcome(scanner), ()).outcome_columns, {scanner.at}
+        except LogitError:  # a list of predictors, or an outcome that a formula supplies
+            starts = {0, scanner.text.find("~") + 1}
+        for start in starts:
+            scanner.at = start
             with suppress(LogitError):
-                scanner = Scanner(text.rpartition("~")[2], data.names, "model")
-                yield from read_terms(scanner, lambda: list(data.names))
+                terms += read_terms(scanner, lambda: list(data.names))
+    return outcome, terms
 
 
 def _held_numbers(template: TemplateFile, area: Area) -> dict[str, bool]:
@@ -66,19 +70,19 @@ def _held_numbers(template: TemplateFile, area: Area) -> dict[str, bool]:
     return held
 
 
-def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[str]) -> list[list[Cell]]:
-    """The data as rows: as they came, but for the columns in which the workbook expects numbers.
+def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[str]) -> tuple[Grid, list[str]]:
+    """The data as rows, with any cautions: as they came, but where the workbook expects numbers.
 
     Labels carry each code that the workbook, or `typed`, declares missing.
     """
     texts = dict.fromkeys([*_texts(template, area), *typed])
-    declared, terms = list(_options(texts, data)), list(_terms(texts, data))
-    held, factors = _held_numbers(template, area), factors_in(terms)
+    models = [_model_in(text, data) for text in texts if "~" in text or "+" in text or text in typed]
+    declared, terms = list(_options(texts, data)), [term for _, terms in models for term in terms]
+    held = _held_numbers(template, area)
+    factors = factors_in(terms) | {name for options in declared for name, _ in options.levels}
     used = {atom.column for term in terms for atom in term}
     used = used or {name for name in data.names if name_key(name) not in held}  # a model takes all by default
-    outcomes = {name_key(text.partition("~")[0]) for text in texts if "~" in text or text in typed}
-    used |= {name for name in data.names if name_key(name) in outcomes}
-    used = used.union(*map(weights_in, declared))
+    used = used.union(*(outcome for outcome, _ in models), *map(weights_in, declared))
     summed = {name for name in data.names if held.get(name_key(name))}
 
     def missing(name: str) -> list[str]:
@@ -87,29 +91,16 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     rows = given_rows(data, used - factors, summed - factors, missing)
     # A report calls a column with no header by its place in the user's range.
     rows[0] = [name if name_key(name) in held else own for name, own in zip(data.names, rows[0], strict=True)]
-    return rows
+    return rows, list(_text_cautions(rows, held))
 
 
-def text_cautions(template: TemplateFile, area: Area, rows: Grid) -> list[str]:
+def _text_cautions(rows: Grid, held: dict[str, bool]) -> Iterator[str]:
     """A caution for each column that held numbers, and now gets text that looks like numbers or dates."""
-    held, cautions = _held_numbers(template, area), []
     for place, name in enumerate(rows[0]):
         cells = (row[place] for row in rows[1:]) if held.get(name_key(cell_text(name))) else ()
         texts = dict.fromkeys(cell for cell in cells if isinstance(cell, str))
         if example := next(filter(is_number_or_date, texts), None):
-            cautions.append(
+            yield (
                 f"Column {quoted(name)} held numbers or dates, but now holds text such as {quoted(example)}, "
                 "since converting it might change some values. Formulas such as SUM pass over text."
             )
-    return cautions
-
-
-def add_saved_weight(draft: Draft, data: Table) -> None:
-    """Write the file's weight into the options, if the table has its column and they name no weight."""
-    weight = data.saved.weight
-    if weight and weight.column in draft.data.rows[0] and _OPTIONS in draft.template.names():
-        cell = cell_named(draft.template, _OPTIONS)
-        text = str(draft.values.get(cell) or "")
-        for name, column in saved_weight_option(split_options(text), data):
-            if cell not in draft.formulas:
-                set_cells(draft, [(_OPTIONS, f"{text}; {name}={column}".removeprefix("; "))])

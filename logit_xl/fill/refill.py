@@ -10,12 +10,12 @@ from logit_xl.cells.values import Cell, CellError
 from logit_xl.errors import LogitError, damaged, listed, quoted
 from logit_xl.files.package import open_package
 from logit_xl.fill import copies, landmarks, levels, pivots, portable
-from logit_xl.fill.coded import add_saved_weight, rows_for, text_cautions
+from logit_xl.fill.coded import rows_for
 from logit_xl.fill.columns import with_new_columns
 from logit_xl.fill.destination import find_table, match_columns
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.rows import replace_rows
-from logit_xl.fill.settings import set_cells
+from logit_xl.fill.settings import add_saved_weight, renew_orders, set_cells
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas import calculate
 from logit_xl.formulas.sheets import Sheets
@@ -54,20 +54,20 @@ def fill(
         except (ValueError, IndexError) as error:  # a number in its XML that is none, or points nowhere
             raise damaged(source, error) from error
         old_table = find_table(template, table_name)
-        rows = rows_for(template, old_table.area, data, [text for _, text in settings])
-        texts = text_cautions(template, old_table.area, rows)
+        rows, texts = rows_for(template, old_table.area, data, [text for _, text in settings])
         table = with_new_columns(template, old_table, rows, [look.hidden for look in data.given.looks])
         new = match_columns(template.sheets[table.area.sheet], table.area, rows)
         draft = Draft(template, table, new.rows)
         resizes, left_behind = replace_rows(draft, table, new)
         blocks = portable.take_out_blocks(draft)
         set_cells(draft, settings)
+        resets = renew_orders(draft, data)
         add_saved_weight(draft, data)
         stale = pivots.empty_stale(draft, resizes)
 
         step("Recalculating")
         emptied = [area for pivot in stale for area in pivots.room_of(draft, pivot)]
-        resets = levels.renew_levels(draft, draft.spreadsheet(emptied, blocks))
+        resets += levels.renew_levels(draft, draft.spreadsheet(emptied, blocks))
         calculation = _calculated(draft, blocks, emptied)
         levels.clear_old_journal(draft, calculation)
         results = calculation.results

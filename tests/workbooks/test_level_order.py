@@ -1,5 +1,7 @@
 """A report keeps the order of levels that a file declares, and fits its model once."""
 
+import re
+
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -8,8 +10,10 @@ import pytest
 import logit_xl as lx
 from logit_xl import limits
 from logit_xl.functions import models
+from logit_xl.workbooks.contents import EDITIONS
 from logit_xl.workbooks.report.rows import report_inputs
 from tests.cli.running import succeed
+from tests.fill.designed import parts
 from tests.language.test_levels import sizes
 from tests.workbooks.engine import Engine
 
@@ -81,6 +85,53 @@ def test_a_refill_may_lose_the_first_level_and_bring_a_new_one():
     sizes("Huge", *NAMES[1:]).to_csv("new.csv", index=False)
     succeed("fill", "r.xlsx", "--data", "new.csv", "-o", "f.xlsx")
     assert probabilities("f.xlsx") == [(NAMES[1], 0.5), ("Large", 0.8), ("Huge", 0.2)]
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+@pytest.mark.parametrize("kind", ["sav", "parquet"])
+def test_a_refill_with_other_levels_keeps_their_order_and_no_old_one(kind, edition):
+    old, new = ["Zermatt", "Davos", "Arosa"], ["Ystad", "Malmo", "Boden"]
+    succeed("report", written("sav", old), "--model", "ill", "--edition", edition, "-o", "r.xlsx")
+    said = succeed("fill", "r.xlsx", "--data", written(kind, new), "-o", "f.xlsx").stderr
+    assert [name for name, xml in parts("f.xlsx").items() if re.search(b"Zermatt|Davos|Arosa", xml)] == []
+    assert probabilities("f.xlsx") == list(zip(new, [0.2, 0.5, 0.8], strict=True))
+    assert "levels(size)" in said and '"Zermatt"' in said and "spelling" not in said
+
+
+def test_a_category_of_numbers_stays_one_when_all_its_levels_change():
+    succeed("report", written("parquet", ["1", "2", "4"]), "--model", "ill", "-o", "r.xlsx")
+    sizes(5, 6, 9).to_csv("new.csv", index=False)
+    succeed("fill", "r.xlsx", "--data", "new.csv", "-o", "f.xlsx")
+    assert probabilities("f.xlsx") == [("5", 0.2), ("6", 0.5), ("9", 0.8)]
+
+
+def test_an_order_that_is_set_for_the_refill_stays_as_typed():
+    succeed("report", written("sav", NAMES), "--model", "ill", "-o", "r.xlsx")
+    sizes("S", "M", "L").to_csv("new.csv", index=False)
+    succeed(
+        "fill", "r.xlsx", "--data", "new.csv", "--set", "Options=levels(size)=XS, S, M, L", "-o", "f.xlsx"
+    )
+    assert ("Options, if given", "levels(size)=XS, S, M, L") in [
+        row[:2] for row in sheet("f.xlsx", "Methods")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "setting"),
+    [
+        ("size", "Options=levels(size)=1.10, 1.20, 2.10"),
+        ("size~cm", "ModelText=ill ~ factor(size~cm)"),
+        ("size~cm", "ModelText=ill ~ factor([size~cm])"),
+    ],
+)
+def test_a_refill_keeps_the_spelling_of_levels_in_a_column_that_held_numbers(header, setting):
+    sizes(1, 2, 3).rename(columns={"size": header}).to_csv("d.csv", index=False)
+    succeed("report", "d.csv", "--model", "ill", "-o", "r.xlsx")
+    sizes("1.10", "1.20", "2.10").rename(columns={"size": header}).to_csv("new.csv", index=False)
+    succeed("fill", "r.xlsx", "--data", "new.csv", "--set", setting, "-o", "f.xlsx")
+    assert {row[1] for row in sheet("f.xlsx", "Data")[1:]} == {"1.10", "1.20", "2.10"}
+    means = [row[3] for row in sheet("f.xlsx", "Probabilities") if row[0] == header]
+    assert sorted(means) == pytest.approx([0.2, 0.5, 0.8])
 
 
 def test_levels_too_long_for_a_cell_keep_their_reference():
