@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
-from pyopenvba.formula._calc.nodes import Text
-
 from logit_xl.areas import Area
 from logit_xl.cells.layout import is_number_or_date
 from logit_xl.cells.plain import given_rows
@@ -15,7 +13,7 @@ from logit_xl.cells.values import CellError, Grid
 from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fill.template import TemplateFile
-from logit_xl.formulas.syntax import nodes_in
+from logit_xl.formulas.syntax import texts_in
 from logit_xl.language.model import ModelFormula, Term, read_outcome, read_terms
 from logit_xl.language.options import Options, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
@@ -33,7 +31,8 @@ def _texts(template: TemplateFile, data: Area) -> Iterator[str]:
                 is_whole = beside is None or "=" in value or "~" in value
                 yield value if is_whole else f"{value}={beside}"
         for text in (formula.text for formula in sheet.formulas.values() if '"' in formula.text):
-            yield from (node.value for node in nodes_in(text) if isinstance(node, Text))
+            with suppress(LogitError):  # the calculation reports it
+                yield from texts_in(text)
 
 
 def _options(texts: Collection[str], data: Table) -> Iterator[Options]:

@@ -63,6 +63,11 @@ def _phrase_tokens(text: str) -> list[Token]:
     return [replace(token, text=text[token.start : token.start + len(token.text)]) for token in found]
 
 
+def texts_in(formula: str) -> list[str]:
+    """What a formula has in double quotes."""
+    return [token.text[1:-1].replace('""', '"') for token in tokens(formula) if token.text[0] == '"']
+
+
 def rewritten(text: str, rewrite: Callable[[Token], str]) -> str:
     """A formula with each piece rewritten. One that cannot be read stays, for the calculation to report."""
     try:

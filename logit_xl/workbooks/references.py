@@ -8,7 +8,7 @@ from pyopenvba.formula._calc.lexer import Token
 
 from logit_xl.areas import Address, Area, parse_area, sheet_prefix
 from logit_xl.equations.parts import FORMULA_LENGTH
-from logit_xl.formulas.syntax import ADDRESSES, rewritten, tokens
+from logit_xl.formulas.syntax import ADDRESSES, rewritten, texts_in, tokens
 
 MOST_ARGUMENTS, _DEEPEST, _LONGEST_TEXT = 255, 64, 255  # Excel's limits on a call, on nesting, on a literal
 _LITERAL_LENGTH = 120  # characters, each of which may count as two
@@ -102,13 +102,11 @@ def fits_excel(formula: str) -> bool:
     """Whether a formula, as it is stored, keeps to Excel's limits on length, text, nesting and arguments."""
     if length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST:
         return True  # it is too short to break any limit, and so is spared the reading
-    pieces = [token.text for token in tokens(formula)]
-    texts = (piece[1:-1].replace('""', '"') for piece in pieces if piece[0] == '"')
-    longest = max(map(length_in_excel, texts), default=0)
+    longest = max(map(length_in_excel, texts_in(formula)), default=0)
     if length_in_excel(f"={formula}") > FORMULA_LENGTH or longest > _LONGEST_TEXT:
         return False
     arguments = [0]  # so far, in each open bracket; 0 in one that is not a call's
-    for piece in pieces:
+    for piece in (token.text for token in tokens(formula)):
         if piece[-1] in "({":
             arguments.append(int(len(piece) > 1))
             if len(arguments) - arguments.count(0) > _DEEPEST:
