@@ -8,27 +8,26 @@ from pyopenvba.formula._calc.lexer import Token
 
 from logit_xl.areas import Address, Area, parse_area, sheet_prefix
 from logit_xl.equations.parts import FORMULA_LENGTH
-from logit_xl.formulas.syntax import ADDRESSES, rewritten, tokens
+from logit_xl.formulas.syntax import ADDRESSES, rewritten, texts_in, tokens
 
 MOST_ARGUMENTS, _DEEPEST, _LONGEST_TEXT = 255, 64, 255  # Excel's limits on a call, on nesting, on a literal
 _LITERAL_LENGTH = 120  # characters, each of which may count as two
 
 
-@dataclass(init=False, unsafe_hash=True)
+@dataclass(frozen=True)
 class Ref:
     """An area as a formula names it: in an f-string it reads as its name, or else its absolute address."""
 
-    area: Area
-    name: str | None
-
-    def __init__(
-        self, sheet: str, row: int, column: int, rows: int = 1, columns: int = 1, name: str | None = None
-    ) -> None:
-        self.area, self.name = Address(sheet, row, column).block(rows, columns), name
+    sheet: str
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+    name: str | None = None
 
     @staticmethod
-    def to(area: Area, name: str | None = None) -> "Ref":
-        return Ref(*area.corner, *area.shape, name)
+    def to(area: Area) -> "Ref":
+        return Ref(*area.corner, *area.shape)
 
     def __str__(self) -> str:
         return self.name or self.address
@@ -39,27 +38,11 @@ class Ref:
 
     @property
     def start(self) -> Address:
-        return self.area.corner
+        return Address(self.sheet, self.row, self.column)
 
     @property
-    def sheet(self) -> str:
-        return self.area.sheet
-
-    @property
-    def row(self) -> int:
-        return self.area.top
-
-    @property
-    def column(self) -> int:
-        return self.area.left
-
-    @property
-    def rows(self) -> int:
-        return self.area.shape[0]
-
-    @property
-    def columns(self) -> int:
-        return self.area.shape[1]
+    def area(self) -> Area:
+        return self.start.block(self.rows, self.columns)
 
     @property
     def corners(self) -> tuple[int, ...]:
@@ -119,13 +102,11 @@ def fits_excel(formula: str) -> bool:
     """Whether a formula, as it is stored, keeps to Excel's limits on length, text, nesting and arguments."""
     if length_in_excel(formula) <= _LONGEST_TEXT and formula.count("(") <= _DEEPEST:
         return True  # it is too short to break any limit, and so is spared the reading
-    pieces = [token.text for token in tokens(formula)]
-    texts = (piece[1:-1].replace('""', '"') for piece in pieces if piece[0] == '"')
-    longest = max(map(length_in_excel, texts), default=0)
+    longest = max(map(length_in_excel, texts_in(formula)), default=0)
     if length_in_excel(f"={formula}") > FORMULA_LENGTH or longest > _LONGEST_TEXT:
         return False
     arguments = [0]  # so far, in each open bracket; 0 in one that is not a call's
-    for piece in pieces:
+    for piece in (token.text for token in tokens(formula)):
         if piece[-1] in "({":
             arguments.append(int(len(piece) > 1))
             if len(arguments) - arguments.count(0) > _DEEPEST:
