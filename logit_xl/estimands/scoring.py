@@ -15,7 +15,6 @@ from logit_xl.fitting.models import Fit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
 from logit_xl.scenarios.prediction import new_values, predict_rows
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
-from logit_xl.terms.specification import expected_kinds
 
 RISK_GROUPS, ROC_POINTS = 10, 101  # the usual number of groups, and the most points on a curve
 
@@ -94,7 +93,7 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
         cluster=None,
         replicates=(),
     )
-    sample = draw_sample(table, formula, options, expected_kinds(formula, options))
+    sample = draw_sample(table, formula, options)
     require_variation(sample)
     if coding and sample.coding and _meaning(coding.other) != _meaning(sample.coding.other):
         raise LogitError(

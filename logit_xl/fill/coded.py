@@ -14,10 +14,9 @@ from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import texts_in
-from logit_xl.language.model import ModelFormula, Term, read_outcome, read_terms
+from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome, read_terms
 from logit_xl.language.options import Options, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
-from logit_xl.terms.amounts import factors_in, weights_in
 
 _ABOUT_CELLS = ("levels", "missing", "weights", "average weights", "counts", "trials")  # options
 
@@ -54,7 +53,7 @@ def _model_in(text: str, data: Table) -> tuple[list[str], list[Term]]:
         for start in starts:
             scanner.at = start
             with suppress(LogitError):
-                terms += read_terms(scanner, lambda: list(data.names))
+                terms += read_terms(scanner, data.names)
     return outcome, terms
 
 
@@ -81,7 +80,7 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     factors = factors_in(terms) | {name for options in declared for name, _ in options.levels}
     used = {atom.column for term in terms for atom in term}
     used = used or {name for name in data.names if name_key(name) not in held}  # a model takes all by default
-    used = used.union(*(outcome for outcome, _ in models), *map(weights_in, declared))
+    used = used.union(*(outcome for outcome, _ in models), *(options.amounts for options in declared))
     summed = {name for name in data.names if held.get(name_key(name))}
 
     def missing(name: str) -> list[str]:

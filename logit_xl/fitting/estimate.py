@@ -23,7 +23,7 @@ from logit_xl.language.options import Options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.design import Basis, full_rank_basis
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
-from logit_xl.terms.specification import ModelFrame, expected_kinds, learn
+from logit_xl.terms.specification import ModelFrame, learn
 
 _VAST_ERROR = 1e3  # in units of η, where real effects are a few units
 _CLEAR_OF_EDGE = 1e-6
@@ -153,7 +153,7 @@ def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors
 
 def fit_table(table: Table, model: str | None, options: Options) -> Fit:
     formula, notes = choose_formula(model, table, options)
-    sample = draw_sample(table, formula, options, expected_kinds(formula, options))
+    sample = draw_sample(table, formula, options)
     require_variation(sample)
     fit = fit_frame(formula, learn(formula, sample, options), options)
     return replace(fit, notes=tuple(notes))

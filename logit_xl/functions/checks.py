@@ -5,8 +5,7 @@ from typing import Any
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import fit_of, optional_table
-from logit_xl.tables.diagnostics import calibration_table, classification_table, roc_table
-from logit_xl.tables.influence import influence_table
+from logit_xl.tables.diagnostics import calibration_table, classification_table, influence_table, roc_table
 from logit_xl.tables.schema import ResultTable
 
 

@@ -11,7 +11,7 @@ from logit_xl.tables.comparison import comparison_table
 from logit_xl.tables.links import links_table
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.selection import steps_table, subsets_table
-from logit_xl.tables.term_tests import tests_table
+from logit_xl.tables.statistics import tests_table
 
 
 @worksheet_function(

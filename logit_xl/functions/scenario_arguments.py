@@ -10,7 +10,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.defaults import default_values, main_variables
 from logit_xl.fitting.models import Model
 from logit_xl.functions import arguments
-from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, side_by_side, variable_of
+from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, side_by_side
 from logit_xl.terms.specification import Variable
 
 
@@ -24,7 +24,7 @@ def column_names(fit: Model, var: Any, name: str, required: bool = True) -> list
 
 
 def named_variables(fit: Model, var: Any, name: str = "var", required: bool = True) -> list[Variable]:
-    return [variable_of(fit, typed) for typed in column_names(fit, var, name, required)]
+    return [fit.frame.variable(typed) for typed in column_names(fit, var, name, required)]
 
 
 def require_distinct(variables: Sequence[Variable]) -> None:

@@ -23,8 +23,7 @@ from logit_xl.scenarios.profiles import at_profiles
 from logit_xl.scenarios.scenario import arms, side_by_side
 from logit_xl.tables.contrasts import difference_table, differences_table, effect_table
 from logit_xl.tables.groups import group_table
-from logit_xl.tables.predictions import row_predictions
-from logit_xl.tables.probabilities import SHOWN, probability_table, shown_numbers
+from logit_xl.tables.probabilities import SHOWN, probability_table, row_predictions, shown_numbers
 from logit_xl.tables.schema import ResultTable, RowValues
 
 

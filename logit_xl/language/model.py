@@ -70,6 +70,10 @@ def terms_text(terms: Iterable[Term]) -> str:
     return " + ".join(map(term_text, terms)) or "1"
 
 
+def factors_in(terms: Iterable[Term]) -> set[str]:
+    return {atom.column for term in terms for atom in term if atom.function == "factor"}
+
+
 def _distinct(terms: Iterable[Term]) -> list[Term]:
     found: dict[frozenset[Atom], Term] = {}
     for term in terms:
@@ -199,7 +203,7 @@ def _read_primary(scanner: Scanner, depth: int) -> Operand:
 
 
 def read_terms(
-    scanner: Scanner, others: Callable[[], Sequence[str]], admits: Callable[[str], bool] = lambda _: True
+    scanner: Scanner, others: Sequence[str], admits: Callable[[str], bool] = lambda _: True
 ) -> tuple[Term, ...]:
     """The rest of the text as terms, main effects first.
 
@@ -210,7 +214,7 @@ def read_terms(
         raise scanner.error("+, -, * or : between terms")
     if any(operand == "." for _, operand in _steps(typed)):
         removed = {term for sign, operand in _steps(typed) if sign == "-" for term in _expand(operand, [])}
-        dot = [name for name in others() if (Atom(name),) in removed or admits(name)]
+        dot = [name for name in others if (Atom(name),) in removed or admits(name)]
     return tuple(sorted(filter(None, _expand(typed, dot)), key=len))
 
 

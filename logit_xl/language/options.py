@@ -112,6 +112,11 @@ class Options:
         """Every column that the options name for the design, the subpopulation or completeness."""
         return [*self.columns, *(self.subpop.columns if self.subpop else ()), *self.complete]
 
+    @property
+    def amounts(self) -> set[str]:
+        """The `columns`, but for those that only group the rows."""
+        return set(self.columns) - {self.strata, self.psu, self.cluster}
+
     def missing_codes(self, name: str) -> list[str]:
         return [code for column, codes in self.missing if column in (None, name) for code in codes]
 

@@ -45,10 +45,6 @@ def group_of(fit: Model, where: str | None) -> Group:
     return Group(rows, values, weights / weights.sum(), float(sample.counts[rows].sum()))
 
 
-def variable_of(fit: Model, typed: str) -> Variable:
-    return fit.frame.variable(typed)
-
-
 def _require_right_scale(variable: Variable, value: float, typed: Any) -> None:
     """Refuses the usual slips of scale, since a lone number cannot be marked as far outside the data."""
     low, high = variable.span

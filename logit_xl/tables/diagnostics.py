@@ -1,4 +1,4 @@
-"""The tables of how well the risks sort and match the outcomes."""
+"""The tables of how well the risks sort and match the outcomes, and of which rows sway the fit."""
 
 from collections.abc import Callable
 
@@ -8,13 +8,14 @@ from logit_xl.arrays import Integers
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, counted, quoted
 from logit_xl.estimands.averages import on_scale
+from logit_xl.estimands.influence import influence_of
 from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.scoring import Scored, scored_rows
 from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.caveats import APPARENT, why
 from logit_xl.tables.schema import BLANK, ResultTable
-from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, ROC
+from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, INFLUENCE, ROC
 from logit_xl.tables.vocabulary import level_of
 
 
@@ -88,3 +89,7 @@ def calibration_table(
         "lift": events / cases * cases.sum() / events.sum(),
     }
     return CALIBRATION.of_columns(columns, footer)
+
+
+def influence_table(fit: Fit) -> ResultTable:
+    return INFLUENCE.of_columns(influence_of(fit)._asdict())

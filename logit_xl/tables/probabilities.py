@@ -1,4 +1,4 @@
-"""Average probabilities as numbers and as a table."""
+"""Probabilities as numbers and as tables: averages, and a prediction beside each row of a range."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, NotEstimableError
 from logit_xl.estimands.averages import (
     each_apart,
@@ -14,14 +15,16 @@ from logit_xl.estimands.averages import (
     require_errors,
     require_probabilities,
 )
+from logit_xl.estimands.predictions import predictions
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import Averages, average
+from logit_xl.scenarios.prediction import new_values
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
 from logit_xl.tables.caveats import clauses, evidence_note, refusal_note, scenario_note, why
 from logit_xl.tables.helper_notes import following_note
-from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schema import BLANK, ResultTable, RowValues
 from logit_xl.tables.schemas import PROBABILITIES, cells_of
-from logit_xl.tables.vocabulary import level_of
+from logit_xl.tables.vocabulary import level_of, vocabulary_of
 
 SHOWN = ("estimate", "se", "lower", "upper")
 OUTSIDE = "outside the observed range"
@@ -80,3 +83,20 @@ def probability_table(
         {"variable": ", ".join(name for name, _ in scenario), "value": value, **row}
         for scenario, value, row in zip(scenarios, typed, rows, strict=True)
     )
+
+
+def row_predictions(fit: Model, new_rows: Table | None, show: str) -> RowValues:
+    table = fit.sample.table if new_rows is None else new_rows
+    if new_rows is None and not fit.has_rows:
+        raise LogitError("This model has no rows of its own. Give LOGIT_PREDICT the rows to predict.")
+    if new_rows is None:
+        positions, values = table.positions[fit.sample.rows], fit.frame.values
+    else:
+        positions, values = table.positions, new_values(fit, table, np.arange(len(table)))
+    below = table.height - table.header_position - 1
+    numbers, is_data = np.full(below, np.nan), np.zeros(below, dtype=bool)
+    numbers[positions] = predictions(fit, values, len(positions), show)
+    is_data[table.positions] = True
+    labels = {"estimate": vocabulary_of(fit).prediction, "log odds": "Log odds", "se": "SE"}
+    labels |= {"lower": f"Lower {level_of(fit)}%", "upper": f"Upper {level_of(fit)}%"}
+    return RowValues(labels[show], table.header_position, numbers, is_data)

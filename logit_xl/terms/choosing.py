@@ -139,7 +139,7 @@ def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Mo
         return not why
 
     if scanner.rest:
-        formula = ModelFormula(outcome, read_terms(scanner, lambda: others, admits))
+        formula = ModelFormula(outcome, read_terms(scanner, others, admits))
     else:
         predictors = list(filter(admits, others))
         _refuse_design_column(str(outcome), predictors, options)

@@ -13,9 +13,8 @@ from logit_xl.cells.words import number_text
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
-from logit_xl.language.model import ModelFormula
+from logit_xl.language.model import ModelFormula, factors_in
 from logit_xl.language.options import Options, no_codes
-from logit_xl.terms.amounts import factors_in
 from logit_xl.terms.outcome import is_measured
 
 

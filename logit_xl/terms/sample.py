@@ -172,6 +172,13 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> S
     return replace(_weighted(split, options), event=f"{name} out of {trials}")
 
 
+def _expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
+    atoms = [atom for term in formula.terms for atom in term]
+    kinds: dict[str, Expected] = {name: "either" for name, _ in options.references}
+    kinds |= {atom.column: "numbers" for atom in atoms if atom.function or atom.power > 1}
+    return kinds | {atom.column: "either" for atom in atoms if atom.function == "factor"}
+
+
 def _with_outcome(
     table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
 ) -> Sample:
@@ -194,10 +201,9 @@ def _with_outcome(
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")
 
 
-def draw_sample(
-    table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
-) -> Sample:
+def draw_sample(table: Table, formula: ModelFormula, options: Options) -> Sample:
     """The rows for a model. They are refused if a code for missing would plainly pass for an answer."""
+    expected = _expected_kinds(formula, options)
     try:
         sample = _with_outcome(table, formula, options, expected)
     except StrayTextError as error:

@@ -11,16 +11,14 @@ import numpy as np
 from logit_xl import limits
 from logit_xl.arrays import Floats, Integers, has_two_values, quantiles
 from logit_xl.cells.columns import Column
-from logit_xl.cells.reading import Expected
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import name_key
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
-from logit_xl.language.model import Atom, ModelFormula, Term
+from logit_xl.language.model import Atom, ModelFormula, Term, factors_in
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.libraries import unique
-from logit_xl.terms.amounts import factors_in
 from logit_xl.terms.pieces import Kind, Piece, Regressor
 from logit_xl.terms.sample import Sample
 
@@ -136,13 +134,6 @@ def framed(
         labels = Column(one.name, np.empty(0), one.column.levels, one.column.is_date)
         predictors[name] = Predictor(labels, one.levels, one.reference)
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
-
-
-def expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
-    atoms = [atom for term in formula.terms for atom in term]
-    kinds: dict[str, Expected] = {name: "either" for name, _ in options.references}
-    kinds |= {atom.column: "numbers" for atom in atoms if atom.function or atom.power > 1}
-    return kinds | {atom.column: "either" for atom in atoms if atom.function == "factor"}
 
 
 def _variable(

@@ -13,8 +13,7 @@ from logit_xl.errors import counted, listed
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.models import NamedModel, table_of
 from logit_xl.scenarios.prediction import new_values, predict_rows
-from logit_xl.tables.predictions import row_predictions
-from logit_xl.tables.probabilities import OUTSIDE
+from logit_xl.tables.probabilities import OUTSIDE, row_predictions
 from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_notes
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.workbooks.data_sheet import distinct_headers

@@ -29,8 +29,7 @@ from logit_xl.tables.sharing.notes import (
     shared_rows_line,
 )
 from logit_xl.tables.sharing.values import shared_comparison, shared_values
-from logit_xl.tables.statistics import statistics_table
-from logit_xl.tables.term_tests import tests_table
+from logit_xl.tables.statistics import statistics_table, tests_table
 from logit_xl.tables.vocabulary import level_of
 
 

@@ -14,7 +14,7 @@ from logit_xl.libraries import DataFrame
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.helper_notes import following_note
-from logit_xl.tables.sharing.formulas import about_a_round_centre, can_share_formula
+from logit_xl.tables.sharing.values import about_a_round_centre, can_share_formula
 from logit_xl.workbooks.portable.inputs import Inputs, Setting
 from logit_xl.workbooks.portable.siblings import Siblings
 from logit_xl.workbooks.portable.workings import TOO_LONG, NotLiveError, Workings

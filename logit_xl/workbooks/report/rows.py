@@ -14,12 +14,12 @@ from logit_xl.choices import typed_option
 from logit_xl.errors import LogitError, quoted
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
+from logit_xl.language.model import factors_in
 from logit_xl.language.options import options_text, read_options, saved_weight_option, split_options
 from logit_xl.tables.file_notes import file_notes
-from logit_xl.terms.amounts import amounts_in
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
-from logit_xl.terms.specification import expected_kinds, learn
+from logit_xl.terms.specification import learn
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.references import length_in_excel
 
@@ -44,12 +44,13 @@ def report_inputs(data: Any, model: str | None, options: Any) -> ReportInputs:
     table, pairs = table_of(data, "data"), option_pairs(options)
     chosen, headers, notes = read_options(pairs, table), distinct_headers(table.names), table.notes
     formula = choose_formula(model, table, chosen)[0]
-    amounts = amounts_in(formula, chosen)
+    categories = factors_in(formula.terms) | dict(chosen.levels).keys()
+    amounts = {*formula.outcome_columns, *formula.predictors, *chosen.amounts} - categories
     rows: list[list[Cell]] = [[*headers], *given_rows(table, amounts, missing=chosen.missing_codes)[1:]]
     lost: list[str] = []
     if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
         # Some refusals rest on the file's labels, so they must be raised before those are gone.
-        sample = draw_sample(table, formula, chosen, expected_kinds(formula, chosen))
+        sample = draw_sample(table, formula, chosen)
         learn(formula, sample, chosen)
         declared = [sample.column(name) for name in formula.predictors if table.raw(name).declared_levels]
         pairs += saved_weight_option(pairs, table)
