@@ -42,6 +42,7 @@ class Column:
     unmatched: tuple[str, ...] = ()  # the user's codes for missing that no cell holds
     renumbered: Renumbering | None = None
     mismatch: Mismatch | None = None  # with the order that it was given
+    numbers: tuple[float, ...] = ()  # what each level is in its cells, if they hold numbers or dates
 
     @cached_property
     def far(self) -> FarValues | None:
@@ -81,7 +82,16 @@ class Column:
         places = np.append(np.argsort(order), np.nan)[np.searchsorted(held, self.values)]
         levels, absent = tuple(map(self.label, order)), tuple(text for text in first if text not in found)
         mismatch = Mismatch(absent, levels[len(set(found.values())) :])
-        return replace(self, values=places, levels=levels, is_date=False, renumbered=None, mismatch=mismatch)
+        numbers = () if self.levels else tuple(order)
+        return replace(
+            self,
+            values=places,
+            levels=levels,
+            is_date=False,
+            numbers=numbers,
+            renumbered=None,
+            mismatch=mismatch,
+        )
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -27,7 +27,9 @@ def _cell(name: str) -> str:
 
 
 def _is_level(column: Column, level: float) -> str:
-    if column.levels:
+    if column.numbers:
+        level = column.numbers[int(level)]
+    elif column.levels:
         return f"(TRIM({_cell(column.name)})={_text(column.label(level))})"
     return f"({_cell(column.name)}+0={literal(level)})"
 
@@ -46,7 +48,7 @@ def _is_not_missing(fit: Model, name: str) -> Iterator[str]:
 def _checks(fit: Model) -> Iterator[str]:
     """Tests that no number is missing, and that each category is at a level that the model knows."""
     for name, variable in fit.variables.items():
-        if variable.column.levels is None:
+        if variable.column.levels is None or variable.column.numbers:
             yield from _is_not_missing(fit, name)
         if variable.levels is not None:
             yield f"({'+'.join(_is_level(variable.column, level) for level in variable.levels)}>0)"

@@ -42,6 +42,7 @@ PROBABILITIES = Schema([
     Field("mean", "Mean", "percent"), Field("sd", "SD", "percent"), Field("min", "Min", "percent"),
     Field("max", "Max", "percent"), Field("se", "SE", "percent"), *_limits("percent"), _NOTE,
 ])  # fmt: skip
+PERSONAL = ("sd", "min", "max")  # of those columns, the ones that can give away one person's result
 GROUPS = Schema([
     Field("group", "{column}", "text"), Field("cases", "n", "integer"), Field("absent", "Absent", "integer"),
     Field("present", "Present", "integer"), Field("observed", "{observed}", "percent"),

@@ -3,6 +3,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
 
@@ -24,3 +25,20 @@ def test_a_spline_reads_a_number_that_is_stored_as_text(tmp_path):
         opened = office.open(path)
         opened.recalculate()
         assert np.ravel(opened.rows("Sheet!B1:B8")) == approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("values", "order"),
+    [([False, True], "TRUE, FALSE"), (pd.to_datetime(["2020-01-03", "2021-05-01"]).date, "2021-05-01")],
+)
+def test_ordered_dates_and_flags_are_matched_by_value(tmp_path, values, order):
+    data = pd.DataFrame({"x": np.repeat(values, 10), "y": [1] * 2 + [0] * 8 + [1] * 7 + [0] * 3})
+    formula = lx.logit_formula(lx.logit_model(data, "y ~ x", f"levels(x)={order}"))
+    sheet = openpyxl.Workbook().active
+    for row, value in enumerate([*values, None], 1):
+        sheet.append([value, f"=IFERROR({formula[1:].replace('[@x]', f'A{row}')},-1)"])
+    sheet.parent.save(path := tmp_path / "formula.xlsx")
+    with running_office(tmp_path) as office:
+        opened = office.open(path)
+        opened.recalculate()
+        assert np.ravel(opened.rows("Sheet!B1:B3")) == approx([0.2, 0.7, -1])

@@ -164,7 +164,7 @@ def _pooled(variable: Variable, kept: Mask, people: People) -> tuple[Variable, b
     if POOLED in labels:
         places[is_rare] = labels.index(POOLED)
     names = tuple(dict.fromkeys([*labels, POOLED]))
-    column = replace(column, values=places[codes], levels=names, is_date=False)
+    column = replace(column, values=places[codes], levels=names, is_date=False, numbers=())
     base = float(common.index(reference)) if reference in common else 0.0
     return Variable(column, tuple(map(float, range(len(names)))), base), True
 

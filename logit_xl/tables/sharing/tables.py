@@ -19,7 +19,7 @@ from logit_xl.tables.explanation import explanation_of, methods_paragraph
 from logit_xl.tables.methods import averaging_method, error_method
 from logit_xl.tables.probabilities import probability_rows
 from logit_xl.tables.schema import ResultTable
-from logit_xl.tables.schemas import COEFFICIENTS, NOTES, PROBABILITIES, Topic, by_topic
+from logit_xl.tables.schemas import COEFFICIENTS, NOTES, PERSONAL, PROBABILITIES, Topic, by_topic
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import (
     WITHHELD,
@@ -52,14 +52,14 @@ def _effects(model: SharedModel) -> ResultTable:
 
 
 def _probabilities(model: SharedModel) -> ResultTable:
-    """The averages, with no Min, Max or SD: the first two are single people's results."""
+    """The averages, without the columns that describe single people."""
     fit, group, rows = model.fit, group_of(model.fit, None), []
     for variable in main_variables(fit):
         values = shared_values(variable, model.people)
         scenarios = side_by_side(fit, [(change_of(variable, value),) for value in values])
         found = zip(values, probability_rows(fit, scenarios, group, with_values=False), strict=True)
         rows += [{"variable": variable.name, "value": value, **row} for value, row in found]
-    return PROBABILITIES.without("sd", "min", "max").worded(level=level_of(fit)).of_rows(rows)
+    return PROBABILITIES.without(*PERSONAL).worded(level=level_of(fit)).of_rows(rows)
 
 
 def _explanation(model: SharedModel) -> ResultTable:

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_xl.functions.models import NamedModel
 from logit_xl.tables.methods import event_line
-from logit_xl.tables.schemas import Topic
+from logit_xl.tables.schemas import PERSONAL, Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
 from logit_xl.tables.sharing.tables import withheld_sentence
 from logit_xl.tables.vocabulary import vocabulary_of
@@ -61,7 +61,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     terms = width_for((regressor.label for regressor in fitted.fit.specification.regressors), 46, 70)
     variables = fitted.fit.variables.values()
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
-    withheld = ("sd", "min", "max") if shared else ()
+    withheld = PERSONAL if shared else ()
     stacked = widths_of("LOGIT_STATS", statistic=max(names, 36)), widths_of("LOGIT_TEST", term=0)
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
     estimates, contrasts, averages = (
