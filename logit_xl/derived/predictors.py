@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers, odd_stride, patterns
 from logit_xl.derived.rules import Feature
+from logit_xl.libraries import unique
 from logit_xl.terms.specification import Variable
 
 MOST_LEVELS = 12  # of a category whose dummies may be sources of sums and products
@@ -32,7 +33,7 @@ def representative(columns: Mapping[str, Floats], count: int) -> dict[str, Float
         if np.count_nonzero(seen != usual) < 8:
             unusual = np.flatnonzero(column != usual)
             rare.append(unusual[:: max(1, len(unusual) // (count // 10))])
-    rows = np.unique(np.concatenate([spaced, *rare]))
+    rows = np.unique(np.concatenate([spaced, *rare])) if rare else spaced  # np.unique is slow on many rows
     return {name: column[rows] for name, column in columns.items()}
 
 
@@ -96,7 +97,7 @@ class Predictors:
     @cached_property
     def distinct(self) -> dict[str, Floats]:
         """Each column's values in the sample."""
-        return {name: np.unique(column) for name, column in self.sample.items()}
+        return {name: np.sort(unique(column)) for name, column in self.sample.items()}
 
     @cached_property
     def features(self) -> list[Feature]:

@@ -83,11 +83,12 @@ Rows = TypeVar("Rows", Table, Table | None)
 
 
 def remembered(table: Rows, recipe: object, make: Callable[[Rows], Model]) -> NamedModel:
+    table = table if table is None else table.without_given()  # first, so that the one kept has its digest
     named = [None if table is None else table.digest, recipe]
     digest = hashlib.sha256(json.dumps(named).encode()).hexdigest()[:_DIGEST_LENGTH]
     if model := _recall(digest):
         return model
-    fit = make(table if table is None else _shared(table.without_given()))
+    fit = make(table if table is None else _shared(table))
     model = _models[digest] = NamedModel(_label(fit, digest), fit)
     fit.answers.on_growth = _make_room
     _make_room()

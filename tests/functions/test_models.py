@@ -12,6 +12,7 @@ from pytest import approx
 
 import logit_xl as lx
 from logit_xl import limits
+from logit_xl.cells.table import Table
 from logit_xl.functions import models, sheet
 from logit_xl.scenarios import averaging
 
@@ -102,3 +103,11 @@ def test_a_grids_estimates_errors_and_limits_are_computed_once(monkeypatch):
 def test_a_model_takes_no_second_model_or_options():
     with pytest.raises(lx.LogitError, match="already a model"):
         lx.logit_fit(lx.logit_model(two_by_two(), "ill"), None, "link=probit")
+
+
+def test_a_range_is_fingerprinted_once(monkeypatch):
+    digested, digest = [], Table.digest.func
+    monkeypatch.setattr(Table.digest, "func", lambda table: digested.append(len(table)) or digest(table))
+    for size in (20, 30):
+        lx.logit_model([["x", "y"], *([row % 7, row % 2] for row in range(size))], "y ~ x")
+    assert digested == [20, 30]
