@@ -121,7 +121,7 @@ class Worksheet:
         """Take out the cells, formats and all."""
         for number, cells in self._cells.items():
             if number in area.rows:
-                gone = cells.keys() & area.columns
+                gone = [column for column in cells if area.left <= column <= area.right]
                 self.formulas_removed |= any((self.name, number, column) in self.formulas for column in gone)
                 self._edits[number] |= dict.fromkeys(gone, "")
 
