@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from logit_xl.cells.columns import Column
 from logit_xl.cells.missing import match_codes
 from logit_xl.cells.words import tidy
+from logit_xl.choices import formula_string
 from logit_xl.derived.expressions import literal
 from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_formula, range_test
 from logit_xl.errors import LogitError
@@ -17,7 +18,7 @@ _LONGEST_TEXT = 120  # a formula's text holds 255 characters, and quotes are dou
 
 def _text(value: str) -> str:
     parts = [value[k : k + _LONGEST_TEXT] for k in range(0, len(value), _LONGEST_TEXT)] or [""]
-    return "&".join('"' + part.replace('"', '""') + '"' for part in parts)
+    return "&".join(map(formula_string, parts))
 
 
 def _cell(name: str) -> str:

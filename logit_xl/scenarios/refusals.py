@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 
+from logit_xl.choices import formula_string
 from logit_xl.derived.helpers import Unsettled
 from logit_xl.derived.rules import Rule
 from logit_xl.derived.search import helpers_of
@@ -74,10 +75,7 @@ def pulled_both_ways(sibling: str, first: str, second: str) -> NotEstimableError
 
 def _array(cells: Iterable[str | float]) -> str:
     """An array constant to paste into a formula, so nothing in it is cut short."""
-    texts = (
-        '"' + " ".join(c.split()).replace('"', '""') + '"' if isinstance(c, str) else f"{c:.15g}"
-        for c in cells
-    )
+    texts = (formula_string(" ".join(c.split())) if isinstance(c, str) else f"{c:.15g}" for c in cells)
     return "{" + ", ".join(texts) + "}"
 
 

@@ -7,6 +7,7 @@ from itertools import product
 from pyopenvba.formula._calc.lexer import Token
 
 from logit_xl.areas import Address, Area, parse_area, sheet_prefix
+from logit_xl.choices import formula_string
 from logit_xl.equations.parts import FORMULA_LENGTH
 from logit_xl.formulas.syntax import ADDRESSES, rewritten, texts_in, tokens
 
@@ -90,7 +91,7 @@ def literal(value: object) -> str:
         return f"{value:.17G}" if float(f"{value:.15G}") != value else f"{value:.15G}"
     text = str(value)
     pieces = [text[at : at + _LITERAL_LENGTH] for at in range(0, len(text) or 1, _LITERAL_LENGTH)]
-    joined = "&".join('"' + piece.replace('"', '""') + '"' for piece in pieces)
+    joined = "&".join(map(formula_string, pieces))
     return joined if len(pieces) == 1 else f"({joined})"
 
 
