@@ -12,8 +12,14 @@ class Choice:
     model: str | None = None  # in place of the model
     options: str = ""  # added to the options
     sheet: str | None = None  # of the data file. Empty means that none is named
+    cells: str | None = None  # the range to read, such as A3:F200
+    meaning: str = ""  # what taking it does, such as `leave "id" out`. It names columns, and no one's values
     suggested: bool = False  # the result under it is true as labelled
     brief: str = ""  # what a sentence shows of an edit that may be long
+
+    @property
+    def is_option(self) -> bool:
+        return bool(self.options) and not self.model
 
 
 def typed_list(*values: str) -> str:
@@ -40,5 +46,7 @@ def in_formula(choice: Choice, string: Callable[[str], str] = formula_string) ->
     """The edit as something to paste into a formula."""
     if choice.sheet is not None:
         return f"sheet={string(choice.sheet)}" if choice.sheet else "sheet"
+    if choice.cells:
+        return choice.cells
     arguments = ", ".join(string(text) for text in (choice.model, choice.options) if text)
     return f"LOGIT_MODEL(data, {arguments})" if choice.model else arguments

@@ -43,6 +43,7 @@ class Column:
     renumbered: Renumbering | None = None
     mismatch: Mismatch | None = None  # with the order that it was given
     numbers: tuple[float, ...] = ()  # what each level is in its cells, if they hold numbers or dates
+    is_ordered: bool = False  # its levels run from low to high, so they can be compared
 
     @cached_property
     def far(self) -> FarValues | None:
@@ -91,6 +92,7 @@ class Column:
             numbers=numbers,
             renumbered=None,
             mismatch=mismatch,
+            is_ordered=True,
         )
 
     @cached_property

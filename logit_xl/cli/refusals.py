@@ -20,6 +20,8 @@ def worded(refusal: LogitError, options: str | None = None, sheet_flag: str = "-
     def spell(choice: Choice) -> str:
         if choice.sheet is not None:
             return f"{sheet_flag} {_argument(choice.sheet)}" if choice.sheet else sheet_flag
+        if choice.cells:
+            return f"--range {choice.cells}"
         if options is None:
             return in_formula(choice)
         from logit_xl.language.options import edited  # only here, since a refusal may be that numpy is broken
