@@ -11,11 +11,20 @@ class Choice:
 
     model: str | None = None  # in place of the model
     options: str = ""  # added to the options
+    terms: str = ""  # added to the end of `model`, such as `- id`
     sheet: str | None = None  # of the data file. Empty means that none is named
     cells: str | None = None  # the range to read, such as A3:F200
     meaning: str = ""  # what taking it does, such as `leave "id" out`. It names columns, and no one's values
     suggested: bool = False  # the result under it is true as labelled
     brief: str = ""  # what a sentence shows of an edit that may be long
+
+    @property
+    def edited_model(self) -> str | None:
+        return f"{self.model} {self.terms}" if self.terms else self.model
+
+    @property
+    def added(self) -> str:
+        return self.terms or self.options
 
     @property
     def is_option(self) -> bool:
@@ -48,5 +57,5 @@ def in_formula(choice: Choice, string: Callable[[str], str] = formula_string) ->
         return f"sheet={string(choice.sheet)}" if choice.sheet else "sheet"
     if choice.cells:
         return choice.cells
-    arguments = ", ".join(string(text) for text in (choice.model, choice.options) if text)
+    arguments = ", ".join(string(text) for text in (choice.edited_model, choice.options) if text)
     return f"LOGIT_MODEL(data, {arguments})" if choice.model else arguments

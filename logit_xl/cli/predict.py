@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from logit_xl.cli.options import FILE, DataFlags, model_options, output_options, source_options, workbook_path
+from logit_xl.cli.questions import answerer, show_assumptions, strict_option
 from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, counted, listed, quoted
@@ -16,6 +17,7 @@ from logit_xl.errors import LogitError, counted, listed, quoted
 @click.option("--rows", "listing", type=FILE, help="The file that holds the list.  [default: DATA]")
 @click.option("--rows-sheet", metavar="NAME", help="The sheet that holds the list.")
 @model_options
+@strict_option
 @output_options("ROWS-predicted.xlsx; a name may end in .csv")
 @source_options
 def predict(
@@ -24,6 +26,7 @@ def predict(
     rows_sheet: str | None,
     model: str | None,
     options: str | None,
+    strict: bool,
     output: Path | None,
     force: bool,
     source: DataFlags,
@@ -46,9 +49,9 @@ def predict(
         list_source = replace(source if alike else DataFlags(), sheet=rows_sheet, cell_range=None)
     with progress(3) as step:
         step("Fitting")
-        import logit_xl
         from logit_xl.cells.saved import Saved, saved_with
         from logit_xl.files.output import replacing, write_csv
+        from logit_xl.functions.models import model_of, table_of
         from logit_xl.tables.file_notes import file_notes
         from logit_xl.tables.methods import event_line, rows_line
         from logit_xl.tables.notes import cautions
@@ -58,7 +61,8 @@ def predict(
 
         with replacing(output, force) as draft:
             with source.reading(path) as rows:
-                fitted = logit_xl.logit_model(rows, model, options)
+                settled = answerer(strict)(table_of(rows, "data"), model, options or "")
+                fitted = model_of(rows, settled.model, settled.options)
             step("Predicting")
             fit = fitted.fit.fitted
             origin = source.origin and f"The model was fitted to {source.origin}"
@@ -88,6 +92,7 @@ def predict(
         None, [*about, *notes, *lost_formats(book.data_looks), book.data_note, *cautions(fit)]
     ):
         say(printable(line))
+    show_assumptions(settled, options)
     noted = sum(row[-1] is not None for row in scored[1:])
     see = f" See the last column for a note on {noted:,} of them." if noted else ""
     say(f"\nWrote {output} with {counted(len(scored) - 1, 'row')}.{see}")

@@ -14,20 +14,20 @@ def _argument(text: str) -> str:
     return '"' + text.replace('"', r"\"") + '"'
 
 
+def as_flags(choice: Choice, options: str | None, sheet_flag: str = "--sheet") -> str:
+    """A choice for a command that was given these --options. None is for one that runs formulas."""
+    if choice.sheet is not None:
+        return f"{sheet_flag} {_argument(choice.sheet)}" if choice.sheet else sheet_flag
+    if choice.cells:
+        return f"--range {choice.cells}"
+    if options is None:
+        return in_formula(choice)
+    from logit_xl.language.options import edited  # only here, since a refusal may be that numpy is broken
+
+    # In full, since a second --options would silently replace the first.
+    edits = {"--model": choice.edited_model, "--options": choice.options and edited(choice, None, options)[1]}
+    return " ".join(f"{flag} {_argument(text)}" for flag, text in edits.items() if text)
+
+
 def worded(refusal: LogitError, options: str | None = None, sheet_flag: str = "--sheet") -> str:
-    """The message for a command that was given these --options. None is for one that runs formulas."""
-
-    def spell(choice: Choice) -> str:
-        if choice.sheet is not None:
-            return f"{sheet_flag} {_argument(choice.sheet)}" if choice.sheet else sheet_flag
-        if choice.cells:
-            return f"--range {choice.cells}"
-        if options is None:
-            return in_formula(choice)
-        from logit_xl.language.options import edited  # only here, since a refusal may be that numpy is broken
-
-        # In full, since a second --options would silently replace the first.
-        edits = {"--model": choice.model, "--options": choice.options and edited(choice, None, options)[1]}
-        return " ".join(f"{flag} {_argument(text)}" for flag, text in edits.items() if text)
-
-    return refusal.worded(spell)
+    return refusal.worded(lambda choice: as_flags(choice, options, sheet_flag))

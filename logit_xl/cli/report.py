@@ -15,6 +15,7 @@ from logit_xl.cli.options import (
     source_options,
     workbook_path,
 )
+from logit_xl.cli.questions import answerer, show_assumptions, strict_option
 from logit_xl.cli.terminal import printable, progress, say, show_table
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ _LONGEST_NOTE = 40  # characters; a longer one is printed once, under the table
 @click.command(short_help="Fit a model to a data file and write a finished workbook.")
 @click.argument("data", type=FILE, required=False)
 @model_options
+@strict_option
 @edition_option("portable")
 @click.option("--no-data", is_flag=True, help="Leave out the rows, and all that describes under 5 people.")
 @output_options("DATA-report.xlsx")
@@ -36,6 +38,7 @@ def report(
     data: Path | None,
     model: str | None,
     options: str | None,
+    strict: bool,
     edition: Any,
     no_data: bool,
     output: Path | None,
@@ -61,7 +64,7 @@ def report(
 
         with replacing(output, force) as draft, source.reading(path) as rows:
             step("Fitting")
-            study = report_inputs(rows, model, options)
+            study = report_inputs(rows, model, options, answerer(strict))
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)
@@ -82,6 +85,7 @@ def report(
     ]
     for note in dict.fromkeys([*notes, *fitted.fit.notes]):
         say(printable(note))
+    show_assumptions(study.settled, options)
     holds = "none of the rows" if no_data else "every row of the data. For a copy without them, add --no-data"
     say(f"\nWrote {output}, which holds {holds}.")
     if shared:

@@ -36,16 +36,28 @@ def family_of(options: Options) -> Family:
     return kinds[options.family](LINKS[options.link])
 
 
+class SeparationError(LogitError):
+    """No estimate is finite, or none has a usable SE. `columns` bring that about, if they are known."""
+
+    def __init__(self, problem: str, options: Options, columns: tuple[str, ...] = ()) -> None:
+        super().__init__(f"{problem} {separation_remedy(options)}")
+        self.columns = columns
+
+
 def separation_remedy(options: Options) -> str:
     plain = options.link == "logit" and options.se == "model"
-    firth = "Add the option method=firth" if plain else "Try a plain logit model with method=firth"
-    return f"{firth}, merge levels, or leave the column out."
+    firth = "add the option method=firth" if plain else "try a plain logit model with method=firth"
+    return (
+        "Leave out a column that was recorded after the outcome. "
+        f"If the cause is only that rows are few, pool rare levels, or {firth}."
+    )
 
 
-def _all_but_separated(options: Options) -> LogitError:
-    return LogitError(
+def _all_but_separated(options: Options) -> SeparationError:
+    return SeparationError(
         "The outcome is all but separated: only an extreme value keeps some estimate finite, so it has "
-        f"no usable SE. Look for that value first. {separation_remedy(options)}"
+        "no usable SE. Look for that value first.",
+        options,
     )
 
 
@@ -118,7 +130,7 @@ def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors
         separated = separated_rows(likelihood, solution)
         if separated.all():
             cause = separation_cause(frame, separated, range(len(regressors)))
-            raise LogitError(f"{cause} No term can be estimated. {separation_remedy(options)}")
+            raise SeparationError(f"{cause} No term can be estimated.", options, cause.columns)
         if separated.any():
             rows = np.flatnonzero(~separated)
             basis = full_rank_basis(regressors, whole.design.take(rows).values, len(rows), whole.dropped)

@@ -150,7 +150,7 @@ def edited(choice: Choice, model: str | None, options: str | None) -> tuple[str 
     added = split_options(choice.options)
     replaced = {name_key(name) for name, _ in added if option_name(name) != "missing"}
     kept = [pair for pair in split_options(options or "") if name_key(pair[0]) not in replaced]
-    return choice.model or model, options_text(kept + added)
+    return choice.edited_model or model, options_text(kept + added)
 
 
 def _unquoted(text: str) -> str:

@@ -1,21 +1,31 @@
 """Values that may be codes for missing, and the refusal where one would plainly pass for an answer."""
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from logit_xl.arrays import has_two_values
 from logit_xl.cells.columns import Column
 from logit_xl.cells.far_values import Strength
 from logit_xl.cells.labels import coded_non_answers, non_answers
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text
 from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, counted, listed, quoted
+from logit_xl.errors import Question, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula, factors_in
 from logit_xl.language.options import Options, no_codes
+from logit_xl.terms.headers import spaced
 from logit_xl.terms.outcome import is_measured
+
+_PLAIN_CODE = re.compile(r"-9+[5-9]?|-?99+[5-9]")
+_CATEGORY_HEADER = re.compile(
+    r"\b(race|ethnic\w*|region|religion|marital|occupation|department|dept|industry|state|country|site|type"
+    r"|block|cent(er|re)|clinic|hospital|branch)\b"
+)
+_MOST_GROUPS = 15
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,11 @@ class Doubt:
     @property
     def labels(self) -> list[str]:
         return [self.column.label(value) for value in self.codes]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a report may take the values for codes: even in one row, -99 and 999 are nothing else."""
+        return self.strong or all(_PLAIN_CODE.fullmatch(code) for code in self.codes.values())
 
     @property
     def option(self) -> str:
@@ -61,6 +76,23 @@ def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
     return doubt and doubt_in(column, named_values(condition, column))
 
 
+def may_be_group_codes(column: Column) -> bool:
+    """Whether an amount's header and values suggest that its numbers stand for groups."""
+    if not _CATEGORY_HEADER.search(spaced(column.name)) or has_two_values(column.values):
+        return False
+    return bool(1 < np.ptp(column.values) < _MOST_GROUPS and not (column.values % 1).any())
+
+
+def amounts_in(formula: ModelFormula, table: Table, column: Callable[[str], Column]) -> list[str]:
+    """The predictors that are not categories."""
+    factors = factors_in(formula.terms)
+    return [
+        name
+        for name in formula.predictors
+        if name not in factors and not table.raw(name).declared_levels and column(name).levels is None
+    ]
+
+
 def _doubts(
     used: Callable[[str], Column], formula: ModelFormula, options: Options, table: Table
 ) -> Iterator[Doubt | None]:
@@ -69,10 +101,7 @@ def _doubts(
         yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
     elif is_measured(options):
         yield doubt_in(used(formula.outcome))
-    factors = factors_in(formula.terms)
-    for name in formula.predictors:
-        if name not in factors and not table.raw(name).declared_levels and used(name).levels is None:
-            yield doubt_in(used(name))
+    yield from (doubt_in(used(name)) for name in amounts_in(formula, table, used))
     for part in options.subpop.comparisons if options.subpop else ():
         if options.subpop and part.is_ordered:
             yield doubt_in_condition(options.subpop, used(part.column))
@@ -89,6 +118,21 @@ def _finding(doubt: Doubt) -> str:
     return f"Column {quoted(column.name)} holds {what}."
 
 
+def codes_question(table: Table, doubts: Sequence[Doubt]) -> Question:
+    names = [doubt.column.name for doubt in doubts]
+    as_real = (typed_option("missing", no_codes(table, name), column=name) for name in names)
+    return Question(
+        " ".join(map(_finding, doubts)),
+        Choice(
+            options="; ".join(doubt.option for doubt in doubts),
+            meaning=f"treat such values of {listed(map(quoted, names))} as missing",
+            suggested=True,
+        ),
+        Choice(options="; ".join(as_real), meaning="take them as real"),
+        column=None if names[1:] else names[0],
+    )
+
+
 def refuse_codes(
     table: Table, used: Callable[[str], Column], formula: ModelFormula, options: Options
 ) -> None:
@@ -97,12 +141,4 @@ def refuse_codes(
         doubt.column.name: doubt for doubt in _doubts(used, formula, options, table) if doubt and doubt.strong
     }
     if doubts:
-        as_missing = "; ".join(doubt.option for doubt in doubts.values())
-        as_real = "; ".join(typed_option("missing", no_codes(table, name), column=name) for name in doubts)
-        raise LogitError(
-            f"{' '.join(map(_finding, doubts.values()))} If such values mean missing, add to the options ",
-            Choice(options=as_missing, suggested=True),
-            ". If they are real, add ",
-            Choice(options=as_real),
-            ".",
-        )
+        raise codes_question(table, list(doubts.values()))

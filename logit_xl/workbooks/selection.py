@@ -8,8 +8,9 @@ import numpy as np
 
 from logit_xl.cells.values import Cell
 from logit_xl.cells.words import tidy
-from logit_xl.functions.models import model_of
+from logit_xl.functions.models import model_of, table_of
 from logit_xl.language.scanner import as_typed
+from logit_xl.questions.settling import settle
 from logit_xl.tables.schemas import Topic
 from logit_xl.workbooks.calculation import entries_for, held_by
 from logit_xl.workbooks.calls import live_text
@@ -17,11 +18,13 @@ from logit_xl.workbooks.contents import Entry, Formula, Input, Notice, WhatIf
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
+from logit_xl.workbooks.report.assumptions import assumptions
 from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.tables import look_up, widths_of
 from logit_xl.workbooks.styles import HEADER_OVER, Look, look_of
 
+_WHERE_TYPED = "This describes the data when the sheet was made. The model and options are above."
 _LOOK_UPS = 16  # the column at which they start, clear of the widest table
 
 
@@ -47,20 +50,20 @@ class Layout:
 @np.errstate(all="ignore")
 def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> Layout:
     """The sheet on `data`, the cells at `reference`. It defines no names and touches no other sheet."""
-    text = f"{as_typed(tidy(outcome))} ~ ."
-    fitted = model_of(data, text)
+    settled = settle(table_of(data, "data"), f"{as_typed(tidy(outcome))} ~ .", "")
+    fitted = model_of(data, settled.model, settled.options)
     widths = widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, mean=13, note=30)
     sheet = Sheet(sheet_name, widths)
     look_ups = Sheet(sheet_name, (), column=_LOOK_UPS)
     look_ups.cells([["Look-ups for the drop-downs"]], "flag")
     top = sheet.take(1)
-    inputs = [
-        sheet.labelled(name, Input(value), "text", 7) for name, value in (("Model", text), ("Options", None))
-    ]
-    call = Formula(f"LOGIT_MODEL({reference},{inputs[0]},{inputs[1]})")
+    model = sheet.labelled("Model", Input(settled.model), "text", 7)
+    options = sheet.labelled("Options", Input(settled.options or None), "text", 7)
+    call = Formula(f"LOGIT_MODEL({reference},{model},{options})")
     study = Study(fitted, sheet.labelled("Fitted", call, "note", len(widths) - 1), look_ups)
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
+    assumptions(sheet, look_ups, settled, (model, options), _WHERE_TYPED)
     what_ifs.heat_map(study, sheet)
     what_ifs.calculator(study, sheet)
     for heading, function, spare in (

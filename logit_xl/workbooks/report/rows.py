@@ -1,6 +1,6 @@
 """A user's data as the rows of a sheet's table, with the model and options that give the same fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
 from logit_xl.language.model import factors_in
 from logit_xl.language.options import options_text, read_options, saved_weight_option, split_options
+from logit_xl.questions.settling import Answerer, Settled, settle
 from logit_xl.tables.file_notes import file_notes
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
@@ -27,8 +28,7 @@ from logit_xl.workbooks.references import length_in_excel
 @dataclass(frozen=True)
 class ReportInputs:
     rows: list[list[Cell]]
-    model: str | None
-    options: str
+    settled: Settled  # the model and options for those rows
     fitted: NamedModel
     notes: tuple[str, ...]  # what was trimmed from around the user's rows
     file_notes: tuple[str, ...]  # what their file recorded, such as a weight or a filter
@@ -36,12 +36,14 @@ class ReportInputs:
 
 
 @np.errstate(all="ignore")
-def report_inputs(data: Any, model: str | None, options: Any) -> ReportInputs:
+def report_inputs(data: Any, model: str | None, options: Any, answer: Answerer = settle) -> ReportInputs:
     """The rows, model and options for a workbook, and the one fit, which is of those very cells.
 
     Cells cannot hold all that a file does, so the rest is spelled out in the model and options.
     """
-    table, pairs = table_of(data, "data"), option_pairs(options)
+    table = table_of(data, "data")
+    settled = answer(table, model, options_text(option_pairs(options)))
+    model, pairs = settled.model, split_options(settled.options)
     chosen, headers, notes = read_options(pairs, table), distinct_headers(table.names), table.notes
     formula = choose_formula(model, table, chosen)[0]
     categories = factors_in(formula.terms) | dict(chosen.levels).keys()
@@ -72,12 +74,11 @@ def report_inputs(data: Any, model: str | None, options: Any) -> ReportInputs:
     try:
         fitted = model_of(rows, model, text)
     except LogitError:
-        model_of(data, model, options)  # the same refusal, with the row numbers of the user's own file
+        model_of(data, settled.model, settled.options)  # the same refusal, by the user's own row numbers
         raise
     recorded = (*file_notes(table.saved, fitted.fit), *lost)
-    return ReportInputs(
-        rows, model, text, fitted, notes, recorded, dict(zip(headers, table.given.looks, strict=True))
-    )
+    looks = dict(zip(headers, table.given.looks, strict=True))
+    return ReportInputs(rows, replace(settled, model=model, options=text), fitted, notes, recorded, looks)
 
 
 def _level_orders(columns: list[Column], room: int) -> tuple[list[tuple[str, str]], list[str]]:

@@ -1,12 +1,14 @@
 """The report's sheets, and what goes on each."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from logit_xl.functions.models import NamedModel
+from logit_xl.questions.settling import Settled
 from logit_xl.tables.methods import event_line
 from logit_xl.tables.schemas import PERSONAL, Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
@@ -18,6 +20,7 @@ from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.origin import note_on_rows, origin_note
 from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report import what_ifs
+from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.findings import findings, forest_plot
 from logit_xl.workbooks.report.journal import journal_table
@@ -28,6 +31,7 @@ from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable,
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
 
 _LONGEST_TITLE = 120
+_WHERE_TYPED = "The model and options are at the top of the sheet Methods."
 
 
 def describe_report(
@@ -38,7 +42,7 @@ def describe_report(
     with_data: bool = True,
     example: str | None = None,
 ) -> Book:
-    """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes.
+    """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes. Suggestions are taken.
 
     Without `with_data` it is fit to share. `example` names the bundled rows that `data` holds, so that the
     first sheet can say where they come from.
@@ -80,7 +84,8 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     look_ups.hidden = True
 
     methods.title("Methods and notes")
-    arguments = literal(fitted.label) if shared else _typed(methods, source)
+    typed = None if shared else _typed(methods, source.settled)
+    arguments = f"{DATA},{typed[0]},{typed[1]}" if typed else literal(fitted.label)
     cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
     study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
     methods.heading("Findings and methods")
@@ -106,6 +111,10 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         if shared.differences:
             summary.text(f"⚠ {shared.differences}", "warning")
     findings(study, summary, explanation, notes)
+    if typed:
+        assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, partial(note_on_rows, book))
+    else:
+        shared_assumptions(summary, source.settled)
     if effects and any(effect.is_estimable for effect in study.effects):
         forest_plot(study, summary, effects)
     if not what_ifs.heat_map(study, summary) and curve:
@@ -130,11 +139,10 @@ def label_width(model: NamedModel, least: float) -> float:
     return width_for(model.fit.variables, least, 55)
 
 
-def _typed(sheet: Sheet, source: ReportInputs) -> str:
-    """LOGIT_MODEL's arguments, with a cell each for the model and options."""
-    model = sheet.labelled("Model, if given", setting(source.model), "text", name="ModelText")
-    options = sheet.labelled("Options, if given", setting(source.options), "text", name="Options")
-    return f"{DATA},{model},{options}"
+def _typed(sheet: Sheet, settled: Settled) -> tuple[Ref, Ref]:
+    """A cell each for the model and options."""
+    model = sheet.labelled("Model, if given", setting(settled.model), "text", name="ModelText")
+    return model, sheet.labelled("Options, if given", setting(settled.options), "text", name="Options")
 
 
 def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities: Sheet) -> PlacedTable:

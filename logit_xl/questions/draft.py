@@ -1,0 +1,110 @@
+"""A model and options on their way to a fit, with what the questions need to know of the rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from logit_xl.arrays import Floats
+from logit_xl.cells.columns import Column
+from logit_xl.cells.table import Table
+from logit_xl.choices import Choice
+from logit_xl.errors import LogitError, Question
+from logit_xl.language.model import ModelFormula, read_terms
+from logit_xl.language.options import Options, edited, read_options, split_options
+from logit_xl.terms.choosing import named_in, read_model, why_no_data
+from logit_xl.terms.codes import amounts_in
+from logit_xl.terms.edits import keeping, leaving_out
+from logit_xl.terms.outcome import is_measured
+from logit_xl.terms.sample import Sample, _expected_kinds, column_reader, draw_sample
+
+
+class Unwanted(Question):
+    """Columns that are best left out. `causes` are the reason for one column, and for several."""
+
+    def __init__(self, model: str, names: Sequence[str], causes: tuple[str, ...]) -> None:
+        super().__init__(causes[-1 if names[1:] else 0], leaving_out(model, names), keeping(model, names[0]))
+        self.names, self.causes = names, causes
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    table: Table
+    typed: str  # the user's own model, with a ~ so that terms can be added
+    model: str
+    options_text: str
+
+    def after(self, choice: Choice) -> "Draft":
+        model, options = edited(
+            replace(choice, model=self.model) if choice.terms else choice, self.model, self.options_text
+        )
+        return replace(self, model=model or self.model, options_text=options)
+
+    @cached_property
+    def options(self) -> Options:
+        return read_options(split_options(self.options_text), self.table)
+
+    @cached_property
+    def formula(self) -> ModelFormula:
+        """The model before any column is judged."""
+        outcome, scanner, others = read_model(self.model, self.table, self.options)
+        return ModelFormula(
+            outcome, read_terms(scanner, others, lambda one: not why_no_data(self.table, one))
+        )
+
+    @cached_property
+    def optional(self) -> list[str]:
+        """The predictors that may be left out, since the user did not name them."""
+        fixed = named_in(self.typed, self.table, self.options)
+        fixed |= {atom.column for term in self.formula.terms if len(term) > 1 for atom in term}
+        return [name for name in self.formula.predictors if name not in fixed]
+
+    @cached_property
+    def column(self) -> Callable[[str], Column]:
+        return column_reader(self.table, self.options, _expected_kinds(self.formula, self.options))
+
+    @cached_property
+    def amounts(self) -> list[str]:
+        """The predictors that are not categories."""
+        return amounts_in(self.formula, self.table, self.column)
+
+    @cached_property
+    def answered(self) -> Sample:
+        """The rows that have an outcome, whatever predictors they lack."""
+        return draw_sample(self.table, ModelFormula(self.formula.outcome, ()), self.options)
+
+    @cached_property
+    def sample(self) -> Sample:
+        return draw_sample(self.table, self.formula, self.options)
+
+    def cases_by_outcome(self, sample: Sample) -> Floats:
+        """Each row's cases: as non-events in one line and events in another, or in one for an amount."""
+        if is_measured(self.options):
+            return sample.counts[None]
+        return sample.counts * np.array([1 - sample.outcome, sample.outcome])
+
+    @cached_property
+    def rarer(self) -> float:
+        """The cases of the rarer outcome, which limit how many terms can be estimated."""
+        return float(self.cases_by_outcome(self.sample).sum(axis=1).min())
+
+    @cached_property
+    def unsettled(self) -> list[str]:
+        """The optional predictors that no answer has yet kept, or made a category."""
+        kept = named_in(self.model, self.table, self.options) | dict(self.options.levels).keys()
+        return [name for name in self.optional if name not in kept]
+
+    def leave_out(self, names: Sequence[str], *causes: str) -> Question | None:
+        """The suggestion to leave these columns out, if there are any."""
+        return Unwanted(self.model, names, causes) if names else None
+
+    def instead_of(self, refusal: LogitError) -> Question | None:
+        """The suggestion to leave out the column that a refusal is about, where it has no other."""
+        if isinstance(refusal, Question) and refusal.suggested:
+            return None
+        if refusal.column is None or refusal.column not in self.optional:
+            return None
+        cause = refusal.cause if isinstance(refusal, Question) else str(refusal)
+        others = (choice for choice in refusal.choices if choice.meaning and not choice.terms)
+        return Question(cause, leaving_out(self.model, [refusal.column]), *others)

@@ -1,0 +1,105 @@
+"""What only a fit shows: columns that repeat others, and columns that together separate the outcomes."""
+
+from collections.abc import Callable, Iterable
+
+from logit_xl.choices import Choice
+from logit_xl.derived.search import helpers_of
+from logit_xl.errors import LogitError, Question, counted, listed, quoted
+from logit_xl.estimands.averages import each_apart
+from logit_xl.estimands.defaults import default_scenarios, main_variables
+from logit_xl.fitting.estimate import SeparationError, fit_frame
+from logit_xl.fitting.models import Fit
+from logit_xl.questions.draft import Draft
+from logit_xl.questions.leaks import wrong_guesses
+from logit_xl.scenarios.averaging import average
+from logit_xl.scenarios.scenario import group_of
+from logit_xl.terms.sample import require_variation
+from logit_xl.terms.specification import ModelFrame, Variable, learn
+
+_FIRTH = Choice(options="method=firth", meaning="use Firth's method for small samples", suggested=True)
+_EVENTS_PER_TERM = 10  # with so many, a perfect prediction is no accident
+
+
+def _terms_in(frame: ModelFrame, name: str) -> list[int]:
+    regressors = enumerate(frame.specification.regressors)
+    return [j for j, one in regressors if any(piece.variable == name for piece in one.pieces)]
+
+
+def _allows(draft: Draft, choice: Choice) -> bool:
+    try:
+        return bool(draft.after(choice).options)
+    except LogitError:
+        return False
+
+
+def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Question | None:
+    """With ample cases, the outcome is made from these columns. With few, chance is enough."""
+    terms = {name: len(_terms_in(frame, name)) for name in columns}
+    optional = [name for name in columns if name in draft.optional and draft.formula.predictors != [name]]
+    if optional and draft.rarer >= _EVENTS_PER_TERM * sum(terms.values()):
+        flags = [name for name in optional if frame.variables[name].two_valued]
+        are_dummies = len(flags) == len(columns) < len(draft.formula.predictors)
+        return draft.leave_out(
+            flags if are_dummies else [min(optional, key=lambda name: wrong_guesses(draft, name))],
+            "With other columns it predicts the outcome perfectly, so it probably restates it.",
+            "Together they predict the outcome perfectly, so they probably restate it.",
+        )
+    few = f"The rarer outcome has {counted(draft.rarer, 'case')}"
+    if draft.options.method != "firth" and _allows(draft, _FIRTH):
+        return Question(f"{few}, too few to give {listed(map(quoted, columns), 3)} finite estimates.", _FIRTH)
+    if len(frame.specification.regressors) > draft.rarer and len(columns) > 2:
+        return None  # so many would have to go that the user must choose
+    largest = sorted(optional, key=lambda name: (-terms[name], wrong_guesses(draft, name)))
+    return draft.leave_out(largest[:1], "The rarer outcome has too few cases to estimate so many terms.")
+
+
+def _unanswered(fit: Fit, enough: Callable[[Iterable[bool]], bool]) -> list[str]:
+    """The predictors that do not have a probability at `enough` (any, or all) of their usual values."""
+    group = group_of(fit, None)
+
+    def has_answer(variable: Variable) -> bool:
+        found = each_apart(lambda some: average(fit, some, group).mean, default_scenarios(fit, variable))
+        return enough(not isinstance(one, str) for one in found)
+
+    return [variable.name for variable in main_variables(fit) if not has_answer(variable)]
+
+
+def _repeats(draft: Draft, fit: Fit) -> Question | None:
+    """The columns that the others fix. Those that follow others as helper columns can stay."""
+    if not fit.redundant or not _unanswered(fit, all):
+        return None
+    places = {name: set(_terms_in(fit.frame, name)) for name in draft.optional}
+    names = [name for name, own in places.items() if own <= set(fit.redundant)]
+    overlapping = [name for name, own in places.items() if own & set(fit.redundant)]
+    return draft.leave_out(
+        names or overlapping[-1:],
+        "It repeats what other columns say, so its effect cannot be told from theirs.",
+        "They repeat what other columns say, so their effects cannot be told apart.",
+    )
+
+
+def _doubtful_helpers(draft: Draft, fit: Fit) -> Question | None:
+    """While a column may be made from others, none of them can be varied."""
+    doubtful = {rule.helper for rule in helpers_of(fit).rules if not rule.certain}
+    stuck = doubtful and doubtful.intersection(_unanswered(fit, any))
+    return draft.leave_out(
+        [name for name in draft.optional if name in stuck],
+        "It seems to be worked out from other columns, which could not be varied without it.",
+        "They seem to be worked out from other columns, which could not be varied without them.",
+    )
+
+
+def by_fitting(draft: Draft) -> Question | None:
+    require_variation(draft.sample)
+    frame = learn(draft.formula, draft.sample, draft.options)
+    try:
+        fit = fit_frame(draft.formula, frame, draft.options)
+    except SeparationError as refusal:
+        if question := _separation(draft, frame, refusal.columns or tuple(draft.formula.predictors)):
+            return question
+        raise
+    if question := _repeats(draft, fit) or _doubtful_helpers(draft, fit):
+        return question
+    if fit.divergence and 2 * len(_unanswered(fit, any)) >= len(fit.variables):
+        return _separation(draft, frame, fit.divergence.cause.columns)
+    return None

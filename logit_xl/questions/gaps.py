@@ -1,0 +1,56 @@
+"""Cells that hold no answer: codes for missing, and blanks that cost most of the rows."""
+
+import numpy as np
+
+from logit_xl.arrays import Mask
+from logit_xl.errors import Question, counted
+from logit_xl.questions.draft import Draft
+from logit_xl.terms.codes import codes_question, doubt_in
+
+_FEWEST_KEPT = 0.5  # of each outcome's cases
+
+
+def unreadable(draft: Draft) -> None:
+    """Raises the question about the first predictor whose cells cannot be read."""
+    for name in draft.formula.predictors:
+        draft.column(name)
+
+
+def missing_codes(draft: Draft) -> Question | None:
+    """A category may keep Refused as a level, but an amount cannot keep -99."""
+    doubts = (doubt_in(draft.column(name)) for name in draft.amounts)
+    plain = next((doubt for doubt in doubts if doubt and doubt.is_plain), None)
+    return codes_question(draft.table, [plain]) if plain else None
+
+
+def costly_blanks(draft: Draft) -> Question | None:
+    """The columns to leave out, the emptiest first, until half the cases of each outcome are complete."""
+    sample = draft.answered
+    cases = draft.cases_by_outcome(sample)
+    blank = {name: np.isnan(draft.column(name).values[sample.rows]) for name in draft.formula.predictors}
+    optional = [name for name in draft.optional if blank[name].any()]
+    usable = ~np.any([np.zeros(len(sample), bool), *(blank[n] for n in blank if n not in optional)], axis=0)
+
+    def share(rows: Mask) -> float:
+        """Of the outcome that has most of its cases among these rows."""
+        return float((cases @ (rows & usable) / np.maximum(cases @ usable, 1)).max())
+
+    optional.sort(key=lambda name: share(blank[name]))
+    lost, kept = np.zeros(len(sample), dtype=bool), 0
+    while kept < len(optional) and share(more := lost | blank[optional[kept]]) <= 1 - _FEWEST_KEPT:
+        lost, kept = more, kept + 1
+    if not (names := [name for name in draft.optional if name in optional[kept:]]):
+        return None
+    complete = usable & ~np.any([blank[name] for name in optional], axis=0)
+    before, after = (len(np.unique(sample.rows[rows])) for rows in (complete, usable & ~lost))
+    saved = f"{counted(after, 'row')} can be used, against {before:,}"
+    if 2 * before >= after:
+        saved += " that lacked most cases of one outcome"
+    return draft.leave_out(
+        names, f"It is often blank. Without it {saved}.", f"They are often blank. Without them {saved}."
+    )
+
+
+def constants(draft: Draft) -> Question | None:
+    names = [name for name in draft.optional if not np.ptp(draft.sample.used(name).values)]
+    return draft.leave_out(names, "It is the same in every row used.", "They are the same in every row used.")
