@@ -18,9 +18,11 @@ from logit_xl.cells.raw import cell_text, plain_cell
 from logit_xl.cells.saved import Renumbering
 from logit_xl.cells.values import LAST_DAY, from_serial_number
 from logit_xl.cells.words import level_key, number_text
-from logit_xl.errors import LogitError, quoted, suggestion
+from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
 
 LARGEST = 1e100  # sums of squares of such numbers cannot overflow
+OTHER = "Other"
+_MOST_NAMED = 30
 
 
 class Mismatch(NamedTuple):
@@ -28,6 +30,13 @@ class Mismatch(NamedTuple):
 
     absent: tuple[str, ...]
     unlisted: tuple[str, ...]
+
+
+class Pooled(NamedTuple):
+    """A rare level that has become part of the last one."""
+
+    label: str
+    cell: str | float  # as the data hold it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,7 @@ class Column:
     mismatch: Mismatch | None = None  # with the order that it was given
     numbers: tuple[float, ...] = ()  # what each level is in its cells, if they hold numbers or dates
     is_ordered: bool = False  # its levels run from low to high, so they can be compared
+    pooled: tuple[Pooled, ...] = ()
 
     @cached_property
     def far(self) -> FarValues | None:
@@ -60,11 +70,19 @@ class Column:
         """A value as it goes in a cell."""
         return self.label(value) if self.levels or self.is_date else value
 
+    def cells_at(self, value: float) -> list[str | float]:
+        """Each text or number that a cell at this level may hold."""
+        if self.levels is None:
+            return [value]
+        place = int(value)
+        own = self.numbers[place] if place < len(self.numbers) else self.levels[place]
+        return [own, *(one.cell for one in self.pooled if place == len(self.levels) - 1)]
+
     def value_of(self, typed: Any) -> float:
         """A number or level that the user typed, on the scale of `values`."""
         cell = plain_cell(typed)
         if self.levels is not None:
-            text = cell_text(cell)
+            text = self._labels.get(cell) or cell_text(cell)
             if not self.has_level(text):
                 problem = f"Column {quoted(self.name)} has no level {quoted(text)}. "
                 raise LogitError(problem, suggestion(text, self.levels), column=self.name)
@@ -95,15 +113,49 @@ class Column:
             is_ordered=True,
         )
 
+    def with_rare_pooled(self, counts: Floats, fewest: int) -> "Column":
+        """A complete column with its levels of fewer than `fewest` cases as one, placed last."""
+        held, places = np.unique(self.values, return_inverse=True)
+        is_other = held == self._places.get(level_key(OTHER), np.nan)
+        is_rare = (np.bincount(places, counts) < fewest) & ~is_other
+        if not is_rare.any():
+            return self
+        is_kept = ~(is_rare | is_other)
+        kept, other = held[is_kept].tolist(), next(map(self.label, held[is_other]), OTHER)
+        pooled = tuple(Pooled(self.label(value), self.cells_at(value)[0]) for value in held[is_rare].tolist())
+        names = listed((quoted(one.label) for one in pooled), most=_MOST_NAMED)
+        note = f"{quoted(other)} takes in each level with fewer than {counted(fewest, 'row')}: {names}."
+        return replace(
+            self,
+            values=np.where(is_kept, np.cumsum(is_kept) - 1.0, len(kept))[places],
+            levels=(*map(self.label, kept), other),
+            is_date=False,
+            notes=(*self.notes, note),
+            numbers=tuple(cell for value in kept if not isinstance(cell := self.cells_at(value)[0], str)),
+            renumbered=None,
+            is_ordered=False,
+            pooled=pooled,
+        )
+
+    @cached_property
+    def _labels(self) -> dict[object, str]:
+        """The label of each number or date that has become a level."""
+        own = zip(self.numbers, self.levels or (), strict=False)
+        return dict([*own, *((one.cell, one.label) for one in self.pooled)])
+
     @cached_property
     def _places(self) -> dict[str, int]:
         """Each level's place, under every spelling that means it."""
-        places = {level_key(level): place for place, level in enumerate(self.levels or ())}
+        levels = self.levels or ()
+        named = {level: place for place, level in enumerate(levels)}
+        named |= {one.label: len(levels) - 1 for one in self.pooled}
+        places = {level_key(level): place for level, place in named.items()}
         if not places.keys() <= words.YES_NO.keys():
-            coded = [split_label(level) for level in self.levels or ()]
+            coded = [split_label(level) for level in named]
             bare = [level_key(parts.words) if parts else "" for parts in coded]  # Yes, for "1. Yes"
             uses = Counter(bare)
-            return {key: place for place, key in enumerate(bare) if key and uses[key] == 1} | places
+            pairs = zip(bare, named.values(), strict=True)
+            return {key: place for key, place in pairs if key and uses[key] == 1} | places
         by_meaning = {words.YES_NO[key]: place for key, place in places.items()}
         spellings = {**words.YES_NO, "1": 1.0, "0": 0.0}
         return {word: by_meaning[meaning] for word, meaning in spellings.items() if meaning in by_meaning}

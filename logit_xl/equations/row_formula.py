@@ -28,11 +28,12 @@ def _cell(name: str) -> str:
 
 
 def _is_level(column: Column, level: float) -> str:
-    if column.numbers:
-        level = column.numbers[int(level)]
-    elif column.levels:
-        return f"(TRIM({_cell(column.name)})={_text(column.label(level))})"
-    return f"({_cell(column.name)}+0={literal(level)})"
+    cell = _cell(column.name)
+    tests = [
+        f"(TRIM({cell})={_text(held)})" if isinstance(held, str) else f"({cell}+0={literal(held)})"
+        for held in column.cells_at(level)
+    ]
+    return tests[0] if len(tests) == 1 else f"({'+'.join(tests)}>0)"
 
 
 def _is_not_missing(fit: Model, name: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -27,8 +27,8 @@ _CHOICES = {
     "method": ("ml", "firth"),
 }
 NAMES = (
-    "event", "reference", "levels", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay",
-    *_CHOICES, "level",
+    "event", "reference", "levels", "pool", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates",
+    "fay", *_CHOICES, "level",
 )  # fmt: skip
 _IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 # A semicolon in [brackets] ends no option. Nor does one in quotes, if they hold a whole value.
@@ -68,6 +68,7 @@ class Options:
     event: str | None = None
     references: tuple[tuple[str, str], ...] = ()
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by column, in their order
+    pools: tuple[tuple[str, int], ...] = ()  # by column, the fewest cases that keep a level apart
     missing: tuple[tuple[str | None, tuple[str, ...]], ...] = ()  # by column; None is every column
     all_real: tuple[str, ...] = ()  # columns in which no other value is a code for missing
     complete: tuple[str, ...] = ()  # a row that lacks any of these is left out, as if they were predictors
@@ -116,6 +117,11 @@ class Options:
     def amounts(self) -> set[str]:
         """The `columns`, but for those that only group the rows."""
         return set(self.columns) - {self.strata, self.psu, self.cluster}
+
+    @property
+    def categories(self) -> set[str]:
+        """The columns that are categories even if they hold numbers."""
+        return {name for name, _ in (*self.levels, *self.pools)}
 
     def missing_codes(self, name: str) -> list[str]:
         return [code for column, codes in self.missing if column in (None, name) for code in codes]
@@ -234,6 +240,20 @@ def _levels(column: str, text: str) -> tuple[str, ...]:
     return tuple(levels)
 
 
+def _fewest_rows(column: str, text: str) -> int:
+    number = read_number(text)
+    if number is None or not number >= 1 or number % 1 or "%" in text:
+        raise LogitError(f"The option pool({column}) is a number of rows such as 20, not {quoted(text)}.")
+    return int(number)
+
+
+_BY_COLUMN: dict[str, Callable[[str, str], Any]] = {
+    "reference": lambda _, text: _unquoted(text),
+    "levels": _levels,
+    "pool": _fewest_rows,
+}
+
+
 def no_codes(table: Table, column: str) -> str:
     """The value of `missing(column)` that says all is real. Where None is a level, `none` is that level."""
     return _NO_CODES if any(level_key(text) == _NONE for text in table.raw(column).texts) else _NONE
@@ -332,7 +352,7 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
 def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     all_real: list[str] = []
     given: dict[str, Any] = {}
-    by_column: dict[str, dict[str, Any]] = {"reference": {}, "levels": {}}
+    by_column: dict[str, dict[str, Any]] = {name: {} for name in _BY_COLUMN}
     missing: list[tuple[str | None, tuple[str, ...]]] = []
     for typed, text in pairs:
         name, column, text = option_name(typed), option_column(typed), tidy(text)
@@ -348,13 +368,13 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
             missing.append((column, codes))
         elif (name in by_column) != (column is not None):
             raise LogitError(
-                "Only reference, levels and missing name a column, and the first two must: "
+                "Only reference, levels, pool and missing name a column, and the first three must: "
                 "reference(race)=White."
             )
         elif name in given or column in by_column.get(name, ()):
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
-            by_column[name][column] = _levels(column, text) if name == "levels" else _unquoted(text)
+            by_column[name][column] = _BY_COLUMN[name](column, text)
         elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":
@@ -364,6 +384,7 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     options = Options(
         references=tuple(by_column["reference"].items()),
         levels=tuple(by_column["levels"].items()),
+        pools=tuple(by_column["pool"].items()),
         missing=tuple(missing),
         all_real=tuple(all_real),
         strictly_binomial=given.get("se") == "model",

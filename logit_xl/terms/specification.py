@@ -52,7 +52,8 @@ class Predictor:
         codes = np.full(len(seen), np.nan)
         for k in np.flatnonzero(~np.isnan(seen)):
             try:
-                codes[k] = self.column.value_of(column.label(seen[k]) if column.levels else seen[k])
+                is_text = column.levels or self.column.levels
+                codes[k] = self.column.value_of(column.label(seen[k]) if is_text else seen[k])
                 self.require_level(codes[k])
             except LogitError:
                 known = listed(quoted(self.column.label(level)) for level in self.levels)
@@ -131,15 +132,19 @@ def framed(
     """The sample's variables, with a specification that keeps their labels and none of their rows."""
     predictors = {}
     for name, one in variables.items():
-        labels = Column(one.name, np.empty(0), one.column.levels, one.column.is_date)
+        labels = Column(
+            one.name, np.empty(0), one.column.levels, one.column.is_date, pooled=one.column.pooled
+        )
         predictors[name] = Predictor(labels, one.levels, one.reference)
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
 def _variable(
-    formula: ModelFormula, sample: Sample, name: str, as_category: bool, reference: str | None
+    formula: ModelFormula, sample: Sample, name: str, as_category: bool, options: Options
 ) -> Variable:
-    column = sample.used(name)
+    column, reference = sample.used(name), dict(options.references).get(name)
+    if fewest := dict(options.pools).get(name):
+        column = column.with_rare_pooled(sample.counts, fewest)
     if column.levels is None and not as_category:
         if reference is not None:
             raise LogitError(
@@ -243,11 +248,10 @@ def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame
         raise LogitError(
             f"The option reference({unused}) names a column that is not a predictor in this model."
         )
-    factors = factors_in(formula.terms)
+    factors = factors_in(formula.terms) | options.categories
     factors |= {name for name in formula.predictors if sample.table.raw(name).declared_levels}
     variables = {
-        name: _variable(formula, sample, name, name in factors, references.get(name))
-        for name in formula.predictors
+        name: _variable(formula, sample, name, name in factors, options) for name in formula.predictors
     }
     frame = build(formula.terms, variables, sample)
     size = len(frame.specification.regressors)

@@ -92,6 +92,7 @@ def shared_model(own: Fit) -> SharedModel:
         if not exposed.any():
             pooled = tuple(name for name, (_, is_pooled) in found.items() if is_pooled)
             is_same = kept.all() and terms == own.specification.terms and not (pooled or _has_spline(terms))
+            is_same &= not any(one.column.pooled for one in own.variables.values())
             fit = own if is_same else _refit(own, terms, variables, sample, people)
             exposed = singled_out(fit, people)
         if not exposed.any():
@@ -150,7 +151,8 @@ def _only(sample: Sample, kept: Mask) -> Sample:
 
 def _pooled(variable: Variable, kept: Mask, people: People) -> tuple[Variable, bool]:
     """The variable in the rows kept, and whether its rare levels had enough people to become one."""
-    column = replace(variable.column, values=variable.column.values[kept])
+    # The levels that the option `pool` merged are rare, so they go unnamed.
+    column = replace(variable.column, values=variable.column.values[kept], pooled=(), notes=())
     if variable.levels is None:
         return Variable(column, counts=people.counts), False
     levels, codes = np.unique(column.values, return_inverse=True)

@@ -43,9 +43,9 @@ class Inputs:
     @cached_property
     def _levels(self) -> list[Ref]:
         rows = [
-            (place, variable.shown(level), level)
+            (place, label, level)
             for place, variable in enumerate(self.variables, 1)
-            for level in variable.levels or ()
+            for label, level in _named_levels(variable)
         ]
         columns = zip(("Predictor number", "Level", "Code"), zip(*rows, strict=True), strict=False)
         return [self.workings.column(header, column) for header, column in columns]
@@ -111,13 +111,21 @@ class Inputs:
         if variable.levels is not None:
             if code is None or code not in variable.levels:
                 return ""
-            if name_key(str(value).removesuffix(".0")) == name_key(variable.column.label(code)):
+            labels = (variable.column.label(code), *(one.label for one in variable.column.pooled))
+            if name_key(str(value).removesuffix(".0")) in map(name_key, labels):
                 return code
         elif code is not None:
             plain = (variable.shown(code), number_text(code), *(f"{code:.{n}f}" for n in _DECIMALS))
             if not isinstance(value, str) or value in plain:
                 return code
         raise NotLiveError('a value is given in words, such as "up 10%"')
+
+
+def _named_levels(variable: Variable) -> list[tuple[Cell, float]]:
+    """Each name that a reader may type for a level, with its code."""
+    levels = variable.levels or ()
+    own = [(variable.shown(level), level) for level in levels]
+    return [*own, *((one.label, levels[-1]) for one in variable.column.pooled)]
 
 
 def _same_text(cells: Ref, text: str) -> str:
