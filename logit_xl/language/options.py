@@ -145,7 +145,7 @@ def options_text(pairs: Iterable[tuple[str, str]]) -> str:
 
     def written(name: str, text: str) -> str:
         if ";" in re.sub(_IN_QUOTES, "", text) and option_name(name) != "subpop":
-            text = typed_list(*_values(text) if option_name(name) in _LISTS else [text])
+            text = typed_list(*list_values(text) if option_name(name) in _LISTS else [text])
         return f"{name}={text}"
 
     return "; ".join(written(tidy(name), tidy(text)) for name, text in pairs)
@@ -163,7 +163,7 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if re.fullmatch(_IN_QUOTES, text) else text
 
 
-def _values(text: str) -> list[str]:
+def list_values(text: str) -> list[str]:
     """The values of a list, which has commas between them."""
     found = re.findall(rf" ?({_IN_QUOTES}(?= ?,|$)|[^,]+)", text)
     return [value for typed in found if (value := _unquoted(typed.strip()).strip())]
@@ -185,7 +185,7 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
     stem = re.compile(re.escape(name_key(text)) + r"\W?_?\d+")
     numbered = [name for name in table.names if stem.fullmatch(name_key(name))]
     names: list[str] = []
-    for part in _values(text):
+    for part in list_values(text):
         ends = re.split(r" ?: ?| to | ?- ?", part)
         if part.endswith("*"):
             names += [name for name in table.names if name_key(name).startswith(name_key(part[:-1]))]
@@ -217,7 +217,7 @@ def _listed_columns(text: str, table: Table) -> tuple[str, ...]:
 
 def _missing_codes(column: str | None, text: str, table: Table) -> tuple[str, ...]:
     """The codes. Numbers in one pair of quotes, as in "9, 99", are a list unless some cell holds a list."""
-    codes, inside = _values(text), _values(_unquoted(text))
+    codes, inside = list_values(text), list_values(_unquoted(text))
     if len(inside) > len(codes) == 1 and all(map(looks_like_number, inside)):
         labels = (cell for raw in ([table.raw(column)] if column else table.columns) for cell in raw.texts)
         has_lists = any("," in label and not looks_like_number(label) for label in labels)
@@ -233,7 +233,7 @@ def _missing_codes(column: str | None, text: str, table: Table) -> tuple[str, ..
 
 
 def _levels(column: str, text: str) -> tuple[str, ...]:
-    levels = _values(text)
+    levels = list_values(text)
     uses = Counter(map(level_key, levels))
     if twice := next((level for level in levels if uses[level_key(level)] > 1), None):
         raise LogitError(f"The option levels({column}) lists {quoted(twice)} twice. Keep one.")

@@ -1,5 +1,6 @@
 """The outcome as zeros and ones, and which value is the event."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,22 +12,65 @@ from logit_xl.cells.reading import as_missing
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, plain_event
 from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, Part, counted, either, listed, quoted
-from logit_xl.language.options import Options
+from logit_xl.errors import LogitError, Part, counted, either, listed, quoted, suggestion
+from logit_xl.language.conditions import Comparison, Condition
+from logit_xl.language.options import Options, list_values
 from logit_xl.terms.left_out import LeftOut, reasons_text
 
 
 @dataclass(frozen=True)
 class Coding:
-    """The labels of the event and of its absence."""
+    """The event, as the option takes it, and the label of its absence."""
 
     event: str
-    other: str
+    other: str = ""  # empty where several values make the event, and any other is its absence
 
 
 def is_measured(options: Options) -> bool:
     """Whether the outcome is read as an amount, and not as an event."""
     return options.family == "gaussian"
+
+
+def _held(column: Column, text: str) -> float | None:
+    """The value that a text names, if some cell holds it."""
+    try:
+        value = column.value_of(text)
+    except LogitError:
+        return None
+    return value if (column.values == value).any() else None
+
+
+def event_values(column: Column, event: str) -> list[float]:
+    """The values that the option `event` lists; none if it is one unknown value.
+
+    Where a level holds a comma and has no quotes, the longest reading wins.
+    """
+    if (whole := _held(column, event)) is not None:
+        return [whole]
+    parts, values = list_values(event), []
+    longest = 1 + max((level.count(",") for level in column.levels or ()), default=0)
+    while parts:
+        runs = ((size, _held(column, ", ".join(parts[:size]))) for size in range(longest, 0, -1))
+        size, value = next((run for run in runs if run[1] is not None), (0, None))
+        if value is not None:
+            values.append(value)
+            del parts[:size]
+        elif len(alternatives := re.split(" or ", parts[0], flags=re.IGNORECASE)) > 1:
+            parts[:1] = alternatives
+        elif values or parts[1:]:
+            problem = (
+                f"The option event lists {quoted(parts[0])}, which is not a value of {quoted(column.name)}. "
+            )
+            raise LogitError(
+                (problem + suggestion(parts[0], column.levels or ())).strip(), column=column.name
+            )
+        else:
+            break
+    return list(dict.fromkeys(values))
+
+
+def any_of(name: str, labels: list[str]) -> Condition:
+    return Condition(tuple((Comparison(name, "=", label),) for label in labels))
 
 
 def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError:

@@ -12,14 +12,14 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, typed_column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, StrayTextError, quoted
-from logit_xl.language.conditions import Condition, evaluate
+from logit_xl.errors import LogitError, StrayTextError, listed, quoted
+from logit_xl.language.conditions import Condition, evaluate, named_values
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
-from logit_xl.terms.outcome import Coding, code_outcome, is_measured, never_varies
+from logit_xl.terms.outcome import Coding, any_of, code_outcome, event_values, is_measured, never_varies
 from logit_xl.terms.totals import refuse_total_rows
 
 
@@ -36,6 +36,7 @@ class Sample:
     left_out: tuple[LeftOut, ...]
     outcome: Floats = field(default_factory=lambda: np.empty(0))
     coding: Coding | None = None
+    condition: Condition | None = None  # that makes the event, in the model or from a list of values
     event: str = ""  # such as "chd = 1"
     _used: dict[str, Column] = field(default_factory=dict, init=False)
 
@@ -179,6 +180,14 @@ def _expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expect
     return kinds | {atom.column: "either" for atom in atoms if atom.function == "factor"}
 
 
+def _repeats(event: str, condition: Condition, column: Callable[[str], Column]) -> bool:
+    """Whether the option `event` names just the values that the condition does."""
+    name, *others = condition.columns
+    if others or any(part.operator != "=" for part in condition.comparisons):
+        return False
+    return set(event_values(column(name), event)) == named_values(condition, column(name))
+
+
 def _with_outcome(
     table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
 ) -> Sample:
@@ -187,12 +196,21 @@ def _with_outcome(
         expected = {outcome: "numbers", **expected}
     column = column_reader(table, options, expected)
     if isinstance(outcome, Condition):
-        if options.event or options.trials:
+        if options.trials or (options.event and not _repeats(options.event, outcome, column)):
             raise LogitError(f"The outcome {outcome} is a condition, so take out the event or trials option.")
         truth = evaluate(outcome, column)
         sample = select_rows(table, column, formula.predictors, options, known=~np.isnan(truth))
-        return replace(sample, outcome=truth[sample.rows], event=str(outcome))
+        return replace(sample, outcome=truth[sample.rows], condition=outcome, event=str(outcome))
     sample = select_rows(table, column, [outcome, *formula.predictors], options)
+    if options.event and len(values := event_values(column(outcome), options.event)) > 1:
+        condition = any_of(outcome, labels := [column(outcome).label(value) for value in values])
+        return replace(
+            sample,
+            outcome=evaluate(condition, sample.used),
+            coding=Coding(options.event),
+            condition=condition,
+            event=f"{outcome} = {listed(labels, most=len(labels), last='or')}",
+        )
     if options.trials:
         return _split_trials(sample, outcome, options, options.trials)
     if is_measured(options):
@@ -214,7 +232,7 @@ def draw_sample(table: Table, formula: ModelFormula, options: Options) -> Sample
         raise LogitError(
             *error.parts, " If the column is a category, write ", choice, " in the model."
         ) from None
-    refuse_codes(table, sample.used, formula, options)
+    refuse_codes(table, sample.used, replace(formula, outcome=sample.condition or formula.outcome), options)
     return sample
 
 
