@@ -1,12 +1,17 @@
 """Cells that hold no answer: codes for missing, and blanks that cost most of the rows."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from logit_xl.arrays import Mask
+from logit_xl.cells.columns import Column
 from logit_xl.errors import Question, counted
+from logit_xl.language.conditions import Condition
 from logit_xl.questions.draft import Draft
-from logit_xl.terms.codes import codes_question, doubt_in
+from logit_xl.terms.codes import Doubt, codes_question, doubt_in, doubt_in_condition
 
+_FEW = 0.05  # of the rows
 _FEWEST_KEPT = 0.5  # of each outcome's cases
 
 
@@ -16,11 +21,23 @@ def unreadable(draft: Draft) -> None:
         draft.column(name)
 
 
+def _few_non_answers(column: Column) -> Doubt | None:
+    """The levels such as Refused, unless they hold enough rows to be a group worth keeping."""
+    doubt = doubt_in(column) if column.levels else None
+    return doubt if doubt and np.isin(column.values, list(doubt.codes)).mean() <= _FEW else None
+
+
+def _doubts(draft: Draft) -> Iterator[Doubt | None]:
+    if isinstance(outcome := draft.formula.outcome, Condition):
+        found = (doubt_in_condition(outcome, draft.column(name)) for name in outcome.columns)
+        yield from (doubt for doubt in found if doubt and (doubt.is_plain or doubt.column.levels))
+    for name in draft.formula.predictors:
+        doubt = doubt_in(draft.column(name)) if name in draft.amounts else None
+        yield doubt if doubt and doubt.is_plain else _few_non_answers(draft.column(name))
+
+
 def missing_codes(draft: Draft) -> Question | None:
-    """A category may keep Refused as a level, but an amount cannot keep -99."""
-    doubts = (doubt_in(draft.column(name)) for name in draft.amounts)
-    plain = next((doubt for doubt in doubts if doubt and doubt.is_plain), None)
-    return codes_question(draft.table, [plain]) if plain else None
+    return next((codes_question(draft.table, [doubt]) for doubt in _doubts(draft) if doubt), None)
 
 
 def costly_blanks(draft: Draft) -> Question | None:

@@ -49,7 +49,7 @@ def rare_levels(draft: Draft) -> Question | None:
     """Pooling, where most cases then keep their level; or else clustering, or leaving the column out."""
     allowed = int(np.clip(draft.rarer / _EVENTS_PER_LEVEL, *_LEVELS_ALLOWED))
     for name in draft.formula.predictors:
-        if name in draft.amounts or name in dict(getattr(draft.options, "pools", ())):
+        if name in draft.amounts or name in dict(draft.options.pools):
             continue
         sizes, is_optional = _sizes(draft, name), name in draft.optional
         fewest = _SMALL if (sizes < _TINY).sum() > 1 else 0

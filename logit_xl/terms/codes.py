@@ -114,7 +114,7 @@ def _finding(doubt: Doubt) -> str:
         low, high = (column.label(end if column.is_date else float(f"{end:.6g}")) for end in column.far.rest)
         what = f"{listed(doubt.labels)} in {rows}, far from its other values ({low} to {high})"
     else:
-        what = f"{listed(map(quoted, doubt.labels))} in {rows}, which the outcome would count as answers"
+        what = f"{listed(map(quoted, doubt.labels))} in {rows}, which would count as answers"
     return f"Column {quoted(column.name)} holds {what}."
 
 
