@@ -18,7 +18,7 @@ from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome
 from logit_xl.language.options import Options, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
 
-_ABOUT_CELLS = ("levels", "missing", "weights", "average weights", "counts", "trials")  # options
+_ABOUT_CELLS = ("levels", "pool", "missing", "weights", "average weights", "counts", "trials", "non-events")
 
 
 def _texts(template: TemplateFile, data: Area) -> Iterator[str]:

@@ -30,10 +30,10 @@ def dispersion_of(
     likelihood: Likelihood, at: Floats, rows: slice | Integers, sample: Sample, options: Options
 ) -> Dispersion | None:
     """The overdispersion. None if there is no sign of it, it is ruled out, or clusters allow for it."""
-    if not options.trials or options.strictly_binomial or options.cluster or options.psu:
+    if sample.trials is None or options.strictly_binomial or options.cluster or options.psu:
         return None
     _, first, place = np.unique(sample.rows[rows], return_index=True, return_inverse=True)
-    counts, trials = sample.counts[rows], sample.used(options.trials).values[rows]
+    counts, trials = sample.counts[rows], sample.trials[sample.rows[rows]]
     cases, events = np.bincount(place, counts), np.bincount(place, counts * likelihood.outcome)
     mean = likelihood.family.link.mean(likelihood.design.times(at))[first]
     usable = (mean > 0) & (mean < 1)  # a Poisson mean may pass 1

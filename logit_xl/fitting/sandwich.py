@@ -84,8 +84,8 @@ def _frame(sample: Sample, options: Options) -> tuple[Integers, Floats]:
         return sample.rows, sample.counts
     others = np.concatenate([group.rows for group in sample.left_out])
     cases = np.ones(len(others))
-    for name in filter(None, (options.counts, options.trials)):
-        cases *= np.nan_to_num(sample.column(name).values[others])
+    for amounts in (sample.column(options.counts).values if options.counts else None, sample.trials):
+        cases *= 1 if amounts is None else np.nan_to_num(amounts[others])
     for name in filter(None, (options.strata, options.psu, options.fpc)):
         cases[np.isnan(sample.column(name).values[others])] = 0
     return np.append(sample.rows, others[cases > 0]), np.append(sample.counts, cases[cases > 0])

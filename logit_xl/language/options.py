@@ -16,7 +16,9 @@ from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.language.conditions import Condition, parse_condition
 from logit_xl.language.scanner import Scanner
 
-_COLUMN_OPTIONS = ("weights", "counts", "trials", "average weights", "strata", "psu", "fpc", "cluster")
+_COLUMN_OPTIONS = (
+    "weights", "average weights", "counts", "trials", "non-events", "strata", "psu", "fpc", "cluster",
+)  # fmt: skip
 _CHOICES = {
     "lonely psu": ("fail", "adjust", "average", "certainty"),
     "replicate type": ("jk1", "jkn", "brr", "fay", "sdr"),
@@ -51,8 +53,9 @@ _CONFLICTS = {
         "family=poisson",
         "family=gaussian",
     ),
-    "family=gaussian": ("event", "trials"),
-    "trials": ("event",),
+    "family=gaussian": ("event", "trials", "non-events"),
+    "trials": ("event", "non-events"),
+    "non-events": ("event",),
 }
 _NEEDS = {
     "replicates": ("weights", "replicate type"),
@@ -63,9 +66,13 @@ _NEEDS = {
 }
 
 
+def _field(name: str) -> str:
+    return re.sub("[ -]", "_", name)
+
+
 @dataclass(frozen=True)
 class Options:
-    event: str | None = None
+    event: str | None = None  # one value or a list, which only the outcome's levels can tell apart
     references: tuple[tuple[str, str], ...] = ()
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by column, in their order
     pools: tuple[tuple[str, int], ...] = ()  # by column, the fewest cases that keep a level apart
@@ -75,6 +82,7 @@ class Options:
     weights: str | None = None
     counts: str | None = None
     trials: str | None = None
+    non_events: str | None = None
     average_weights: str | None = None
     strata: str | None = None
     psu: str | None = None
@@ -98,6 +106,16 @@ class Options:
         return self.cluster is None and any(getattr(self, name) for name in _DESIGN)
 
     @property
+    def counts_events(self) -> bool:
+        """Whether the outcome is a number of events among each row's trials."""
+        return bool(self.trials or self.non_events)
+
+    @property
+    def named_columns(self) -> dict[str, str]:
+        """The options that name one column, each with its column."""
+        return {name: column for name in _COLUMN_OPTIONS if (column := getattr(self, _field(name)))}
+
+    @property
     def weighted_by(self) -> str | None:
         """The column that weights the averages."""
         return self.weights or self.average_weights
@@ -105,8 +123,7 @@ class Options:
     @cached_property
     def columns(self) -> list[str]:
         """The columns that describe the sample, and so are not predictors unless the model names them."""
-        named = (getattr(self, name.replace(" ", "_")) for name in _COLUMN_OPTIONS)
-        return [*filter(None, named), *self.replicates]
+        return [*self.named_columns.values(), *self.replicates]
 
     @property
     def columns_read(self) -> list[str]:
@@ -315,7 +332,7 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def option_name(typed: str) -> str:
-    return name_key(typed.partition("(")[0].replace("_", " "))
+    return re.sub("^non ?events$", "non-events", name_key(typed.partition("(")[0].replace("_", " ")))
 
 
 def option_column(typed: str) -> str | None:
@@ -329,7 +346,7 @@ def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[
     weight, given = table.saved.weight, {option_name(typed): text for typed, text in pairs}
     if not weight or not table.has(weight.column) or given.keys() & _WEIGHTINGS:
         return []
-    if name_key(given.get("trials", "")) == name_key(weight.column):
+    if name_key(weight.column) in (name_key(given.get(name, "")) for name in ("trials", "non-events")):
         return []
     as_counts = weight.as_counts and not given.keys() & {"strata", "psu", "fpc", "replicates"}
     return [("counts" if as_counts else "weights", weight.column)]
@@ -388,7 +405,7 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
         missing=tuple(missing),
         all_real=tuple(all_real),
         strictly_binomial=given.get("se") == "model",
-        **{name.replace(" ", "_"): value for name, value in (_defaults(given) | given).items()},
+        **{_field(name): value for name, value in (_defaults(given) | given).items()},
     )
     _refuse_combinations(given, options)
     return options

@@ -1,21 +1,22 @@
 """The outcome as zeros and ones, and which value is the event."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
-from logit_xl.cells.labels import non_answers
-from logit_xl.cells.reading import as_missing
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import level_key, plain_event
 from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, Part, counted, either, listed, quoted, suggestion
+from logit_xl.errors import LogitError, Question, counted, listed, quoted, suggestion
 from logit_xl.language.conditions import Comparison, Condition
+from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, list_values
 from logit_xl.terms.left_out import LeftOut, reasons_text
+from logit_xl.terms.outcome_questions import too_many_values
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def _held(column: Column, text: str) -> float | None:
     return value if (column.values == value).any() else None
 
 
+def _not_a_value(column: Column, text: str) -> LogitError:
+    problem = f"The option event lists {quoted(text)}, which is not a value of {quoted(column.name)}. "
+    return LogitError((problem + suggestion(text, column.levels or ())).strip(), column=column.name)
+
+
 def event_values(column: Column, event: str) -> list[float]:
     """The values that the option `event` lists; none if it is one unknown value.
 
@@ -58,12 +64,7 @@ def event_values(column: Column, event: str) -> list[float]:
         elif len(alternatives := re.split(" or ", parts[0], flags=re.IGNORECASE)) > 1:
             parts[:1] = alternatives
         elif values or parts[1:]:
-            problem = (
-                f"The option event lists {quoted(parts[0])}, which is not a value of {quoted(column.name)}. "
-            )
-            raise LogitError(
-                (problem + suggestion(parts[0], column.levels or ())).strip(), column=column.name
-            )
+            raise _not_a_value(column, parts[0])
         else:
             break
     return list(dict.fromkeys(values))
@@ -73,58 +74,40 @@ def any_of(name: str, labels: list[str]) -> Condition:
     return Condition(tuple((Comparison(name, "=", label),) for label in labels))
 
 
-def _too_many_values(table: Table, column: Column, rows: Integers) -> LogitError:
-    values, first, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
-    labels = [column.label(value) for value in values[:50]]
-    problem = (
-        f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: "
-        f"{listed(map(quoted, labels))}. "
-    )
-    codes = non_answers(labels)
-    has_two_answers = len(values) - len(codes) == 2
-    rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
-    cell = table.place(None, rows[first[rarest]])
-    found: list[Part] = [problem, cell, f" holds {quoted(column.label(values[rarest]))}. "]
-    if has_two_answers:
-        choice = as_missing(column.name, codes)
-        return LogitError(*found, "To leave such rows out, add the option ", choice, ".", column=column.name)
-    if column.levels:
-        example = f"= {next((label for label in reversed(labels) if label not in codes), labels[0])}"
-    else:
-        example = f">= {column.label(values[len(values) // 2])}"
-    advice = (
-        f"Correct it; or declare it with the option missing({column.name})=…; "
-        f'or make the outcome a condition, as in "{column.name} {example} ~ …".'
-    )
-    if column.levels is None and values[0] >= 0 and not (values % 1).any():
-        advice += " If it counts events, name the column of totals with the option trials=…."
-    return LogitError(*found, advice, column=column.name)
+def usual_event(labels: Collection[str]) -> str | None:
+    """Which of two labels is plainly the event, if either is."""
+    keys = {level_key(label): label for label in labels}
+    return keys.get("1" if keys.keys() == {"0", "1"} else plain_event(list(keys)) or "")
 
 
 def code_outcome(
-    table: Table, column: Column, rows: Integers, left_out: tuple[LeftOut, ...], event: str | None
+    table: Table,
+    column: Column,
+    rows: Integers,
+    left_out: tuple[LeftOut, ...],
+    formula: ModelFormula,
+    options: Options,
 ) -> tuple[Floats, Coding]:
     values = column.values if len(rows) == len(table) else column.values[rows]
     low, high = float(values.min()), float(values.max())
     labels = {low: column.label(low), high: column.label(high)}
     if low == high:
         raise never_varies(f"The outcome {quoted(column.name)} is {quoted(labels[low])}", len(rows), left_out)
-    is_high = values == high
+    is_high, event = values == high, options.event or usual_event(labels.values())
+    chosen = next(iter(event_values(column, event)), None) if event else None
     if np.count_nonzero(is_high) + np.count_nonzero(values == low) < len(values):
-        raise _too_many_values(table, column, rows)
-    events = either(Choice(options=typed_option("event", label)) for label in labels.values())
-    if event is not None:
-        chosen = column.value_of(event)
-        if chosen not in labels:
-            problem = f"The option event={event} is not a value of {quoted(column.name)}. Choose "
-            raise LogitError(problem, *events, ".", column=column.name)
-    elif set(labels.values()) == {"0", "1"}:
-        chosen = column.value_of(1)
-    elif plain := plain_event([level_key(label) for label in labels.values()]):
-        chosen = column.value_of(plain)
-    else:
-        problem = f"The outcome {quoted(column.name)} is coded {listed(map(quoted, labels.values()))}. "
-        raise LogitError(problem, "Say which is the event with the option ", *events, ".", column=column.name)
+        if options.event and chosen is None:
+            raise _not_a_value(column, options.event)
+        raise too_many_values(table, column, rows, formula, options, chosen if options.event else None)
+    if chosen is None or chosen not in labels:
+        cause = f"The outcome {quoted(column.name)} is coded {listed(map(quoted, labels.values()))}."
+        if event:
+            cause = f"The option event={event} is not a value of {quoted(column.name)}."
+        choices = (
+            Choice(options=typed_option("event", label), meaning=f"count {quoted(label)} as the event")
+            for label in labels.values()
+        )
+        raise Question(f"{cause} Say which is the event.", *choices, column=column.name)
     other = low if chosen == high else high
     return (is_high if chosen == high else ~is_high).astype(float), Coding(labels[chosen], labels[other])
 

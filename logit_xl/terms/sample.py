@@ -19,13 +19,24 @@ from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
-from logit_xl.terms.outcome import Coding, any_of, code_outcome, event_values, is_measured, never_varies
+from logit_xl.terms.outcome import (
+    Coding,
+    any_of,
+    code_outcome,
+    event_values,
+    is_measured,
+    never_varies,
+    usual_event,
+)
+from logit_xl.terms.outcome_questions import not_an_amount
 from logit_xl.terms.totals import refuse_total_rows
+
+_GROUPINGS = ("strata", "psu", "cluster")  # the other options that name a column take it as numbers
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The rows used. With `trials`, a table row appears twice: once for its events and once for the rest."""
+    """The rows used. A table row of trials appears twice: once for its events and once for the rest."""
 
     table: Table
     column: Callable[[str], Column]  # any column of the table, typed, with all its rows
@@ -34,6 +45,7 @@ class Sample:
     weights: Floats  # for fitting: they include the counts, and sum to the number of cases
     average_weights: Floats  # for averaging, on the same scale
     left_out: tuple[LeftOut, ...]
+    trials: Floats | None = None  # in every row of the table
     outcome: Floats = field(default_factory=lambda: np.empty(0))
     coding: Coding | None = None
     condition: Condition | None = None  # that makes the event, in the model or from a list of values
@@ -72,12 +84,12 @@ class Sample:
 
 def column_reader(table: Table, options: Options, expected: dict[str, Expected]) -> Callable[[str], Column]:
     """A function that types a column when first used, so that a stray word in an unused one does no harm."""
-    numeric = (options.weights, options.average_weights, options.counts, options.trials, options.fpc)
     levels = dict(options.levels)
     kinds: dict[str | None, Expected] = dict.fromkeys(
         (options.strata, options.psu, options.cluster, *levels), "either"
     )
     kinds.update(expected.items())
+    numeric = (name for option, name in options.named_columns.items() if option not in _GROUPINGS)
     kinds.update(dict.fromkeys((*numeric, *options.replicates), "numbers"))
     if amount := next((name for name in levels if kinds[name] == "numbers"), None):
         raise LogitError(
@@ -111,8 +123,12 @@ def select_rows(
     needed: Sequence[str],
     options: Options,
     known: Mask | None = None,
+    events: str | None = None,
 ) -> Sample:
-    """The sample, less each row for the first reason that applies. `known` marks those with an outcome."""
+    """The sample, less each row for the first reason that applies.
+
+    `known` marks the rows with an outcome. `events` is the outcome, which `non-events` may be added to.
+    """
     keep = np.ones(len(table), dtype=bool)
     left_out = []
 
@@ -136,13 +152,19 @@ def select_rows(
             amounts[what] = column(name).values
             if what != "average_weights":
                 leave(amounts[what] == 0, Reason.ZERO, name)
+    if events and (rest := options.non_events):
+        for name, what in ((events, "events"), (rest, "non-events")):
+            require_amounts(table, column(name), what, whole=True)
+        amounts["trials"] = np.nansum([column(events).values, column(rest).values], axis=0)
+        leave(amounts["trials"] == 0, Reason.ZERO, f"{events} + {rest}")
     if not keep.any():
         raise LogitError(f"No rows are left to use: {reasons_text(left_out)}.")
     rows = np.flatnonzero(keep)
     if "counts" in amounts and "trials" not in amounts:
         refuse_total_rows(table, rows, amounts["counts"][None, rows])
     counts = amounts["counts"][rows] if "counts" in amounts else np.ones(len(rows))
-    return _weighted(Sample(table, column, rows, counts, counts, counts, tuple(left_out)), options)
+    sample = Sample(table, column, rows, counts, counts, counts, tuple(left_out), amounts.get("trials"))
+    return _weighted(sample, options)
 
 
 def _weighted(sample: Sample, options: Options) -> Sample:
@@ -158,10 +180,10 @@ def _weighted(sample: Sample, options: Options) -> Sample:
     return replace(sample, weights=weights, average_weights=scaled(options.average_weights, weights))
 
 
-def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> Sample:
+def _split_trials(sample: Sample, name: str, options: Options, trials: Floats) -> Sample:
     table, rows = sample.table, sample.rows
     require_amounts(table, sample.column(name), "events out of trials", whole=True)
-    events, total = sample.used(name).values, sample.used(trials).values
+    events, total = sample.used(name).values, trials[rows]
     if (over := np.flatnonzero(events > total)).size:
         cell = table.place(name, rows[over[0]])
         raise LogitError(cell, f" counts {events[over[0]]:g} events in only {total[over[0]]:g} trials.")
@@ -170,7 +192,8 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: str) -> S
     some = counts > 0
     outcome = np.tile([1.0, 0.0], len(rows))[some]
     split = replace(sample, rows=np.repeat(rows, 2)[some], counts=counts[some], outcome=outcome)
-    return replace(_weighted(split, options), event=f"{name} out of {trials}")
+    whole = options.trials or f"{name} + {options.non_events}"
+    return replace(_weighted(split, options), event=f"{name} out of {whole}")
 
 
 def _expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
@@ -192,16 +215,19 @@ def _with_outcome(
     table: Table, formula: ModelFormula, options: Options, expected: dict[str, Expected]
 ) -> Sample:
     outcome = formula.outcome
-    if isinstance(outcome, str) and (options.trials or is_measured(options)):
+    if isinstance(outcome, str) and (options.counts_events or is_measured(options)):
         expected = {outcome: "numbers", **expected}
     column = column_reader(table, options, expected)
     if isinstance(outcome, Condition):
-        if options.trials or (options.event and not _repeats(options.event, outcome, column)):
-            raise LogitError(f"The outcome {outcome} is a condition, so take out the event or trials option.")
+        if options.counts_events or (options.event and not _repeats(options.event, outcome, column)):
+            option = "event" if options.event else "trials" if options.trials else "non-events"
+            raise LogitError(f"The outcome {outcome} is a condition, so take out the {option} option.")
         truth = evaluate(outcome, column)
         sample = select_rows(table, column, formula.predictors, options, known=~np.isnan(truth))
         return replace(sample, outcome=truth[sample.rows], condition=outcome, event=str(outcome))
-    sample = select_rows(table, column, [outcome, *formula.predictors], options)
+    if outcome == options.non_events:
+        raise LogitError(f"The option non-events names the outcome, {quoted(outcome)}. Name the other count.")
+    sample = select_rows(table, column, [outcome, *formula.predictors], options, events=outcome)
     if options.event and len(values := event_values(column(outcome), options.event)) > 1:
         condition = any_of(outcome, labels := [column(outcome).label(value) for value in values])
         return replace(
@@ -211,11 +237,11 @@ def _with_outcome(
             condition=condition,
             event=f"{outcome} = {listed(labels, most=len(labels), last='or')}",
         )
-    if options.trials:
-        return _split_trials(sample, outcome, options, options.trials)
+    if sample.trials is not None:
+        return _split_trials(sample, outcome, options, sample.trials)
     if is_measured(options):
         return replace(sample, outcome=sample.used(outcome).values, event=outcome)
-    coded, coding = code_outcome(table, column(outcome), sample.rows, sample.left_out, options.event)
+    coded, coding = code_outcome(table, column(outcome), sample.rows, sample.left_out, formula, options)
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")
 
 
@@ -226,6 +252,9 @@ def draw_sample(table: Table, formula: ModelFormula, options: Options) -> Sample
         sample = _with_outcome(table, formula, options, expected)
     except StrayTextError as error:
         name = error.column or ""
+        if name == formula.outcome and is_measured(options):
+            column = typed_column(table, name, options.missing_codes(name))
+            raise not_an_amount(column, formula, usual_event(column.levels or ())) from None
         if name not in formula.predictors or name in expected or name in options.columns:
             raise
         choice = Choice(str(formula.with_factors({name})), brief=f"factor({as_typed(name)})")

@@ -56,8 +56,7 @@ def _option_notes(fit: Fit) -> Iterator[tuple[str, str]]:
         columns = listed(map(quoted, subpop.columns))
         which = f"where {subpop}" if _can_be_quoted(subpop, fit) else f"that meet a condition on {columns}"
         yield "Subpopulation", f"Only the rows {which} are used."
-    named = ("weights", "average_weights", "counts", "trials", "strata", "psu", "fpc", "cluster")
-    if design := [f"{one.replace('_', ' ')}={name}" for one in named if (name := getattr(options, one))]:
+    if design := [f"{option}={name}" for option, name in options.named_columns.items()]:
         yield "Design", "; ".join(design)
     if options.missing:
         yield "Missing values", "Codes for missing values were given in the options."

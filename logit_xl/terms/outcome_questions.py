@@ -1,0 +1,118 @@
+"""The questions that an outcome raises when it is not what the family needs, with their ways on."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from logit_xl.arrays import Floats, Integers
+from logit_xl.cells.columns import Column
+from logit_xl.cells.labels import non_answers
+from logit_xl.cells.reading import as_missing, typed_column
+from logit_xl.cells.table import Table
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Question, listed, quoted
+from logit_xl.language.conditions import Comparison, Condition
+from logit_xl.language.model import ModelFormula
+from logit_xl.language.options import Options
+
+_TRIALS = re.compile(r"\b(n|m|total|tot|trials?|tested|exposed|size|at risk|attempts?|all|denom\w*)\b")
+_NON_EVENTS = re.compile(
+    r"\b(no|not|lived|alive|living|well|healthy|stayed|lost|losses|absent|miss(es|ed)?|others?|rest)\b"
+    r"|\b(non|surv|fail|neg|reject|unaffected|unsuccess)|controls?\b"
+)
+_MOST_OFFERED = 2  # columns for each option
+_TOP_OF_SCALE = 10
+
+
+def _with_condition(formula: ModelFormula, sign: str, label: str, meaning: str) -> Choice:
+    if re.search(r"""[~=<>"'“]| and | or """, label, re.IGNORECASE):
+        label = f"“{label}”" if '"' in label else f'"{label}"'
+    condition = Condition(((Comparison(formula.outcome_columns[0], sign, label),),))
+    return Choice(str(replace(formula, outcome=condition)), meaning=meaning)
+
+
+def _are_counts(values: Floats) -> bool:
+    return bool(values.size and values.min() >= 0 and not (values % 1).any())
+
+
+def _counting_choices(table: Table, column: Column, rows: Integers, options: Options) -> Iterator[Choice]:
+    """Columns that may hold the trials, being never less than the events, or else the other cases."""
+    events = column.values[rows]
+    never_less: dict[str, float] = {}
+    totals, rests = [], []
+    for name in table.names:
+        if name == column.name or name in options.columns:
+            continue
+        with suppress(LogitError):  # a column that cannot be read is not offered
+            other = typed_column(table, name, options.missing_codes(name), "numbers")
+            known = ~np.isnan(other.values[rows])
+            own, counts = events[known], other.values[rows][known]
+            if other.is_date or not _are_counts(counts):
+                continue
+            header = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).casefold()
+            if _NON_EVENTS.search(header) or not np.ptp(own + counts):
+                rests.append(name)
+            if (counts >= own).all() and (counts > own).any():
+                never_less[name] = counts.mean()
+                totals += [name] * bool(_TRIALS.search(header) or not np.ptp(counts))
+    is_rating = events.max() <= _TOP_OF_SCALE and len(events) > 3 * len(np.unique(events))
+    if never_less and not (totals or rests or is_rating):
+        totals = [min(never_less, key=never_less.__getitem__)]
+    for option, names, role in (("trials", totals, "the trials"), ("non-events", rests, "the other cases")):
+        for name in names[:_MOST_OFFERED]:
+            meaning = f"count events in {quoted(column.name)} and {role} in {quoted(name)}"
+            yield Choice(options=typed_option(option, name), meaning=meaning)
+
+
+def too_many_values(
+    table: Table, column: Column, rows: Integers, formula: ModelFormula, options: Options, event: float | None
+) -> Question:
+    """The question for an outcome with three values or more. `event` is the one that the options name."""
+    values, first, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
+    labels = [column.label(value) for value in values[:50]]
+    problem = (
+        f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: "
+        f"{listed(map(quoted, labels))}. "
+    )
+    codes = non_answers(labels)
+    has_two_answers = len(values) - len(codes) == 2
+    rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
+    stray = column.label(values[rarest])
+    cause = (problem, table.place(None, rows[first[rarest]]), f" holds {quoted(stray)}.")
+    if has_two_answers:
+        choice = replace(as_missing(column.name, codes), meaning="leave such rows out")
+        return Question(cause, choice, column=column.name)
+    choices: list[Choice] = []
+    advice = " If that is a slip, correct it."
+    if event is None and column.levels is None and not column.is_date and _are_counts(values):
+        choices += _counting_choices(table, column, rows, options)
+        advice += (
+            "" if choices else " If it counts events, name the column of totals with the option trials=…."
+        )
+    if len(values) == 3 and values[rarest] != event:
+        option = typed_option("missing", stray, column=column.name)
+        choices.append(Choice(options=option, meaning="leave such rows out"))
+    if event is None and column.levels is None:
+        cut = column.label(values[len(values) // 2])
+        choices.append(_with_condition(formula, ">=", cut, "make the higher values the event"))
+    else:
+        doubtful = {*codes, stray} if len(values) == 3 else codes
+        last = next((label for label in reversed(labels) if label not in doubtful), labels[0])
+        label = last if event is None else column.label(event)
+        choices.append(_with_condition(formula, "=", label, "set one value against all the others"))
+    return Question((*cause, advice), *choices, column=column.name)
+
+
+def not_an_amount(column: Column, formula: ModelFormula, event: str | None) -> Question:
+    """The question for a linear regression of words. `event` is the level that is plainly one, if any is."""
+    levels = column.levels or ()
+    cause = (
+        f"family=gaussian is a linear regression of an amount, but the outcome {quoted(column.name)} holds "
+        f"{listed(map(quoted, levels))}."
+    )
+    linear = _with_condition(formula, "=", event or levels[-1], "fit a straight line to a probability")
+    binomial = Choice(options="family=binomial", meaning="model its probability in the usual way")
+    return Question(cause, *[binomial] * (len(levels) == 2), linear, column=column.name)
