@@ -198,7 +198,8 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: Floats) -
 
 def _expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
     atoms = [atom for term in formula.terms for atom in term]
-    kinds: dict[str, Expected] = {name: "either" for name, _ in (*options.references, *options.pools)}
+    named = dict(options.references).keys() | dict(options.pools)
+    kinds: dict[str, Expected] = {name: "either" for name in formula.predictors if name in named}
     kinds |= {atom.column: "numbers" for atom in atoms if atom.function or atom.power > 1}
     return kinds | {atom.column: "either" for atom in atoms if atom.function == "factor"}
 

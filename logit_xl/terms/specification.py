@@ -243,10 +243,10 @@ def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Samp
 
 
 def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame:
-    references = dict(options.references)
-    if unused := next((name for name in references if name not in formula.predictors), None):
+    if formula.outcome in dict(options.references):
         raise LogitError(
-            f"The option reference({unused}) names a column that is not a predictor in this model."
+            f"The option reference({formula.outcome}) names the outcome, which is not a predictor. "
+            "Take it out, and say which value is the event with the option event=…."
         )
     factors = factors_in(formula.terms) | options.categories
     factors |= {name for name in formula.predictors if sample.table.raw(name).declared_levels}

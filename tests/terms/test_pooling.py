@@ -98,3 +98,13 @@ def test_a_portable_workbook_takes_a_pooled_level_and_a_refill_pools_afresh(tmp_
 def test_a_report_without_rows_names_no_pooled_level(tmp_path):
     text = everything_in(report(tmp_path, shops(), MODEL, OPTIONS, with_data=False)[1])
     assert "shop = Other" in text and "Canary" not in text
+
+
+def test_one_options_cell_serves_a_crude_and_an_adjusted_model():
+    options = f"{OPTIONS}; reference(shop)=Web; levels(shop)=Web, Mall, Gone; missing(shop)=Canary C, Lost"
+    crude, plain = lx.logit_model(shops(), "ill ~ age", options), lx.logit_model(shops(), "ill ~ age")
+    assert lx.logit_fit(crude).equals(lx.logit_fit(plain))
+    assert lx.logit_notes(crude).equals(lx.logit_notes(plain))
+    for wrong, cause in (("reference(shops)=Web", "No column"), ("reference(ill)=0", "names the outcome")):
+        with pytest.raises(lx.LogitError, match=cause):
+            lx.logit_model(shops(), "ill ~ age", wrong)
