@@ -1,11 +1,12 @@
 """The model's prediction for each row, of its own data or of new rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
+from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
 from logit_xl.fitting.models import Model
@@ -22,13 +23,18 @@ class Predictions(NamedTuple):
     se: Floats  # of the mean; NaN unless it was asked for
 
 
-def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
-    """The predictors in these rows of a new table, typed and coded as they were in the fit."""
+def new_columns(fit: Model, table: Table) -> Callable[[str], Column]:
+    """A function that types a new table's predictors as they were in the fit."""
     expected: dict[str, Expected] = {
         name: "numbers" if variable.levels is None else expected_like(variable.column)
         for name, variable in fit.specification.predictors.items()
     }
-    ones, column = np.ones(len(rows)), column_reader(table, fit.options, expected)
+    return column_reader(table, fit.options, expected)
+
+
+def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
+    """The predictors in these rows of a new table, coded as in the fit. Any unusable cell is refused."""
+    ones, column = np.ones(len(rows)), new_columns(fit, table)
     return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
 
 

@@ -18,7 +18,7 @@ from logit_xl.estimands.averages import (
 from logit_xl.estimands.predictions import predictions
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import Averages, average
-from logit_xl.scenarios.prediction import new_values
+from logit_xl.scenarios.new_rows import read_new_rows
 from logit_xl.scenarios.scenario import Group, Scenario, is_outside
 from logit_xl.tables.caveats import clauses, evidence_note, refusal_note, scenario_note, why
 from logit_xl.tables.helper_notes import following_note
@@ -92,7 +92,7 @@ def row_predictions(fit: Model, new_rows: Table | None, show: str) -> RowValues:
     if new_rows is None:
         positions, values = table.positions[fit.sample.rows], fit.frame.values
     else:
-        positions, values = table.positions, new_values(fit, table, np.arange(len(table)))
+        positions, values = table.positions, read_new_rows(fit, table).values
     below = table.height - table.header_position - 1
     numbers, is_data = np.full(below, np.nan), np.zeros(below, dtype=bool)
     numbers[positions] = predictions(fit, values, len(positions), show)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -13,14 +14,15 @@ from logit_xl.arrays import Floats, Integers, has_two_values, quantiles
 from logit_xl.cells.columns import Column
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import name_key
-from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Question, counted, listed, quoted, suggestion
 from logit_xl.language.model import Atom, ModelFormula, Term, factors_in
 from logit_xl.language.options import Options
-from logit_xl.language.scanner import as_typed
 from logit_xl.libraries import unique
 from logit_xl.terms.pieces import Kind, Piece, Regressor
 from logit_xl.terms.sample import Sample
+
+_USUAL_POOL = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,25 +46,32 @@ class Predictor:
                 f" used. Choose from {choices}."
             )
 
-    def encode(self, column: Column, table: Table, rows: Integers) -> Floats:
-        """These rows of another table's column, with our codes for its levels. A new level is refused."""
+    def coded(self, column: Column) -> Floats:
+        """Another table's column, with our codes for its levels, and NaN for a new level."""
         if self.levels is None:
-            return column.values[rows]
-        seen, first, places = np.unique(column.values[rows], return_index=True, return_inverse=True)
+            return column.values
+        seen, places = np.unique(column.values, return_inverse=True)
         codes = np.full(len(seen), np.nan)
         for k in np.flatnonzero(~np.isnan(seen)):
-            try:
-                is_text = column.levels or self.column.levels
-                codes[k] = self.column.value_of(column.label(seen[k]) if is_text else seen[k])
-                self.require_level(codes[k])
-            except LogitError:
-                known = listed(quoted(self.column.label(level)) for level in self.levels)
-                raise LogitError(
-                    table.place(column.name, rows[first[k]]),
-                    f" holds {quoted(column.label(seen[k]))}, a"
-                    f" level that the model has not seen. It knows {known}.",
-                ) from None
-        return codes[places]
+            label = column.label(seen[k])
+            if self.column.levels is None:
+                with suppress(LogitError):
+                    codes[k] = self.column.value_of(label if column.levels else seen[k])
+            elif self.column.has_level(label):
+                codes[k] = self.column.value_of(label)
+        return np.where(np.isin(codes, self.levels), codes, np.nan)[places]
+
+    def encode(self, column: Column, table: Table, rows: Integers) -> Floats:
+        """These rows of another table's column, with our codes for its levels. A new level is refused."""
+        codes = self.coded(column)[rows]
+        for row in rows[np.isnan(codes) & ~np.isnan(column.values[rows])][:1]:
+            known = listed(quoted(self.column.label(level)) for level in self.levels or ())
+            raise LogitError(
+                table.place(column.name, row),
+                f" holds {quoted(column.label(column.values[row]))}, a level that the model has not seen."
+                f" It knows {known}.",
+            )
+        return codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +148,23 @@ def framed(
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
+def _most_levels(sample: Sample) -> float:
+    return min(limits.LEVELS, max(20, sample.cases / 2))
+
+
+def _too_many_levels(formula: ModelFormula, sample: Sample, name: str, count: int) -> Question:
+    problem = f"Column {quoted(name)} has {count:,} levels in {counted(sample.cases, 'row')}."
+    if count > (most := limits.LEVELS):
+        problem = f"Too many levels in column {quoted(name)}: {count:,}, and the limit is {most:,}."
+    kept = tuple(term for term in formula.terms if all(atom.column != name for atom in term))
+    choices = [Choice(str(replace(formula, terms=kept)), meaning=f"leave {quoted(name)} out")]
+    sizes = np.bincount(np.unique(sample.used(name).values, return_inverse=True)[1], sample.counts)
+    if 0 < np.count_nonzero(sizes >= _USUAL_POOL) < _most_levels(sample):
+        option = typed_option("pool", str(_USUAL_POOL), column=name)
+        choices.append(Choice(options=option, meaning="merge its rare levels"))
+    return Question(f"{problem} It may be an identifier or free text.", *choices, column=name)
+
+
 def _variable(
     formula: ModelFormula, sample: Sample, name: str, as_category: bool, options: Options
 ) -> Variable:
@@ -152,15 +178,8 @@ def _variable(
             )
         return Variable(column, counts=sample.counts)
     levels = np.sort(unique(column.values))
-    if (count := len(levels)) > min(limits.LEVELS, max(20, sample.cases / 2)):
-        problem = f"Column {quoted(name)} has {count:,} levels in {counted(sample.cases, 'row')}."
-        if count > (most := limits.LEVELS):
-            problem = f"Too many levels in column {quoted(name)}: {count:,}, and the limit is {most:,}."
-        kept = tuple(term for term in formula.terms if all(atom.column != name for atom in term))
-        example = f"{formula.outcome} ~ . - {as_typed(name)}"
-        choice = Choice(str(replace(formula, terms=kept)), brief=f'"{example}"')
-        advice = " If it is an identifier or free text, leave it out of the model, as in "
-        raise LogitError(problem, advice, choice, ".")
+    if len(levels) > _most_levels(sample):
+        raise _too_many_levels(formula, sample, name, len(levels))
     base = float(levels[0]) if reference is None else column.value_of(reference)
     variable = Variable(column, tuple(levels.tolist()), base)
     variable.require_level(base)

@@ -9,10 +9,11 @@ from logit_xl.arrays import Mask
 from logit_xl.cells.plain import given_rows
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, ColumnLook
-from logit_xl.errors import counted, listed
+from logit_xl.errors import LogitError, counted, listed
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.models import NamedModel, table_of
-from logit_xl.scenarios.prediction import new_values, predict_rows
+from logit_xl.scenarios.new_rows import read_new_rows
+from logit_xl.scenarios.prediction import predict_rows
 from logit_xl.tables.probabilities import OUTSIDE, row_predictions
 from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_notes
 from logit_xl.tables.vocabulary import vocabulary_of
@@ -29,11 +30,14 @@ def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> 
     results = [row_predictions(fit, table, show) for show in shows]
     numbers = np.column_stack([result.values[result.is_data] for result in results])
     missing = np.isnan(numbers)
+    notes = list(_row_notes(fit, table, missing))
+    if missing[:, 0].all():
+        raise LogitError("No row can be scored. ", table.place(None, 0), f" has the note: {notes[0]}.")
     header = distinct_headers([*table.names, *(result.label for result in results), "Note"])
     figures = np.where(missing, None, numbers.astype(object)).tolist()  # type: ignore[call-overload]
     amounts = [name for name, one in fit.variables.items() if one.levels is None]
     own_rows = given_rows(table, set(map(table.name, amounts)))[1:]
-    lines = zip(own_rows, figures, _row_notes(fit, table, missing), strict=True)
+    lines = zip(own_rows, figures, notes, strict=True)
     data: list[list[Cell]] = [[*header], *([*own, *shown, note] for own, shown, note in lines)]
     added = [ColumnLook(number_formats=frozenset([vocabulary_of(fit).prediction_format]))] * len(results)
     looks = dict(zip(header, table.given.looks + added, strict=False))
@@ -59,18 +63,25 @@ def _about(book: Book, fit: Fit, rows: int, origin: str | None) -> None:
 
 def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     """Why a row has no result, or why its result is a guess."""
-    values = new_values(fit, table, np.arange(len(table)))
+    values, unusable, new_levels = read_new_rows(fit, table)
     spans = {name: one.span for name, one in fit.variables.items() if one.levels is None}
-    lacking = {name: np.isnan(column).tolist() for name, column in values.items()}
+    lacking = {
+        name: np.isnan(column) & ~unusable[name] & ~new_levels[name] for name, column in values.items()
+    }
+    faults = {
+        "A level that the model has not seen": new_levels,
+        "Not a usable value": unusable,
+        "Missing": lacking,
+    }
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()
     }
     at_limit = np.isinf(predict_rows(fit, values, len(table)).eta[0]).tolist() if fit.divergence else []
     for row, (has_none, *no_limits) in enumerate(missing.tolist()):
-        if names := [name for name, rows in lacking.items() if rows[row]]:
-            yield f"Missing: {listed(names)}"
-        elif has_none:
-            yield "The model cannot predict this row"
+        if has_none:
+            found = {fault: [name for name in values if rows[name][row]] for fault, rows in faults.items()}
+            causes = (f"{fault}: {listed(names)}" for fault, names in found.items() if names)
+            yield ". ".join(causes) or "The model cannot predict this row"
         elif at_limit and at_limit[row]:
             yield "Not a certainty: the fitted rows like this one all had the same outcome"
         elif names := [name for name, rows in beyond.items() if rows[row]]:

@@ -59,6 +59,22 @@ def test_a_note_explains_a_gap_or_a_guess():
     assert list(rows["Probability"].isna()) == [True, False, False]
 
 
+def test_a_cell_that_cannot_be_used_costs_only_its_row():
+    rows = LIST.head(7).astype(object)
+    rows.loc[:4, "age"], rows.loc[[0, 5], "team"] = [None, "forty", "Yes", "1e200", "NA"], ["Lab", "#REF!"]
+    rows.to_csv("june.csv", index=False)
+    assert "a note on 6 of them" in succeed(*COMMAND).stdout
+    rows = scored("june-predicted.xlsx")
+    assert list(rows["Note"][:6]) == [
+        "A level that the model has not seen: team. Missing: age",
+        *["Not a usable value: age"] * 3,
+        "Missing: age",
+        "Not a usable value: team",
+    ]
+    assert rows["Probability"][:6].isna().all()
+    assert rows["Probability"][6] == pytest.approx(FIT.predict(LIST)[6])
+
+
 def test_rows_with_no_outcome_yet_are_scored_in_the_data_file_itself():
     pd.concat([PAST, LIST.assign(ID="N" + LIST["ID"])]).to_csv("all.csv", index=False)
     succeed("predict", "all.csv", "--model", "left", "-o", "out.csv")
@@ -81,7 +97,13 @@ def test_the_lists_own_columns_are_kept_and_stay_text():
 
 
 @pytest.mark.parametrize(
-    ("rows", "words"), [(LIST.drop(columns="age"), 'No column "age"'), (LIST.assign(team="Lab"), '"Lab"')]
+    ("rows", "words"),
+    [
+        (LIST.drop(columns="age"), 'No column "age"'),
+        (LIST.assign(team="Lab"), '"Lab"'),
+        (LIST.assign(age="old"), '"old" among numbers'),
+        (LIST.assign(age=None), "Missing: age"),
+    ],
 )
 def test_a_fault_in_the_list_names_its_file(folder, rows, words):
     rows.to_csv("june.csv", index=False)

@@ -94,7 +94,9 @@ def test_other_rows_are_matched_by_name():
     assert lx.logit_predict(model, others) == pytest.approx(others["size"].map(RISKS).to_numpy())
     groups = lx.logit_calibration(model, 2, others)
     assert list(groups["Expected events"][:2]) == pytest.approx([5, 8])
-    assert_refused("has not seen", by=lambda: lx.logit_predict(model, sizes("Low", "Huge", "High")))
+    rows = sizes("Low", "Huge", "High")
+    assert list(np.isnan(lx.logit_predict(model, rows))) == list(rows["size"] == "Huge")
+    assert_refused("has not seen", by=lambda: lx.logit_predict(model, rows[rows["size"] == "Huge"]))
 
 
 @pytest.mark.parametrize(

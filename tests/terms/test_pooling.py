@@ -8,8 +8,10 @@ from pytest import approx
 
 import logit_xl as lx
 from logit_xl.formulas.alone import evaluate_alone
+from logit_xl.language.options import edited
 from tests.fill.designed import filled
 from tests.reference.tables import statistic
+from tests.test_choices import question
 from tests.workbooks.engine import Engine
 from tests.workbooks.studies import at, people, report, stored, text_of, what_if
 from tests.workbooks.test_disclosure import everything_in
@@ -76,7 +78,10 @@ def test_cases_are_counted_and_a_level_called_other_is_joined():
 
 def test_pooling_comes_before_the_limit_on_levels():
     data = shops(["Mall", *map("Stall {}".format, range(100))], [50, *[1] * 100])
-    assert statistic(lx.logit_model(data, MODEL, OPTIONS), "Events") == data.ill.sum()
+    refused = question(data, MODEL)
+    assert refused.column == "shop" and '"ill ~ age"' in str(refused) and OPTIONS in str(refused)
+    for choice in refused.choices:
+        assert statistic(lx.logit_model(data, *edited(choice, MODEL, None)), "Events") == data.ill.sum()
 
 
 @pytest.mark.parametrize("value", ["0", "2.5", "many", "100%"])
