@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 strict_option = click.option("--strict", is_flag=True, help="Assume nothing: refuse where a formula would.")
 
 
+def _has_a_person() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def _ask(refusal: LogitError) -> Choice | None:
     choices = [choice for choice in refusal.choices if choice.model or choice.options]
     if not choices:
@@ -34,11 +38,7 @@ def answerer(strict: bool) -> "Answerer":
     """What answers the questions about the data. A script has nobody to ask."""
     from logit_xl.questions.settling import as_given, settle
 
-    return (
-        as_given
-        if strict
-        else partial(settle, ask=_ask if sys.stdin.isatty() and sys.stderr.isatty() else None)
-    )
+    return as_given if strict else partial(settle, ask=_ask if _has_a_person() else None)
 
 
 def show_assumptions(settled: "Settled", options: str | None) -> None:
