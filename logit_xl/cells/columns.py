@@ -16,6 +16,7 @@ from logit_xl.cells.labels import split_label
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.raw import cell_text, plain_cell
 from logit_xl.cells.saved import Renumbering
+from logit_xl.cells.scales import Basis, Scale, as_listed, place_on
 from logit_xl.cells.values import LAST_DAY, from_serial_number
 from logit_xl.cells.words import level_key, number_text
 from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
@@ -52,12 +53,42 @@ class Column:
     renumbered: Renumbering | None = None
     mismatch: Mismatch | None = None  # with the order that it was given
     numbers: tuple[float, ...] = ()  # what each level is in its cells, if they hold numbers or dates
-    is_ordered: bool = False  # its levels run from low to high, so they can be compared
+    scale: Scale | None = None  # its levels from low to high, which need not be the order of `levels`
     pooled: tuple[Pooled, ...] = ()
 
     @cached_property
     def far(self) -> FarValues | None:
         return None if self.all_real or self.levels else far_values(self.values)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.scale is not None
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Each level's place on the scale. NaN for one that is off it, such as Don't know."""
+        places = {point: place for place, point in enumerate(self.scale.points if self.scale else ())}
+        return np.array([places.get(level, np.nan) for level in self.levels or ()], dtype=float)
+
+    def ranked(self, values: Floats) -> Floats:
+        """These values' places on the scale."""
+        return np.append(self.ranks, np.nan)[np.nan_to_num(values, nan=-1).astype(int)]
+
+    def rank_of(self, text: str) -> float:
+        """The place on the scale of a level that the user typed, or of a point that no row holds."""
+        assert self.scale and self.levels
+        if not self.has_level(text) and (place := place_on(self.scale, self.levels, text)) is not None:
+            return place
+        if np.isnan(rank := self.ranks[int(self.value_of(text))]):
+            low, *_, high = map(quoted, self.scale.held(self.levels))
+            problem = f"{quoted(text)} is not on the scale of {quoted(self.name)}, from {low} to {high}."
+            raise LogitError(problem, column=self.name)
+        return float(rank)
+
+    def off_scale(self) -> list[str]:
+        """The levels that some row holds and the scale does not."""
+        off = np.flatnonzero(np.isnan(self.ranks))
+        return [self.label(value) for value in off if (self.values == value).any()]
 
     def label(self, value: float) -> str:
         if self.levels is not None:
@@ -102,6 +133,11 @@ class Column:
         levels, absent = tuple(map(self.label, order)), tuple(text for text in first if text not in found)
         mismatch = Mismatch(absent, levels[len(set(found.values())) :])
         numbers = () if self.levels else tuple(order)
+        if self.levels:
+            known, points = self.scale, [self.label(found[t]) if t in found else t for t in first]
+        else:
+            known = Scale(tuple(map(self.label, held)), Basis.BANDS)
+            points = [self.label(x) for x in map(self._number_in, first) if not np.isnan(x)]
         return replace(
             self,
             values=places,
@@ -110,8 +146,15 @@ class Column:
             numbers=numbers,
             renumbered=None,
             mismatch=mismatch,
-            is_ordered=True,
+            scale=as_listed(list(dict.fromkeys(points)), levels, known),
         )
+
+    def by_rank(self) -> "Column":
+        """The column with each point of its scale as a level, in order. Any other level becomes missing."""
+        assert self.scale
+        points = self.scale.points
+        numbers = tuple(map(self._number_in, points)) if self.numbers else ()
+        return replace(self, values=self.ranked(self.values), levels=points, numbers=numbers)
 
     def with_rare_pooled(self, counts: Floats, fewest: int) -> "Column":
         """A complete column with its levels of fewer than `fewest` cases as one, placed last."""
@@ -133,7 +176,7 @@ class Column:
             notes=(*self.notes, note),
             numbers=tuple(cell for value in kept if not isinstance(cell := self.cells_at(value)[0], str)),
             renumbered=None,
-            is_ordered=False,
+            scale=None,
             pooled=pooled,
         )
 

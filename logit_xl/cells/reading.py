@@ -16,6 +16,7 @@ from logit_xl.cells.labels import carried_code, non_answers
 from logit_xl.cells.missing import MissingCode, match_codes
 from logit_xl.cells.numbers import AmbiguousTextError, read_numbers
 from logit_xl.cells.raw import RawColumn
+from logit_xl.cells.scales import Basis, recognise
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import ERROR_CODES, NO_STORED_RESULT
 from logit_xl.cells.words import is_padded, level_key, number_text, tidy
@@ -25,7 +26,8 @@ from logit_xl.products import dot
 
 # "either" lets numbers and words stand side by side as levels, as in 0, 1, 2, 3+.
 # "spelled" also keeps 1.10 apart from 1.1, even where these rows alone give no reason to.
-Expected = Literal["unknown", "numbers", "either", "spelled"]
+# "ordered" lets them only if together they make a scale.
+Expected = Literal["unknown", "numbers", "either", "spelled", "ordered"]
 
 _BROKEN = {level_key(code) for code in (*ERROR_CODES, NO_STORED_RESULT)} - words.MISSING
 _MOST_NUMBERS_AMONG_LEVELS = 12
@@ -64,6 +66,10 @@ def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers
             seen[label] = seen.get(label, 0) + count
     shown = {key: min(seen, key=lambda s: (-seen[s], s)) for key, seen in spellings.items()}  # commonest
     order = list(shown) if raw.declared_levels else sorted(shown, key=words.natural_order)
+    scale = recognise(tuple(shown[key] for key in order))
+    if scale and not raw.declared_levels:
+        ranks = {point: rank for rank, point in enumerate(scale.points)}
+        order.sort(key=lambda key: ranks.get(shown[key], len(ranks)))
     places = {key: float(place) for place, key in enumerate(order)}
     values = np.array([*(places[key] if key else np.nan for key in keys), np.nan])[codes]
     notes = [
@@ -73,7 +79,8 @@ def _levels(name: str, raw: RawColumn, labels: list[str | None], codes: Integers
     ]
     if "na" in shown:
         notes.append(f'"NA" is read as a place. If it means missing, add the option missing({name})=NA.')
-    return Column(name, values, tuple(shown[key] for key in order), notes=tuple(notes[:_MOST_NOTES]))
+    levels = tuple(shown[key] for key in order)
+    return Column(name, values, levels, notes=tuple(notes[:_MOST_NOTES]), scale=scale)
 
 
 def read_texts(table: Table, name: str, raw: RawColumn, live: Mask) -> tuple[Floats, dict[int, str], bool]:
@@ -138,6 +145,12 @@ def _real_words(table: Table, name: str, codes: Integers, keys: dict[int, str]) 
     return real
 
 
+def _make_a_scale(texts: list[str], numbers: list[str], with_bands: bool) -> bool:
+    """Whether the words among some numbers label points of their scale, as `1 - Poor` does, or `3+`."""
+    scale = recognise(tuple(dict.fromkeys([*texts, *numbers])))
+    return bool(scale and scale.held(texts) and (with_bands or scale.basis is not Basis.BANDS))
+
+
 def padded_texts(raw: RawColumn) -> list[int]:
     """The places of texts such as 1.10, in a column that could be a category."""
     texts = raw.texts if len(raw.texts) <= limits.LEVELS else ()
@@ -162,6 +175,7 @@ def typed_column(
 ) -> Column:
     """A column as numbers or levels. `missing` lists the user's own codes for a missing value."""
     raw, matches = table.raw(name), match_codes(table, name, missing)
+    wants_order, expected = expected == "ordered", "unknown" if expected == "ordered" else expected
     if expected == "unknown" and raw.declared_levels and name not in table.saved.labels:
         expected = "either"  # a value label among numbers, by contrast, may only mark a code for missing
     if raw.codes is None:
@@ -198,14 +212,16 @@ def typed_column(
     numeric = ~np.isnan(column.values)
     distinct, places, repeats = np.unique(column.values[numeric], return_inverse=True, return_counts=True)
     stray = numeric.sum() >= counts[list(real)].sum() or len(distinct) > _MOST_NUMBERS_AMONG_LEVELS
+    labels = [tidy(text) if i in real else None for i, text in enumerate(raw.texts)]
+    if stray and expected == "unknown" and len(distinct) <= _MOST_NUMBERS_AMONG_LEVELS:
+        stray = not _make_a_scale([*filter(None, labels)], [*map(column.label, distinct)], wants_order)
     if expected == "numbers" or (stray and expected == "unknown" and has_words):
         raise _refuse_text(table, name, raw.codes, list(real))
     codes = raw.codes.copy()
     codes[numeric] = len(raw.texts) + places
-    labels = [tidy(text) if i in real else None for i, text in enumerate(raw.texts)]
     levels = _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))
     if raw.declared_levels and distinct.size:  # its numbers have their places among the words
-        levels = levels.ordered(raw.texts)
+        levels = replace(levels.ordered(raw.texts), scale=levels.scale)
     return replace(levels, unmatched=column.unmatched)
 
 

@@ -1,6 +1,7 @@
 """What a scenario does to one variable: a value, or a change in words such as `up 10%`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -10,8 +11,10 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.raw import is_blank, plain_cell
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, quoted
+from logit_xl.language.conditions import without_order
 
 _CHANGE = re.compile(r"(up|down|at least|at most)(?: by)? ?(?=[^a-z])(.+)")
+_STEPS = re.compile(r" ?(\d{1,3}|one|a)(?: (?:level|step|point|band)s?)?")
 
 # What a value is compared with. It decides what a dummy's 0 does to the other dummies of its set.
 Against: TypeAlias = Literal["nothing", "levels", "observed"]
@@ -19,9 +22,11 @@ Against: TypeAlias = Literal["nothing", "levels", "observed"]
 
 @dataclass(frozen=True)
 class Change:
-    kind: Literal["set", "times", "plus", "at least", "at most", "observed"]
+    kind: Literal["set", "times", "plus", "at least", "at most", "levels", "observed"]
     amount: float = 0.0
     against: Against = "nothing"
+    moves: tuple[float, ...] = ()  # for "levels": what each level becomes, and the words that said so
+    words: str = ""
 
     def apply(self, observed: Any) -> Any:
         """The new values: one number when they are the same for everyone."""
@@ -36,6 +41,8 @@ class Change:
                 return np.maximum(observed, self.amount)
             case "at most":
                 return np.minimum(observed, self.amount)
+            case "levels":
+                return np.take(self.moves, np.asarray(observed, dtype=int))
         return observed
 
     def typed(self, column: Column) -> str | float:
@@ -49,10 +56,37 @@ class Change:
                 return f"{'up' if self.amount >= 0 else 'down'} {abs(self.amount):.15g}"
             case "at least" | "at most":
                 return f"{self.kind} {self.amount:.15g}"
-        return "observed"
+        return self.words or "observed"
 
 
-def parse_change(typed: Any, column: Column) -> Change:
+def _along_scale(typed: str, word: str, rest: str, column: Column, levels: Sequence[float]) -> Change:
+    """A move among ordered levels. It stops at the ends of those in use, and leaves any off the scale."""
+    if not column.scale:
+        raise without_order(column, quoted(typed), " Name a level.")
+    ranks = column.ranked(np.array(levels))
+    own = {rank: level for rank, level in zip(ranks.tolist(), levels, strict=True) if not np.isnan(rank)}
+    if word == "at least":
+        targets = np.maximum(list(own), np.ceil(column.rank_of(rest.strip())))
+    elif word == "at most":
+        targets = np.minimum(list(own), np.floor(column.rank_of(rest.strip())))
+    elif found := _STEPS.fullmatch(rest):
+        steps = (int(found[1]) if found[1].isdigit() else 1) * (1 if word == "up" else -1)
+        targets = np.clip(np.add(list(own), steps), min(own, default=0), max(own, default=0))
+    else:
+        raise LogitError(f'Column {quoted(column.name)} moves by whole levels, as in "{word} 1".')
+    moves = list(map(float, range(len(column.ranks))))
+    for level, target in zip(own.values(), targets.tolist(), strict=True):
+        if target not in own:
+            raise LogitError(
+                f"{quoted(typed)} would move {quoted(column.label(level))} in {quoted(column.name)} to a level "
+                "that none of the rows used has. Name a level instead."
+            )
+        moves[int(level)] = own[target]
+    return Change("levels", moves=tuple(moves), words=tidy(typed))
+
+
+def parse_change(typed: Any, column: Column, levels: Sequence[float] | None = None) -> Change:
+    """The change that was typed. `levels` has those that a category takes in the model."""
     cell = plain_cell(typed)
     if is_blank(cell):
         raise LogitError(f"The value for {quoted(column.name)} is blank. Type a number or a level.")
@@ -71,6 +105,8 @@ def parse_change(typed: Any, column: Column) -> Change:
             f"The value {quoted(cell)} for {quoted(column.name)} is a comparison. For a floor or a ceiling, "
             'write "at least 15" or "at most 40". To pick rows, put a condition in the argument where.'
         )
+    if found and column.levels is not None and levels:
+        return _along_scale(cell, found[1], found[2], column, levels)
     if column.levels is not None or not found:
         return Change("set", column.value_of(cell))
     word, amount = found[1], column.value_of(found[2])

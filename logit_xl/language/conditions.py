@@ -9,16 +9,21 @@ from functools import reduce
 import numpy as np
 
 from logit_xl import limits
-from logit_xl.arrays import Floats, Mask
+from logit_xl.arrays import Floats
 from logit_xl.cells.columns import Column
-from logit_xl.errors import LogitError, quoted
+from logit_xl.cells.scales import answers_among
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Question, quoted
 from logit_xl.language.scanner import Scanner
 
-_OPERATOR = r"==|<>|!=|>=|<=|=>|=<|[=<>≥≤≠]"
+_OPERATOR = r"==|<>|!=|>=|<=|=>|=<|[=<>≥≤≠]|at least |at most "
 _SYNONYMS = {"==": "=", "!=": "<>", "≠": "<>", "≥": ">=", "=>": ">=", "≤": "<=", "=<": "<="}
+_SYNONYMS |= {"at least ": ">=", "at most ": "<="}
+_IN_QUOTES = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _JOINT = re.compile(r" (?:and|or) |~|$", re.IGNORECASE)
 _MOST_COMPARISONS = 100
+_MOST_LISTED = 30  # levels
 _UNKNOWN = 0.5  # between false and true, so that `and` is the minimum and `or` the maximum
 
 
@@ -56,7 +61,7 @@ class Condition:
 
 def _value(scanner: Scanner, ordered: bool) -> str:
     """The text up to the next comparison, so that `Research and Development` needs no quotes."""
-    if in_quotes := scanner.take(r"""("[^"]*"|'[^']*'|“[^”]*”)(?= ?$| ?~| and | or )"""):
+    if in_quotes := scanner.take(rf"{_IN_QUOTES}(?= ?$| ?~| and | or )"):
         return in_quotes[1:-1]
     start = scanner.at
     for joint in _JOINT.finditer(scanner.text, start):
@@ -78,13 +83,14 @@ def _value(scanner: Scanner, ordered: bool) -> str:
 def _comparisons(scanner: Scanner, column: str) -> list[Comparison]:
     """What follows a column's name. `between` includes both its ends."""
     if scanner.take("between "):
-        low = scanner.take(r"(?:(?! and | or )[^~=<>]){1,200} and ")
-        if not low:
+        in_quotes = scanner.take(f"{_IN_QUOTES}(?= and )")
+        low = in_quotes[1:-1] if in_quotes else scanner.take(r"(?:<=?)?(?:(?! and )[^~=<>]){1,200}(?= and )")
+        if not (low and scanner.take("and ")):
             raise scanner.error('two ends, as in "age between 25 and 54"')
         high = _value(scanner, ordered=True)
-        return [Comparison(column, ">=", low[: -len(" and ")]), Comparison(column, "<=", high)]
+        return [Comparison(column, ">=", low), Comparison(column, "<=", high)]
     if sign := scanner.take(_OPERATOR):
-        sign = _SYNONYMS.get(sign, sign)
+        sign = _SYNONYMS.get(sign.lower(), sign)
         return [Comparison(column, sign, _value(scanner, ordered=sign in _ORDERINGS))]
     return [Comparison(column, "=", "Yes")]
 
@@ -100,7 +106,9 @@ def read_condition(scanner: Scanner, first_column: str) -> Condition:
             alternatives.append([])
         elif not scanner.take("and "):
             return Condition(tuple(map(tuple, alternatives)))
-        if not re.match(_OPERATOR, scanner.rest):  # else the same column, as in `age >= 25 and <= 54`
+        if not re.match(
+            _OPERATOR, scanner.rest, re.IGNORECASE
+        ):  # else the same column, as in `age >= 25 and <= 54`
             column = scanner.header()
 
 
@@ -131,19 +139,38 @@ def _wanted_values(column: Column, text: str) -> list[float]:
 def named_values(condition: Condition, column: Column) -> set[float]:
     """The values that the condition compares this column with."""
     own = (part for part in condition.comparisons if part.column == column.name)
-    return {value for part in own for value in _wanted_values(column, part.value)}
+    named = (part for part in own if not (part.is_ordered and column.scale) or column.has_level(part.value))
+    return {value for part in named for value in _wanted_values(column, part.value)}
 
 
-def _holds(comparison: Comparison, column: Column, values: Floats) -> Mask:
-    if not comparison.is_ordered:
-        return np.isin(values, _wanted_values(column, comparison.value), invert=comparison.operator == "<>")
-    if column.levels is None:
-        return _ORDERINGS[comparison.operator](values, column.value_of(comparison.value))
-    raise LogitError(
-        f"Column {quoted(column.name)} holds text, which has no order, so {comparison.operator} cannot "
-        f"be used. Name the levels, as in {column.name} = {' or '.join(column.levels[-2:])}.",
-        column=column.name,
+def without_order(column: Column, use: str, otherwise: str = "") -> LogitError:
+    """The refusal of something that needs the levels in order."""
+    levels = column.levels or ()
+    cause = (
+        f"Column {quoted(column.name)} holds text, which has no order, so {use} cannot be used.{otherwise}"
     )
+    if len(levels) > _MOST_LISTED or len(answers_among(levels)) < 2 or column.pooled:
+        return LogitError(cause, column=column.name)
+    meaning = "give it one, with the levels rearranged from low to high"
+    listing = Choice(options=typed_option("levels", *levels, column=column.name), meaning=meaning)
+    return Question(cause, listing, column=column.name)
+
+
+def _holds(comparison: Comparison, column: Column, values: Floats) -> Floats:
+    """Whether it holds of each value. That is unknown of a missing one, and of a level off the scale."""
+    sign, text = comparison.operator, comparison.value
+    if not comparison.is_ordered:
+        holds = np.isin(values, _wanted_values(column, text), invert=sign == "<>")
+    elif column.levels is None:
+        holds = _ORDERINGS[sign](values, column.value_of(text))
+    elif column.scale:
+        values = column.ranked(values)
+        holds = _ORDERINGS[sign](values, column.rank_of(text))
+    else:
+        own = [column.label(column.value_of(text))] if column.has_level(text) else []
+        example = " or ".join(list(dict.fromkeys([*own, *column.levels]))[:2])
+        raise without_order(column, sign, f" Name the levels, as in {column.name} = {example}.")
+    return np.where(np.isnan(values), _UNKNOWN, holds)
 
 
 def _refuse_renumbered(comparison: Comparison, column: Column, by_code: Mapping[float, float]) -> None:
@@ -160,7 +187,7 @@ def _refuse_renumbered(comparison: Comparison, column: Column, by_code: Mapping[
 def _compare(comparison: Comparison, column: Column) -> Floats:
     if column.renumbered and column.renumbered.is_complete:  # else the codes are the only scale there is
         _refuse_renumbered(comparison, column, column.renumbered.labels)
-    return np.where(np.isnan(column.values), _UNKNOWN, _holds(comparison, column, column.values))
+    return _holds(comparison, column, column.values)
 
 
 def evaluate(condition: Condition, column: Callable[[str], Column]) -> Floats:

@@ -3,7 +3,7 @@
 model   = outcome ["~" sum]                 outcome = column | condition
 sum     = product {("+" | "," | "-") product}     product = crossed {"*" crossed}
 crossed = primary {":" primary}             primary = atom ["^" power] | "(" sum ")" | "." | "1"
-atom    = column | ("log" | "sqrt" | "factor") "(" column ")" | "spline" "(" column ["," size] ")"
+atom    = column | ("log" | "sqrt" | "factor" | "score") "(" column ")" | "spline" "(" column ["," size] ")"
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ from logit_xl.errors import LogitError, quoted, suggestion
 from logit_xl.language.conditions import Condition, read_condition, starts_comparison
 from logit_xl.language.scanner import Scanner, as_typed
 
-_FUNCTIONS = ("log", "sqrt", "factor", "spline")
+_FUNCTIONS = ("log", "sqrt", "factor", "score", "spline")
 _SIGNS = ("[-+,]", r"\*", "[:×]")  # the loosest first
 _HIGHEST_POWER = 6
 _SPLINE_SIZES = range(2, 11)
@@ -57,6 +57,14 @@ class ModelFormula:
         wrapped = {Atom(name): Atom(name, "factor") for name in names}
         return replace(self, terms=tuple(tuple(wrapped.get(a, a) for a in term) for term in self.terms))
 
+    def without_score(self, name: str) -> "ModelFormula":
+        """The model with this column bare, in place of its score and that score's powers."""
+        terms = (
+            tuple(dict.fromkeys(Atom(name) if (a.column, a.function) == (name, "score") else a for a in term))
+            for term in self.terms
+        )
+        return replace(self, terms=tuple(_distinct(terms)))
+
     def __str__(self) -> str:
         outcome = as_typed(self.outcome) if isinstance(self.outcome, str) else self.outcome
         return f"{outcome} ~ {terms_text(self.terms)}"
@@ -72,6 +80,10 @@ def terms_text(terms: Iterable[Term]) -> str:
 
 def factors_in(terms: Iterable[Term]) -> set[str]:
     return {atom.column for term in terms for atom in term if atom.function == "factor"}
+
+
+def scores_in(terms: Iterable[Term]) -> set[str]:
+    return {atom.column for term in terms for atom in term if atom.function == "score"}
 
 
 def _distinct(terms: Iterable[Term]) -> list[Term]:
@@ -118,8 +130,10 @@ def _spline_size(scanner: Scanner) -> int:
 
 
 def read_atom(scanner: Scanner) -> Atom:
-    if column := scanner.known_header():
-        atom = Atom(column)
+    ahead = copy(scanner)
+    column = ahead.known_header()
+    if column and not (column.casefold() in _FUNCTIONS and ahead.rest.startswith("(")):  # a column "score"
+        atom, scanner.at = Atom(column), ahead.at
     elif call := scanner.take(r"[a-z_]\w*\("):
         function = {"ln": "log"}.get(call[:-1].lower(), call[:-1].lower())
         if function not in _FUNCTIONS:

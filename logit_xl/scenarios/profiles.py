@@ -60,6 +60,8 @@ def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
     # A helper built on a level of an unnamed category is averaged over the rows, to give the level its share.
     for rule in helpers_of(fit).rules:
         start |= {s.name: group.values[s.name] for s in rule.sources if s.level is not None}
+    stepped = {name for scenario in scenarios for name, change in scenario if change.kind == "levels"}
+    start |= {name: group.values[name] for name in stepped}
     typical = replace(group, values=start)
     rows = np.array([_profile_row(fit, scenario, typical, shares) for scenario in scenarios], dtype=float)
     return average_batches(fit, [Batch(rows, {})], len(rows), None)

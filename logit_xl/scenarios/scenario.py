@@ -63,7 +63,7 @@ def _require_right_scale(variable: Variable, value: float, typed: Any) -> None:
 
 
 def change_of(variable: Variable, typed: Any) -> tuple[str, Change]:
-    change = parse_change(typed, variable.column)
+    change = parse_change(typed, variable.column, variable.levels)
     if change.kind == "set":
         variable.require_level(change.amount)
     if change.kind in ("set", "at least", "at most") and variable.levels is None:

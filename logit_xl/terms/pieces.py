@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 
-Kind = Literal["value", "log", "sqrt", "level", "spline"]
+Kind = Literal["value", "log", "sqrt", "level", "score", "spline"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Piece:
             x = np.log(x)
         elif self.kind == "sqrt":
             x = np.sqrt(x)
+        elif self.kind == "score":  # the levels' places start at 0
+            x = x + 1
         return x if self.power == 1 else x**self.power
 
 

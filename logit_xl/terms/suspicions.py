@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from logit_xl.errors import listed, quoted
-from logit_xl.language.conditions import Condition
+import numpy as np
+
+from logit_xl.cells.columns import Column
+from logit_xl.cells.scales import Basis
+from logit_xl.errors import counted, listed, quoted
+from logit_xl.language.conditions import Condition, evaluate, named_values
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import Doubt, doubt_in, doubt_in_condition
@@ -48,6 +53,40 @@ def outcome_suspicions(condition: Condition, sample: Sample) -> Iterator[str]:
                 f"The outcome {condition} counts {listed(map(quoted, doubt.labels))} in {quoted(name)} as a "
                 f"real answer. {_hint(doubt)}"
             )
+
+
+def _beyond(condition: Condition, column: Column) -> Iterator[str]:
+    """A caution on an outcome such as `= Agree`, for which Strongly agree is no event."""
+    ranks = column.ranked(np.array(sorted(named_values(condition, column))))
+    held = np.unique(column.ranked(column.values))
+    held = held[~np.isnan(held)]
+    if not column.scale or np.isnan(ranks).any() or ranks.min() <= held.min() or ranks.max() >= held.max():
+        return
+    points, is_high = column.scale.points, ranks.mean() >= (held.min() + held.max()) / 2
+    rest = [points[int(rank)] for rank in held[held > ranks.max() if is_high else held < ranks.min()]]
+    wider = f">= {points[int(ranks.min())]}" if is_high else f"<= {points[int(ranks.max())]}"
+    yield (
+        f"The outcome {condition} counts {listed(map(quoted, rest))} as no. To count "
+        f"{'them' if rest[1:] else 'it'} as yes, write {as_typed(column.name)} {wider}."
+    )
+
+
+def scale_suspicions(condition: Condition, sample: Sample) -> Iterator[str]:
+    """Cautions on an outcome that reads ordered levels: those beyond its own, and those off the scale."""
+    for name in condition.columns:
+        own, column = [part for part in condition.comparisons if part.column == name], sample.column(name)
+        if not column.scale:
+            continue
+        if any(part.is_ordered for part in own):
+            lost = np.isnan(evaluate(condition, sample.column)) & ~np.isnan(column.values)
+            if off := replace(column, values=column.values[lost]).off_scale():
+                rows = counted(np.isnan(column.ranked(column.values[lost])).sum(), "row")
+                yield (
+                    f"The outcome {condition} leaves out {listed(map(quoted, off))} in {quoted(name)} ({rows}), "
+                    "as neither high nor low. To count such rows as no, name the levels that count as yes."
+                )
+        elif column.scale.basis in (Basis.WORDS, Basis.BANDS) and {part.operator for part in own} == {"="}:
+            yield from _beyond(condition, sample.used(name))
 
 
 def suspicions(variable: Variable) -> Iterator[str]:
