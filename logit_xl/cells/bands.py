@@ -53,11 +53,13 @@ def _read(label: str) -> Band | None:
         return Band((0, 0), (0, 0))
     if found := _INTERVAL.fullmatch(text):
         return _band(found[1], float(found[2]), float(found[3]), found[4])
-    written = ((found, ends) for pattern, ends in _forms() if (found := pattern.fullmatch(text)))
-    found, ends = next(written, (None, ""))
-    if not found or _DOTTED_THOUSANDS.search(text):
+    written = [(found.groups(), ends) for pattern, ends in _forms() if (found := pattern.fullmatch(text))]
+    if not written or _DOTTED_THOUSANDS.search(text):
         return None
-    *parts, last_unit = found.groups()
+    # The form that leaves the fewest letters for a unit: in `-9 to -5`, "to" is none.
+    (*parts, last_unit), ends = min(
+        written, key=lambda one: sum(map(str.isalpha, "".join(filter(None, one[0]))))
+    )
     signs, digits, thousands, units = (parts[k::4] for k in range(4))
     numbers = [float(sign + re.sub("[, ]", "", one)) for sign, one in zip(signs, digits, strict=True)]
     if thousands[-1] and numbers[0] <= numbers[-1]:  # 10-20k

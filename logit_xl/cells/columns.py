@@ -87,7 +87,7 @@ class Column:
 
     def off_scale(self) -> list[str]:
         """The levels that some row holds and the scale does not."""
-        off = np.flatnonzero(np.isnan(self.ranks))
+        off = np.flatnonzero(np.isnan(self.ranks)).tolist()
         return [self.label(value) for value in off if (self.values == value).any()]
 
     def label(self, value: float) -> str:

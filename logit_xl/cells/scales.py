@@ -94,7 +94,7 @@ def code_of(label: str) -> float | None:
 def _by_numbering(labels: Sequence[str]) -> Scale | None:
     """The order of labels such as `1 - Poor`, 2, 3, where bare numbers or some words show a scale.
 
-    `1. North`, `2. South`, `3. East` are only numbered, and `1 - Very good` to `5 - Very poor` runs both ways.
+    `1. North` to `4. West` is only numbered, and `1 - Very good` to `5 - Very poor` runs both ways.
     """
     own = {int(code): label for label in labels if (code := code_of(label)) is not None and not code % 1}
     if len(own) < max(len(labels), 3) or max(own) - min(own) >= min(2 * len(own), _MOST_NUMBERED):

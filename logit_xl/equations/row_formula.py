@@ -60,8 +60,14 @@ def row_formula(fit: Model) -> str:
     """The formula for a new column of the data's table. A blank or an unknown level gives #N/A."""
 
     def write(piece: Piece) -> str:
+        variable = fit.variables[piece.variable]
         if piece.kind == "level":
-            return _is_level(fit.variables[piece.variable].column, piece.level)
+            return _is_level(variable.column, piece.level)
+        if piece.kind == "score":
+            scores = (
+                f"{literal(piece.of(x))}*{_is_level(variable.column, x)}" for x in variable.levels or ()
+            )
+            return f"({'+'.join(scores)})"
         cell = _cell(piece.variable)  # a spline compares it with a knot, and any text is above every number
         return piece_formula(piece, f"({cell}+0)" if piece.kind == "spline" else cell)
 

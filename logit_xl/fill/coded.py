@@ -14,7 +14,7 @@ from logit_xl.cells.words import MISSING, level_key, name_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import texts_in
-from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome, read_terms
+from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome, read_terms, scores_in
 from logit_xl.language.options import Options, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
 
@@ -77,7 +77,9 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     models = [_model_in(text, data) for text in texts if "~" in text or "+" in text or text in typed]
     declared, terms = list(_options(texts, data)), [term for _, terms in models for term in terms]
     held = _held_numbers(template, area)
-    factors = factors_in(terms) | {name for options in declared for name, _ in options.levels}
+    factors = (
+        factors_in(terms) | scores_in(terms) | {name for options in declared for name, _ in options.levels}
+    )
     used = {atom.column for term in terms for atom in term}
     used = used or {name for name in data.names if name_key(name) not in held}  # a model takes all by default
     used = used.union(*(outcome for outcome, _ in models), *(options.amounts for options in declared))

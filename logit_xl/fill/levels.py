@@ -17,7 +17,7 @@ from logit_xl.estimands.defaults import default_values
 from logit_xl.files.package import Element
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.landmarks import journal_test
-from logit_xl.fill.settings import cell_named
+from logit_xl.fill.settings import cell_named, journal_lists
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.fitting.models import Fit
 from logit_xl.formulas import Spreadsheet, calculate
@@ -83,7 +83,7 @@ def clear_old_journal(draft: Draft, sheets: Sheets) -> None:
     if LISTS_SHEET not in draft.template.sheets or not (test := journal_test(draft)):
         return
     refs = addresses_in(draft.formulas[test].text, test.sheet)
-    listed = [cell for ref in refs if ref.sheet == test.sheet for cell in ref.area.addresses()]
+    listed = journal_lists(draft, test)
     tops = [ref for ref in refs if ref.sheet != test.sheet]
     columns = ((sheets.store.rows(top.cell(row).area)[0][0] for row in count()) for top in tops)
     fitted = {label for column in columns for label in takewhile(bool, column)}  # the tables may have grown

@@ -1,18 +1,20 @@
 """Types new values into cells such as the model's text, as a reader would before a refit."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from logit_xl import limits
 from logit_xl.areas import Address
+from logit_xl.cells.columns import Column
 from logit_xl.cells.numbers import read_number
 from logit_xl.cells.table import Table
-from logit_xl.cells.words import is_padded
-from logit_xl.choices import typed_list
+from logit_xl.cells.words import is_padded, level_key, natural_order
+from logit_xl.choices import typed_list, typed_option
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.landmarks import journal_test
 from logit_xl.fill.template import TemplateFile
+from logit_xl.language.model import Atom
 from logit_xl.language.options import (
     option_name,
     options_text,
@@ -21,9 +23,11 @@ from logit_xl.language.options import (
     split_options,
 )
 from logit_xl.terms.sample import column_reader
-from logit_xl.workbooks.references import length_in_excel
+from logit_xl.workbooks.references import addresses_in, length_in_excel
 
 _OPTIONS = "Options"  # the cell's name in our own workbooks
+_ABOUT_LEVELS = ("levels", "missing", "reference")
+_Pairs = list[tuple[str, str]]
 
 
 def cell_named(template: TemplateFile, place: str) -> Address:
@@ -59,25 +63,60 @@ def add_saved_weight(draft: Draft, data: Table) -> None:
 
 
 def renew_orders(draft: Draft, data: Table) -> list[str]:
-    """List the new levels in each `levels` option of a report that names a lost one. Gives the cautions."""
-    cautions = []
+    """Make a report's `levels` options fit the new data and its journal table. Gives the cautions."""
+    cautions: list[str] = []
     with suppress(LogitError):  # a fault in the options is refused by the model
-        cell = cell_named(draft.template, _OPTIONS)
+        cell, test = cell_named(draft.template, _OPTIONS), journal_test(draft)
         text = draft.values.get(cell)
-        if text != draft.template.sheets[cell.sheet].values.get(cell) or not journal_test(draft):
+        if text != draft.template.sheets[cell.sheet].values.get(cell) or not test:
             return []  # it has just been set, or the workbook is the user's own
         pairs = split_options(str(text or ""))
-        options = read_options([one for one in pairs if option_name(one[0]) in ("levels", "missing")], data)
-        places = [place for place, (name, _) in enumerate(pairs) if option_name(name) == "levels"]
-        for place, (name, _) in zip(places, options.levels, strict=True):
-            column = column_reader(data, options, {})(name)
-            if column.levels and column.mismatch and column.mismatch.absent:
-                option, gone = pairs[place][0].strip(), listed(map(quoted, column.mismatch.absent))
-                pairs[place] = option, typed_list(*column.levels)
-                if length_in_excel(options_text(pairs)) > limits.TEXT_LENGTH:
-                    pairs[place] = option, typed_list(column.levels[0])  # the reference
-                draft.put(cell, options_text(pairs))
-                cautions.append(
-                    f"The option {option} lists the new levels: {quoted(name)} has no {gone} now."
-                )
+        options = read_options([one for one in pairs if option_name(one[0]) in _ABOUT_LEVELS], data)
+        terms = (str(draft.values.get(place)) for place in journal_lists(draft, test))
+        pieces = list(dict.fromkeys(piece for term in terms for piece in term.split(" × ")))
+        column = column_reader(data, options, dict.fromkeys(data.names, "either"))
+        cautions += _drop_lost_levels(pairs, [column(name) for name, _ in options.levels], pieces)
+        for name in (name for name in data.names if name not in options.categories):
+            if shown := [one.removeprefix(f"{name} = ") for one in pieces if one.startswith(f"{name} = ")]:
+                cautions += _keep_old_order(pairs, column(name), shown, dict(options.references).get(name))
+        if cautions:
+            draft.put(cell, options_text(pairs))
     return cautions
+
+
+def journal_lists(draft: Draft, test: Address) -> list[Address]:
+    """The cells that list the terms and effects for which a report's journal table was laid out."""
+    refs = addresses_in(draft.formulas[test].text, test.sheet)
+    return [cell for ref in refs if ref.sheet == test.sheet for cell in ref.area.addresses()]
+
+
+def _drop_lost_levels(pairs: _Pairs, columns: list[Column], pieces: list[str]) -> Iterator[str]:
+    """List the new levels in each option that names a lost one. A score keeps its empty points."""
+    places = [place for place, (name, _) in enumerate(pairs) if option_name(name) == "levels"]
+    for place, column in zip(places, columns, strict=True):
+        if not (column.levels and column.mismatch and column.mismatch.absent):
+            continue
+        if not column.mismatch.unlisted and Atom(column.name, "score").text() in pieces:
+            continue
+        option, gone = pairs[place][0].strip(), listed(map(quoted, column.mismatch.absent))
+        pairs[place] = option, typed_list(*column.levels)
+        if length_in_excel(options_text(pairs)) > limits.TEXT_LENGTH:
+            pairs[place] = option, typed_list(column.levels[0])  # the reference
+        yield f"The option {option} lists the new levels: {quoted(column.name)} has no {gone} now."
+
+
+def _keep_old_order(pairs: _Pairs, column: Column, shown: list[str], reference: str | None) -> Iterator[str]:
+    """Keep a scale in alphabetical order, if the journal table has `shown` its levels so."""
+    levels = column.levels or ()
+    old = sorted(levels, key=lambda level: natural_order(level_key(level)))
+
+    def compared(order: Sequence[str]) -> list[str]:
+        base = column.label(column.value_of(reference)) if reference else order[0]
+        return [level for level in order if level != base]
+
+    if column.scale and compared(old) == shown != compared(levels):
+        pairs += split_options(typed_option("levels", *old, column=column.name))
+        yield (
+            f"The option levels({column.name}) is added, to keep this workbook's alphabetical order. "
+            "A new report would run from low to high."
+        )

@@ -59,6 +59,11 @@ class Change:
         return self.words or "observed"
 
 
+def is_change(typed: Any) -> bool:
+    """Whether a cell reads as a change in words."""
+    return isinstance(typed, str) and bool(_CHANGE.fullmatch(name_key(typed)))
+
+
 def _along_scale(typed: str, word: str, rest: str, column: Column, levels: Sequence[float]) -> Change:
     """A move among ordered levels. It stops at the ends of those in use, and leaves any off the scale."""
     if not column.scale:
@@ -78,8 +83,8 @@ def _along_scale(typed: str, word: str, rest: str, column: Column, levels: Seque
     for level, target in zip(own.values(), targets.tolist(), strict=True):
         if target not in own:
             raise LogitError(
-                f"{quoted(typed)} would move {quoted(column.label(level))} in {quoted(column.name)} to a level "
-                "that none of the rows used has. Name a level instead."
+                f"{quoted(typed)} would move {quoted(column.label(level))} in {quoted(column.name)} to a "
+                "level that none of the rows used has. Name a level instead."
             )
         moves[int(level)] = own[target]
     return Change("levels", moves=tuple(moves), words=tidy(typed))

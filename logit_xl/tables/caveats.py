@@ -1,6 +1,7 @@
 """What a reader must be told beside one number: why its interval is wide or absent, and whom it describes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from logit_xl.errors import counted, listed, quoted
@@ -79,9 +80,13 @@ def going_together(column: NearlyFixed) -> str:
 
 
 def scenario_note(fit: Model, scenarios: Sequence[Scenario], group: Group) -> str:
-    """A clause for scenarios that make up people who do not exist; empty for others."""
+    """Clauses for scenarios that make up people who do not exist, or cannot move some; empty for others."""
     column = pulled_apart(fit, scenarios, group)
-    return f"describes people unlike any in the data, where {going_together(column)}" if column else ""
+    unlike = f"describes people unlike any in the data, where {going_together(column)}" if column else ""
+    moved = dict.fromkeys(name for scenario in scenarios for name, one in scenario if one.kind == "levels")
+    off = (replace(fit.variables[name].column, values=group.values[name]).off_scale() for name in moved)
+    labels = listed(quoted(level) for levels in off for level in levels)
+    return clauses(unlike, labels and f"rows with {labels} are off the scale, and stay as they are")
 
 
 def small_changes_note(fit: Model, name: str) -> str:

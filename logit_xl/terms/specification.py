@@ -15,12 +15,13 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import name_key
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, counted, listed, quoted, suggestion
-from logit_xl.language.model import Atom, ModelFormula, Term, factors_in
+from logit_xl.language.model import Atom, ModelFormula, Term, factors_in, scores_in
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
 from logit_xl.libraries import unique
 from logit_xl.terms.pieces import Kind, Piece, Regressor
 from logit_xl.terms.sample import Sample
+from logit_xl.terms.scores import scored
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,8 @@ def _variable(
     column, reference = sample.used(name), dict(options.references).get(name)
     if fewest := dict(options.pools).get(name):
         column = column.with_rare_pooled(sample.counts, fewest)
+    if name in scores_in(formula.terms):
+        column = scored(formula, column)
     if column.levels is None and not as_category:
         if reference is not None:
             raise LogitError(
@@ -161,6 +164,8 @@ def _variable(
         choice = Choice(str(replace(formula, terms=kept)), brief=f'"{example}"')
         advice = " If it is an identifier or free text, leave it out of the model, as in "
         raise LogitError(problem, advice, choice, ".")
+    if all(atom.function == "score" for term in formula.terms for atom in term if atom.column == name):
+        levels = np.arange(levels[0], levels[-1] + 1)  # its line passes through those that no row has
     base = float(levels[0]) if reference is None else column.value_of(reference)
     variable = Variable(column, tuple(levels.tolist()), base)
     variable.require_level(base)
@@ -183,7 +188,7 @@ def _spline_pieces(atom: Atom, variable: Variable) -> list[Piece]:
 
 
 def number_piece(atom: Atom) -> Piece:
-    kinds: dict[str, Kind] = {"": "value", "log": "log", "sqrt": "sqrt"}
+    kinds: dict[str, Kind] = {"": "value", "log": "log", "sqrt": "sqrt", "score": "score"}
     return Piece(atom.column, atom.text(), kinds[atom.function], atom.power)
 
 
@@ -210,7 +215,7 @@ def _pieces(atom: Atom, variable: Variable, all_levels: bool, sample: Sample) ->
     if variable.levels is not None and atom.function in ("", "factor") and atom.power == 1:
         wanted = [level for level in variable.levels if all_levels or level != variable.reference]
         return [level_piece(variable.column, level) for level in wanted or variable.levels]
-    if variable.levels is not None:
+    if variable.levels is not None and atom.function != "score":
         raise LogitError(
             f"Column {quoted(atom.column)} is a category, so the model cannot have {atom.text()}."
         )

@@ -82,8 +82,9 @@ def scale_suspicions(condition: Condition, sample: Sample) -> Iterator[str]:
             if off := replace(column, values=column.values[lost]).off_scale():
                 rows = counted(np.isnan(column.ranked(column.values[lost])).sum(), "row")
                 yield (
-                    f"The outcome {condition} leaves out {listed(map(quoted, off))} in {quoted(name)} ({rows}), "
-                    "as neither high nor low. To count such rows as no, name the levels that count as yes."
+                    f"The outcome {condition} leaves out {listed(map(quoted, off))} in {quoted(name)} "
+                    f"({rows}), as neither high nor low. To count such rows as no, name the levels that "
+                    "count as yes."
                 )
         elif column.scale.basis in (Basis.WORDS, Basis.BANDS) and {part.operator for part in own} == {"="}:
             yield from _beyond(condition, sample.used(name))

@@ -13,7 +13,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.people import FEWEST, People, people_of
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
-from logit_xl.language.model import Term, term_text
+from logit_xl.language.model import Term, scores_in, term_text
 from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.sharing.small_groups import in_small_cells, singled_out
 from logit_xl.terms.left_out import LeftOut, Reason
@@ -76,7 +76,9 @@ def shared_model(own: Fit) -> SharedModel:
         people = people_of(sample, own.options)
         if not people.vary_in(sample.outcome):
             raise _refusal(own, bool(kept.all()))
-        found = {name: _pooled(one, kept, people) for name, one in own.variables.items()}
+        found = {
+            name: _pooled(one, kept, people, name in scores_in(terms)) for name, one in own.variables.items()
+        }
         variables = {name: variable for name, (variable, _) in found.items()}
         staying = tuple(
             term for term in terms if all(_can_be_shown(variables[a.column], people) for a in term)
@@ -149,7 +151,7 @@ def _only(sample: Sample, kept: Mask) -> Sample:
     )
 
 
-def _pooled(variable: Variable, kept: Mask, people: People) -> tuple[Variable, bool]:
+def _pooled(variable: Variable, kept: Mask, people: People, is_scored: bool) -> tuple[Variable, bool]:
     """The variable in the rows kept, and whether its rare levels had enough people to become one."""
     # The levels that the option `pool` merged are rare, so they go unnamed.
     column = replace(variable.column, values=variable.column.values[kept], pooled=(), notes=())
@@ -158,7 +160,7 @@ def _pooled(variable: Variable, kept: Mask, people: People) -> tuple[Variable, b
     levels, codes = np.unique(column.values, return_inverse=True)
     is_rare = people.in_each(codes) < FEWEST
     reference = variable.reference if variable.reference in levels else float(levels[0])
-    if people.among(is_rare[codes]) < FEWEST:
+    if is_scored or people.among(is_rare[codes]) < FEWEST:
         return Variable(column, tuple(levels.tolist()), reference), False
     common = levels[~is_rare].tolist()
     labels = [column.label(level) for level in common]

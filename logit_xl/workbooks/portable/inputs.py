@@ -7,6 +7,7 @@ from functools import cached_property
 from logit_xl.cells.values import Cell
 from logit_xl.cells.words import name_key, number_text
 from logit_xl.errors import LogitError
+from logit_xl.language.changes import is_change
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.portable.workings import NotLiveError, Workings
 from logit_xl.workbooks.references import Ref
@@ -108,7 +109,7 @@ class Inputs:
             code = variable.column.value_of(value)
         except LogitError:
             code = None
-        if variable.levels is not None:
+        if variable.levels is not None and (code is not None or not is_change(value)):
             if code is None or code not in variable.levels:
                 return ""
             labels = (variable.column.label(code), *(one.label for one in variable.column.pooled))

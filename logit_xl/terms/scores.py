@@ -1,0 +1,45 @@
+"""Ordered levels as the numbers 1, 2, 3 and so on, for the term `score`."""
+
+from dataclasses import replace
+
+from logit_xl.cells.columns import Column
+from logit_xl.cells.reading import as_missing
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Question, listed, quoted
+from logit_xl.language.conditions import without_order
+from logit_xl.language.model import ModelFormula
+
+
+def scored(formula: ModelFormula, column: Column) -> Column:
+    """The column with a level for each point of its scale, so that one which nobody chose keeps its place."""
+    name, term = quoted(column.name), f"score({column.name})"
+    bare = str(formula.without_score(column.name))
+    if column.levels is None:
+        as_numbers = Choice(bare, meaning="take the numbers as they are", suggested=True)
+        raise Question(
+            f"Column {name} holds numbers, and {term} is for levels.", as_numbers, column=column.name
+        )
+    if column.pooled:
+        raise LogitError(
+            f"Pooled levels have no order, so {term} cannot be used. Take out pool({column.name})."
+        )
+    if not column.scale:
+        raise without_order(column, term)
+    if off := column.off_scale():
+        raise Question(
+            f"Column {name} holds {listed(map(quoted, off))}, which {term} cannot place on its scale.",
+            replace(as_missing(column.name, off), meaning="leave such rows out", suggested=True),
+            Choice(bare, meaning="give each level an effect of its own"),
+            column=column.name,
+        )
+    if fuller := column.scale.fuller:
+        short = [point for point in fuller if point in column.scale.points]
+        lacking = listed(quoted(point) for point in fuller if point not in short)
+        without, with_gap = (typed_option("levels", *one, column=column.name) for one in (short, fuller))
+        raise Question(
+            f"No row of {name} is {lacking}, so {term} can be counted in two ways.",
+            Choice(options=without, meaning="score only the levels that are there", suggested=True),
+            Choice(options=with_gap, meaning="keep the gap"),
+            column=column.name,
+        )
+    return column.by_rank()
