@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ def spellings(text: str) -> frozenset[str]:
     return frozenset(map(word_key, text.split("|")))
 
 
+@lru_cache(maxsize=1024)
 def _points(line: str, word: str = "") -> tuple[Point, ...]:
     texts = re.split(r" <\s+", line.replace("*", word))
     return tuple(

@@ -81,6 +81,13 @@ def _by_bands(labels: Sequence[str]) -> Scale | None:
     return Scale(tuple(bands), Basis.BANDS, fuller if has_holes else ())
 
 
+def _rising(labels: Sequence[str], among: int) -> set[bool]:
+    """For each two of the labels that have an order of their own, whether they stand in it."""
+    pairs = map(list, combinations(labels[:_MOST_NUMBERED], 2))
+    scales = ((pair, _by_words(pair, among) or _by_bands(pair)) for pair in pairs)
+    return {one.held(pair) == pair for pair, one in scales if one and one.basis is not Basis.CYCLE}
+
+
 def code_of(label: str) -> float | None:
     """The number that a label is, or is numbered with."""
     if re.fullmatch(r"-?\d+", label):
@@ -100,8 +107,7 @@ def _by_numbering(labels: Sequence[str]) -> Scale | None:
     if len(own) < max(len(labels), 3) or max(own) - min(own) >= min(2 * len(own), _MOST_NUMBERED):
         return None
     worded = [own[code] for code in sorted(own) if split_label(own[code])]
-    pairs = [list(pair) for pair in combinations(worded, 2)]
-    rising = [scale.held(pair) == pair for pair in pairs if (scale := _by_words(pair, len(own)))]
+    rising = _rising(worded, len(own))
     if not all(rising) or not (rising or len(worded) <= 2):
         return None
     first = 1 if 1 < min(own) < len(own) else min(own)
@@ -132,7 +138,10 @@ def as_listed(listed: Sequence[str], levels: Sequence[str], known: Scale | None)
     if len(answers) < 2 or not set(answers) <= set(points):
         return known
     if not known or known.basis in (Basis.CYCLE, Basis.NUMBERING):
-        return Scale(tuple(points), Basis.LIST)
+        rising = _rising([point for point in points if point in answers], len(answers))
+        if all(rising):
+            return Scale(tuple(points), Basis.LIST)
+        return known if any(rising) else Scale(tuple(points[::-1]), Basis.WORDS)
     scale = Scale(tuple(points), known.basis)
     both_ways = scale, replace(scale, points=scale.points[::-1])
     return next((one for one in both_ways if one.held(answers) == known.held(answers)), known)

@@ -17,7 +17,7 @@ def _order(column: Column, is_scored: bool) -> str:
     names = [quoted(level) + f" = {points.index(level) + 1}" * is_scored for level in held]
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 2 : -1] = ["…"]
-    how = "is scored" if is_scored else "is listed" if column.scale.basis is Basis.LIST else "runs"
+    how = "is scored" if is_scored else "runs"
     note = f"Column {quoted(column.name)} {how} from low to high: {', '.join(names)}."
     if held != [level for level in column.levels if level in held] and not is_scored:
         note += " Comparisons and changes follow this order, and not that of the tables."
@@ -26,9 +26,12 @@ def _order(column: Column, is_scored: bool) -> str:
 
 
 def order_notes(fit: Model, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """A note for each of these columns that is ordered, unless pooling has undone that."""
-    scores = scores_in(fit.specification.terms)
+    """A note for each of these columns that is ordered. A mere list gets one where it serves as a scale."""
+    scores, outcome = scores_in(fit.specification.terms), fit.sample.condition
+    conditions = filter(None, (outcome, fit.options.subpop))
+    used = scores | {part.column for one in conditions for part in one.comparisons if part.is_ordered}
     for name in names:
         column = fit.sample.column(name)
-        if column.scale and (name not in fit.variables or fit.variables[name].column.scale):
+        is_pooled = name in fit.variables and fit.variables[name].column.pooled
+        if column.scale and (name in used or not (is_pooled or column.scale.basis is Basis.LIST)):
             yield "Order", _order(column, name in scores)

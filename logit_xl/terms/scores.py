@@ -1,9 +1,6 @@
 """Ordered levels as the numbers 1, 2, 3 and so on, for the term `score`."""
 
-from dataclasses import replace
-
 from logit_xl.cells.columns import Column
-from logit_xl.cells.reading import as_missing
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, listed, quoted
 from logit_xl.language.conditions import without_order
@@ -26,9 +23,10 @@ def scored(formula: ModelFormula, column: Column) -> Column:
     if not column.scale:
         raise without_order(column, term)
     if off := column.off_scale():
+        missing = typed_option("missing", *off, column=column.name)
         raise Question(
             f"Column {name} holds {listed(map(quoted, off))}, which {term} cannot place on its scale.",
-            replace(as_missing(column.name, off), meaning="leave such rows out", suggested=True),
+            Choice(options=missing, meaning="leave such rows out", suggested=True),
             Choice(bare, meaning="give each level an effect of its own"),
             column=column.name,
         )

@@ -51,6 +51,14 @@ def test_an_order_for_the_tables_never_turns_the_words_round(order):
         assert list(lx.prob_table(lx.logit_model(data, "left ~ pay", options))["Value"]) == order
 
 
+def test_a_list_with_an_unknown_word_still_goes_by_the_known_ones():
+    data = answers(["Disagree", "Torn", "Agree", "Strongly agree"])
+    found = share(data, "pay >= Agree", "levels(pay)=Strongly agree, Agree, Torn, Disagree")
+    assert found == approx((data.place >= 2).mean())
+    with pytest.raises(lx.LogitError, match="has no order"):
+        share(data, "pay >= Agree", "levels(pay)=Agree, Disagree, Strongly agree, Torn")
+
+
 @pytest.mark.parametrize(
     ("labels", "condition"),
     [
