@@ -51,16 +51,16 @@ class Question(LogitError):
     """Data that can be read in two ways: the cause, and choices that each say what they mean."""
 
     def __init__(self, cause: Part | tuple[Part, ...], *choices: Choice, column: str | None = None) -> None:
-        found = cause if isinstance(cause, tuple) else (cause,)
-        self.cause = "".join(map(str, found))
+        self.about = cause if isinstance(cause, tuple) else (cause,)
+        self.cause = "".join(map(str, self.about))
         self.suggested = next((choice for choice in choices if choice.suggested), None)
         ways: list[Part] = []
         for choice in choices:
             ways += [f" To {choice.meaning}, {'add the option' if choice.is_option else 'use'} ", choice, "."]
-        super().__init__(*found, *ways, column=column)
+        super().__init__(*self.about, *ways, column=column)
 
 
-class StrayTextError(LogitError):
+class StrayTextError(Question):
     """A word among numbers."""
 
 

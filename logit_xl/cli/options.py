@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from logit_xl import examples
+from logit_xl.cli.questions import ask
 from logit_xl.cli.refusals import worded
 from logit_xl.errors import LogitError, quoted
 
@@ -81,18 +82,25 @@ def source_options(command: Command) -> Command:
 
 
 def model_options(command: Command) -> Command:
-    """--model and --options, or else an example's usual ones. A refusal words its choices as these flags."""
+    """--model and --options, or else an example's usual ones. A question is asked, or worded as flags."""
 
     @click.option("--model", metavar="MODEL", help='The outcome, or a model such as "chd ~ age + sex".')
     @click.option("--options", metavar="OPTIONS", help='Such as "weights=wt; event=Yes".')
     @wraps(command)
     def with_model(model: str | None, options: str | None, **given: Any) -> None:
         usual_model, usual_options = _EXAMPLE_MODELS.get(given["example"], (None, None))
-        options = usual_options if options is None else options
-        try:
-            command(model=model or usual_model, options=options, **given)
-        except LogitError as error:
-            raise LogitError(worded(error, options or "")) from error
+        model, options = model or usual_model, usual_options if options is None else options
+        while True:
+            try:
+                return command(model=model, options=options, **given)
+            except LogitError as error:
+                if not (choice := ask(error, options or "")):
+                    raise LogitError(worded(error, options or "")) from error
+            from logit_xl.language.options import edited
+
+            model, options = edited(choice, model, options)
+            given["sheet"] = given["sheet"] if choice.sheet is None else choice.sheet or None
+            given["cells"] = choice.cells or given["cells"]
 
     return with_model
 

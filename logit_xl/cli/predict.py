@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from logit_xl.cli.options import FILE, DataFlags, model_options, output_options, source_options, workbook_path
-from logit_xl.cli.questions import answerer, show_assumptions, strict_option
+from logit_xl.cli.questions import show_assumptions, strict_option
 from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, counted, listed, quoted
@@ -52,6 +52,7 @@ def predict(
         from logit_xl.cells.saved import Saved, saved_with
         from logit_xl.files.output import replacing, write_csv
         from logit_xl.functions.models import model_of, table_of
+        from logit_xl.questions.settling import settle
         from logit_xl.tables.file_notes import file_notes
         from logit_xl.tables.methods import event_line, rows_line
         from logit_xl.tables.notes import cautions
@@ -61,7 +62,7 @@ def predict(
 
         with replacing(output, force) as draft:
             with source.reading(path) as rows:
-                settled = answerer(strict)(table_of(rows, "data"), model, options or "")
+                settled = settle(table_of(rows, "data"), model, options or "", strict)
                 fitted = model_of(rows, settled.model, settled.options)
             step("Predicting")
             fit = fitted.fit.fitted

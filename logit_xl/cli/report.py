@@ -15,7 +15,7 @@ from logit_xl.cli.options import (
     source_options,
     workbook_path,
 )
-from logit_xl.cli.questions import answerer, show_assumptions, strict_option
+from logit_xl.cli.questions import show_assumptions, strict_option
 from logit_xl.cli.terminal import printable, progress, say, show_table
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def report(
 
         with replacing(output, force) as draft, source.reading(path) as rows:
             step("Fitting")
-            study = report_inputs(rows, model, options, answerer(strict))
+            study = report_inputs(rows, model, options, strict)
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from threading import Event, Thread
 from unicodedata import category
 
@@ -46,13 +46,6 @@ def progress(steps: int) -> Iterator[Callable[[str], None]]:
         finally:
             finished.set()
             clock.join()
-
-
-def paused_progress() -> AbstractContextManager[None]:
-    """Clears the bar, and holds it off the screen meanwhile."""
-    from tqdm import tqdm
-
-    return tqdm.external_write_mode(sys.stderr)
 
 
 def show_table(rows: Sequence[Sequence[str]], left: int) -> None:

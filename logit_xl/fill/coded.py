@@ -78,7 +78,7 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     declared, terms = list(_options(texts, data)), [term for _, terms in models for term in terms]
     held = _held_numbers(template, area)
     factors = (
-        factors_in(terms) | scores_in(terms) | {name for options in declared for name, _ in options.levels}
+        factors_in(terms) | scores_in(terms) | {name for options in declared for name in options.categories}
     )
     used = {atom.column for term in terms for atom in term}
     used = used or {name for name in data.names if name_key(name) not in held}  # a model takes all by default

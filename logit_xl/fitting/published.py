@@ -46,6 +46,8 @@ def _read_term(text: str, headers: Sequence[str] | None) -> list[Part]:
         atom = read_atom(scanner)
         if atom.function == "spline":
             raise LogitError("LOGIT_COEFS cannot take a spline, since its knots are not in the table.")
+        if atom.function == "score":
+            raise LogitError("LOGIT_COEFS cannot take a score. Put the scores in a column, and name that.")
         level = (scanner.take(r"(?:(?! × | \* ).)+") or "") if scanner.take("=") else None
         parts.append((atom, level))
         if not scanner.rest:

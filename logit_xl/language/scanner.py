@@ -7,7 +7,7 @@ from logit_xl import limits
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, quoted, suggestion
 
-_AFTER_NAME = re.compile(r" ?(?:$|[-+*×:^~(),=<>!≥≤≠])| (?:and|or|between) ", re.IGNORECASE)
+_AFTER_NAME = re.compile(r" ?(?:$|[-+*×:^~(),=<>!≥≤≠])| (?:and|or|between|at least|at most) ", re.IGNORECASE)
 _UNKNOWN_NAME = re.compile(r"(?:[^-+*×:^~()\[\],=<>!≥≤≠]|(?<=\w)-(?=[^\W\d]\w*\b(?! ?\()))*")
 
 

@@ -17,7 +17,7 @@ from logit_xl.terms.choosing import named_in, read_model, why_no_data
 from logit_xl.terms.codes import amounts_in
 from logit_xl.terms.edits import keeping, leaving_out
 from logit_xl.terms.outcome import is_measured
-from logit_xl.terms.sample import Sample, _expected_kinds, column_reader, draw_sample
+from logit_xl.terms.sample import Sample, column_reader, draw_sample, expected_kinds
 
 
 class Unwanted(Question):
@@ -36,9 +36,7 @@ class Draft:
     options_text: str
 
     def after(self, choice: Choice) -> "Draft":
-        model, options = edited(
-            replace(choice, model=self.model) if choice.terms else choice, self.model, self.options_text
-        )
+        model, options = edited(replace(choice, model=self.model), self.model, self.options_text)
         return replace(self, model=model or self.model, options_text=options)
 
     @cached_property
@@ -62,17 +60,29 @@ class Draft:
 
     @cached_property
     def column(self) -> Callable[[str], Column]:
-        return column_reader(self.table, self.options, _expected_kinds(self.formula, self.options))
+        return column_reader(self.table, self.options, expected_kinds(self.formula, self.options))
 
     @cached_property
     def amounts(self) -> list[str]:
         """The predictors that are not categories."""
-        return amounts_in(self.formula, self.table, self.column)
+        found = amounts_in(self.formula, self.table, self.column)
+        return [name for name in found if name not in self.options.categories]
 
     @cached_property
     def answered(self) -> Sample:
         """The rows that have an outcome, whatever predictors they lack."""
-        return draw_sample(self.table, ModelFormula(self.formula.outcome, ()), self.options)
+        try:
+            return draw_sample(self.table, ModelFormula(self.formula.outcome, ()), self.options)
+        except Question as question:
+            choices = map(self._with_typed_terms, question.choices)
+            raise Question(question.about, *choices, column=question.column) from None
+
+    def _with_typed_terms(self, choice: Choice) -> Choice:
+        """A choice of another outcome, which keeps the user's own terms."""
+        if not choice.model:
+            return choice
+        new, typed = (read_model(one, self.table, self.options)[1] for one in (choice.model, self.typed))
+        return replace(choice, model=f"{new.text[: new.at]} {typed.rest}")
 
     @cached_property
     def sample(self) -> Sample:
@@ -92,12 +102,12 @@ class Draft:
     @cached_property
     def unsettled(self) -> list[str]:
         """The optional predictors that no answer has yet kept, or made a category."""
-        kept = named_in(self.model, self.table, self.options) | dict(self.options.levels).keys()
+        kept = named_in(self.model, self.table, self.options) | self.options.categories
         return [name for name in self.optional if name not in kept]
 
     def leave_out(self, names: Sequence[str], *causes: str) -> Question | None:
         """The suggestion to leave these columns out, if there are any."""
-        return Unwanted(self.model, names, causes) if names else None
+        return Unwanted(self.typed, names, causes) if names else None
 
     def instead_of(self, refusal: LogitError) -> Question | None:
         """The suggestion to leave out the column that a refusal is about, where it has no other."""
@@ -107,4 +117,4 @@ class Draft:
             return None
         cause = refusal.cause if isinstance(refusal, Question) else str(refusal)
         others = (choice for choice in refusal.choices if choice.meaning and not choice.terms)
-        return Question(cause, leaving_out(self.model, [refusal.column]), *others)
+        return Question(cause, leaving_out(self.typed, [refusal.column]), *others)

@@ -10,12 +10,18 @@ from logit_xl.errors import Question, counted
 from logit_xl.language.conditions import Condition
 from logit_xl.questions.draft import Draft
 from logit_xl.terms.codes import Doubt, codes_question, doubt_in, doubt_in_condition
+from logit_xl.terms.sample import require_variation
 
 _FEW = 0.05  # of the rows
 _FEWEST_KEPT = 0.5  # of each outcome's cases
 
 
-def unreadable(draft: Draft) -> None:
+def unreadable_outcome(draft: Draft) -> None:
+    """Raises any question about the outcome's values, such as which is the event."""
+    require_variation(draft.answered)
+
+
+def unreadable_predictors(draft: Draft) -> None:
     """Raises the question about the first predictor whose cells cannot be read."""
     for name in draft.formula.predictors:
         draft.column(name)

@@ -20,7 +20,7 @@ def group_codes(draft: Draft) -> Question | None:
         if name in draft.amounts and may_be_group_codes(column := draft.sample.used(name)):
             cause = f"{quoted(name)} holds a few whole numbers, and its header suggests codes for groups."
             return Question(
-                cause, as_category(column, suggested=True), keeping(draft.model, name), column=name
+                cause, as_category(column, suggested=True), keeping(draft.typed, name), column=name
             )
     return None
 
@@ -56,7 +56,7 @@ def rare_levels(draft: Draft) -> Question | None:
         if is_crowded := is_optional and (sizes >= fewest).sum() > allowed:
             found = identifier(draft.table, name)
             if found and cluster_among([found], draft.options):
-                return identifier_question(draft.table, draft.model, found, clusters=True)
+                return identifier_question(draft.table, draft.typed, found, clusters=True)
             fewest = _SMALL * (int(sizes[allowed]) // _SMALL + 1)
         keeps_most = 2 * sizes[sizes >= fewest].sum() > sizes.sum()
         if fewest and keeps_most and (is_crowded or not draft.column(name).is_ordered):

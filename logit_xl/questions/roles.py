@@ -62,7 +62,7 @@ def without_headers(draft: Draft) -> Question | None:
 
 def sampling_columns(draft: Draft) -> Question | None:
     columns = draft.formula.outcome_columns, draft.formula.predictors
-    found = (sampling_question(draft.table, draft.model, *columns, n, draft.options) for n in draft.unsettled)
+    found = (sampling_question(draft.table, draft.typed, *columns, n, draft.options) for n in draft.unsettled)
     return next(filter(None, found), None)
 
 
@@ -71,7 +71,7 @@ def repeated_identifiers(draft: Draft) -> Question | None:
     if not found:
         return None
     cluster = cluster_among(found, draft.options)
-    return identifier_question(draft.table, draft.model, cluster or found[0], bool(cluster))
+    return identifier_question(draft.table, draft.typed, cluster or found[0], bool(cluster))
 
 
 def free_text(draft: Draft) -> Question | None:

@@ -11,17 +11,17 @@ from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_per_model
-from logit_xl.language.conditions import Condition
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together
 from logit_xl.tables.helper_notes import helper_notes
 from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
+from logit_xl.tables.orders import order_notes
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import NOTES, Topic, by_topic
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import LeftOut, Reason
 from logit_xl.terms.specification import Variable
-from logit_xl.terms.suspicions import outcome_suspicions, suspicions, unmatched_codes
+from logit_xl.terms.suspicions import outcome_suspicions, scale_suspicions, suspicions, unmatched_codes
 
 _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.2
@@ -60,9 +60,11 @@ def _columns_in(fit: Model, regressors: Sequence[int]) -> str:
 def _reading_cautions(fit: Fit) -> Iterator[Caution]:
     for text in unmatched_codes(fit.sample, fit.options, columns_read(fit)):
         yield Caution(text, "The options name a level or a code that no cell holds. It may be misspelt.")
-    if isinstance(outcome := fit.formula.outcome, Condition):
+    if outcome := fit.sample.condition:
         for text in outcome_suspicions(outcome, fit.sample):
             yield Caution(text, "The outcome may count a code for missing as a real answer.")
+        for text in scale_suspicions(outcome, fit.sample):
+            yield Caution(text, "The outcome leaves out some levels of a scale, or counts them as no.")
     for name, variable in fit.variables.items():
         for text in suspicions(variable):
             yield Caution(text, f"Column {quoted(name)} may hold codes that were taken at face value.")
@@ -142,7 +144,9 @@ def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
     yield from (("Range", note) for note in table.notes)
     yield from (("Columns", note) for note in fit.notes)
     for name in columns_read(fit):
-        yield from (("Conversion", f"Column {quoted(name)}: {note}") for note in sample.column(name).notes)
+        column = fit.variables[name].column if name in fit.variables else sample.column(name)
+        yield from (("Conversion", f"Column {quoted(name)}: {note}") for note in column.notes)
+    yield from order_notes(fit, columns_read(fit))
     yield from (("Helper column", note) for note in helper_notes(fit))
 
 

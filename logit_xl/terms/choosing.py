@@ -114,7 +114,7 @@ def choose_formula(text: str | None, table: Table, options: Options) -> tuple[Mo
 
     terms = read_terms(scanner, others, admits) if has_terms else [(Atom(n),) for n in others if admits(n)]
     formula = ModelFormula(outcome, tuple(terms))
-    taken_in = set(formula.predictors) - named_in(model, table, options) - dict(options.levels).keys()
+    taken_in = set(formula.predictors) - named_in(model, table, options) - options.categories
     for name in formula.predictors:
         if name in formula.outcome_columns:
             raise LogitError(f"Column {quoted(name)} is the outcome, so it cannot also be a predictor.")

@@ -15,6 +15,7 @@ from logit_xl.errors import LogitError, Question, counted, listed, quoted, sugge
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options, list_values
+from logit_xl.terms.events import likely_event
 from logit_xl.terms.left_out import LeftOut, reasons_text
 from logit_xl.terms.outcome_questions import too_many_values
 
@@ -80,10 +81,27 @@ def usual_event(labels: Collection[str]) -> str | None:
     return keys.get("1" if keys.keys() == {"0", "1"} else plain_event(list(keys)) or "")
 
 
+def _event_question(name: str, cases: dict[str, float], typed: str | None) -> Question:
+    """Which of two labels is the event. An option that names neither may be a slip, so nothing is assumed."""
+    cause = f"The outcome {quoted(name)} is coded {listed(map(quoted, cases))}."
+    cause = f"The option event={typed} is not a value of {quoted(name)}." if typed else cause
+    likely = likely_event(name, cases)
+    choices = (
+        Choice(
+            options=typed_option("event", label),
+            meaning=f"count {quoted(label)} as the event",
+            suggested=label == likely and not typed,
+        )
+        for label in sorted(cases, key=lambda label: label != likely)
+    )
+    return Question(cause, *choices, column=name)
+
+
 def code_outcome(
     table: Table,
     column: Column,
     rows: Integers,
+    counts: Floats,
     left_out: tuple[LeftOut, ...],
     formula: ModelFormula,
     options: Options,
@@ -100,14 +118,8 @@ def code_outcome(
             raise _not_a_value(column, options.event)
         raise too_many_values(table, column, rows, formula, options, chosen if options.event else None)
     if chosen is None or chosen not in labels:
-        cause = f"The outcome {quoted(column.name)} is coded {listed(map(quoted, labels.values()))}."
-        if event:
-            cause = f"The option event={event} is not a value of {quoted(column.name)}."
-        choices = (
-            Choice(options=typed_option("event", label), meaning=f"count {quoted(label)} as the event")
-            for label in labels.values()
-        )
-        raise Question(f"{cause} Say which is the event.", *choices, column=column.name)
+        cases = {labels[value]: counts[values == value].sum() for value in labels}
+        raise _event_question(column.name, cases, event)
     other = low if chosen == high else high
     return (is_high if chosen == high else ~is_high).astype(float), Coding(labels[chosen], labels[other])
 

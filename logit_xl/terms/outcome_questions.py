@@ -17,6 +17,7 @@ from logit_xl.errors import LogitError, Question, listed, quoted
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
+from logit_xl.terms.headers import spaced
 
 _TRIALS = re.compile(r"\b(n|m|total|tot|trials?|tested|exposed|size|at risk|attempts?|all|denom\w*)\b")
 _NON_EVENTS = re.compile(
@@ -52,7 +53,7 @@ def _counting_choices(table: Table, column: Column, rows: Integers, options: Opt
             own, counts = events[known], other.values[rows][known]
             if other.is_date or not _are_counts(counts):
                 continue
-            header = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).casefold()
+            header = spaced(name)
             if _NON_EVENTS.search(header) or not np.ptp(own + counts):
                 rests.append(name)
             if (counts >= own).all() and (counts > own).any():

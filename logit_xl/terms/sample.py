@@ -196,11 +196,16 @@ def _split_trials(sample: Sample, name: str, options: Options, trials: Floats) -
     return replace(_weighted(split, options), event=f"{name} out of {whole}")
 
 
-def _expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
+def expected_kinds(formula: ModelFormula, options: Options) -> dict[str, Expected]:
     atoms = [atom for term in formula.terms for atom in term]
     named = dict(options.references).keys() | dict(options.pools)
     kinds: dict[str, Expected] = {name: "either" for name in formula.predictors if name in named}
     kinds |= {atom.column: "numbers" for atom in atoms if atom.function or atom.power > 1}
+    conditions = (one for one in (formula.outcome, options.subpop) if isinstance(one, Condition))
+    compared = {part.column for one in conditions for part in one.comparisons if part.is_ordered}
+    for name in compared - kinds.keys() - options.categories - set(options.columns):
+        kinds[name] = "ordered"
+    kinds |= {atom.column: "either" for atom in atoms if atom.function == "score"}
     return kinds | {atom.column: "either" for atom in atoms if atom.function == "factor"}
 
 
@@ -242,13 +247,15 @@ def _with_outcome(
         return _split_trials(sample, outcome, options, sample.trials)
     if is_measured(options):
         return replace(sample, outcome=sample.used(outcome).values, event=outcome)
-    coded, coding = code_outcome(table, column(outcome), sample.rows, sample.left_out, formula, options)
+    coded, coding = code_outcome(
+        table, column(outcome), sample.rows, sample.counts, sample.left_out, formula, options
+    )
     return replace(sample, outcome=coded, coding=coding, event=f"{outcome} = {coding.event}")
 
 
 def draw_sample(table: Table, formula: ModelFormula, options: Options) -> Sample:
     """The rows for a model. They are refused if a code for missing would plainly pass for an answer."""
-    expected = _expected_kinds(formula, options)
+    expected = expected_kinds(formula, options)
     try:
         sample = _with_outcome(table, formula, options, expected)
     except StrayTextError as error:

@@ -1,13 +1,17 @@
 """Columns that look as if they were not meant as they were read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from logit_xl.cells.columns import Column
+from logit_xl.cells.missing import match_codes
 from logit_xl.cells.scales import Basis
+from logit_xl.cells.table import Table
+from logit_xl.cells.words import name_key
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.language.conditions import Condition, evaluate, named_values
 from logit_xl.language.options import Options
@@ -26,6 +30,13 @@ def _hint(doubt: Doubt) -> str:
     return f"If that means missing, add the option {doubt.option}."
 
 
+def _is_in_any_text(table: Table, code: str) -> bool:
+    """Whether some column holds the code as text, as one that only another model reads may."""
+    uses = Counter(map(name_key, table.names))  # a repeated header cannot be read
+    names = (name for name in table.names if uses[name_key(name)] == 1)
+    return any(match_codes(table, name, [code])[0].texts for name in names)
+
+
 def unmatched_codes(sample: Sample, options: Options, names: Sequence[str]) -> Iterator[str]:
     """Cautions on the listed levels and missing codes that no cell holds, in the columns `names`."""
     for name in (name for name, _ in options.levels if name in names):
@@ -37,7 +48,8 @@ def unmatched_codes(sample: Sample, options: Options, names: Sequence[str]) -> I
             )
     for column, codes in options.missing:
         columns = [sample.column(name) for name in names if column in (None, name)]
-        if idle := [code for code in codes if columns and all(code in one.unmatched for one in columns)]:
+        idle = [code for code in codes if columns and all(code in one.unmatched for one in columns)]
+        if idle := [code for code in idle if column or not _is_in_any_text(sample.table, code)]:
             where = f"column {quoted(column)}" if column else "any column that the model reads"
             yield (
                 f"The option missing names {listed(map(quoted, idle))}, which no cell holds in {where}. "

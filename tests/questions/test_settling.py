@@ -176,12 +176,10 @@ def test_nothing_is_assumed_about_the_cells_of_a_column_that_is_left_out():
     assert edits(BASE.assign(pay=with_cells(np.where(PLACE % 3, np.nan, SKEWED), {0: "?"}))) == ["- pay"]
 
 
-def test_a_question_with_no_suggestion_is_asked_or_else_raised():
+def test_a_question_with_no_suggestion_is_raised():
     data = pd.concat([BASE] * 3).assign(weight=np.tile((20 * SKEWED).round(1), 3))
     with pytest.raises(lx.LogitError, match="sampling weight, or a measurement"):
         settled(data)
-    found = settle(read_table(data), "ill", "", ask=lambda question: question.choices[0])
-    assert (found.options, found.assumptions) == ("weights=weight", ())
 
 
 @settings(max_examples=25)

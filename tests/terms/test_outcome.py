@@ -135,3 +135,8 @@ def test_each_way_on_from_an_outcome_works(data, model, options, offered):
     assert [choice.model or choice.options for choice in choices] == offered
     for choice in choices:
         assert choice.meaning and len(lx.logit_fit(data, *edited(choice, model, options))) > 1
+
+
+def test_a_non_answer_outside_the_listed_events_gets_a_caution():
+    model = lx.logit_model(answers([*SCALE, "Refused"]), "view ~ age", "event=Agree, Strongly agree")
+    assert 'counts "Refused" in "view" as a real answer' in words(lx.logit_notes(model))

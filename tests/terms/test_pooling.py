@@ -113,3 +113,13 @@ def test_one_options_cell_serves_a_crude_and_an_adjusted_model():
     for wrong, cause in (("reference(shops)=Web", "No column"), ("reference(ill)=0", "names the outcome")):
         with pytest.raises(lx.LogitError, match=cause):
             lx.logit_model(shops(), "ill ~ age", wrong)
+
+
+def test_the_notes_name_the_pooled_levels():
+    notes = lx.logit_notes(lx.logit_model(shops(), MODEL, OPTIONS)).to_numpy().ravel()
+    assert any('fewer than 20 rows: "Aaa Canary", "Canary B" and "Canary C"' in note for note in notes)
+
+
+def test_a_code_for_missing_may_be_in_a_column_that_only_another_model_reads():
+    crude = lx.logit_model(shops(), "ill ~ age", "missing=Canary C")
+    assert lx.logit_notes(crude).equals(lx.logit_notes(lx.logit_model(shops(), "ill ~ age")))

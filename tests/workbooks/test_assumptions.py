@@ -68,7 +68,7 @@ def test_a_report_without_rows_quotes_no_cell(tmp_path):
 
 def test_analyse_selection_types_them_into_its_cells():
     values = [cell.value for cell in analysis_sheet(as_rows(patients()), "Data", "ill", "Analysis").cells]
-    assert {"What we assumed", "ill ~ . - uid", "missing(age)=ask Canary; event=Dead"} <= set(values)
+    assert {"What we assumed", "ill ~ . - uid", "event=Dead; missing(age)=ask Canary"} <= set(values)
 
 
 def test_a_terminal_asks_where_nothing_is_suggested(tmp_path, monkeypatch):

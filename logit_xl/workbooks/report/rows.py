@@ -14,9 +14,9 @@ from logit_xl.choices import typed_option
 from logit_xl.errors import LogitError, quoted
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
-from logit_xl.language.model import factors_in
+from logit_xl.language.model import factors_in, scores_in
 from logit_xl.language.options import options_text, read_options, saved_weight_option, split_options
-from logit_xl.questions.settling import Answerer, Settled, settle
+from logit_xl.questions.settling import Settled, settle
 from logit_xl.tables.file_notes import file_notes
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
@@ -36,17 +36,17 @@ class ReportInputs:
 
 
 @np.errstate(all="ignore")
-def report_inputs(data: Any, model: str | None, options: Any, answer: Answerer = settle) -> ReportInputs:
+def report_inputs(data: Any, model: str | None, options: Any, strict: bool = False) -> ReportInputs:
     """The rows, model and options for a workbook, and the one fit, which is of those very cells.
 
     Cells cannot hold all that a file does, so the rest is spelled out in the model and options.
     """
     table = table_of(data, "data")
-    settled = answer(table, model, options_text(option_pairs(options)))
+    settled = settle(table, model, options_text(option_pairs(options)), strict)
     model, pairs = settled.model, split_options(settled.options)
     chosen, headers, notes = read_options(pairs, table), distinct_headers(table.names), table.notes
     formula = choose_formula(model, table, chosen)[0]
-    categories = factors_in(formula.terms) | dict(chosen.levels).keys()
+    categories = factors_in(formula.terms) | scores_in(formula.terms) | chosen.categories
     amounts = {*formula.outcome_columns, *formula.predictors, *chosen.amounts} - categories
     rows: list[list[Cell]] = [[*headers], *given_rows(table, amounts, missing=chosen.missing_codes)[1:]]
     lost: list[str] = []
@@ -57,6 +57,8 @@ def report_inputs(data: Any, model: str | None, options: Any, answer: Answerer =
         declared = [sample.column(name) for name in formula.predictors if table.raw(name).declared_levels]
         pairs += saved_weight_option(pairs, table)
         to_order = [one for one in declared if one.levels and one.name not in dict(chosen.levels)]
+        # A list of the levels that rows hold would close any gap in a score.
+        to_order = [one for one in to_order if one.name not in scores_in(formula.terms)]
         orders, lost = _level_orders(to_order, limits.TEXT_LENGTH - length_in_excel(options_text(pairs)))
         pairs += orders
         marked = formula.with_factors([one.name for one in declared if not one.levels])
