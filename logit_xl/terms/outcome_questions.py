@@ -20,11 +20,13 @@ from logit_xl.language.options import Options
 
 _TRIALS = re.compile(r"\b(n|m|total|tot|trials?|tested|exposed|size|at risk|attempts?|all|denom\w*)\b")
 _NON_EVENTS = re.compile(
-    r"\b(no|not|lived|alive|living|well|healthy|stayed|lost|losses|absent|miss(es|ed)?|others?|rest)\b"
+    r"^not?\b(?! *of\b)"
+    r"|\b(lived|alive|living|well|healthy|stayed|lost|losses|absent|miss(es|ed)?|others?|rest)\b"
     r"|\b(non|surv|fail|neg|reject|unaffected|unsuccess)|controls?\b"
 )
 _MOST_OFFERED = 2  # columns for each option
 _TOP_OF_SCALE = 10
+_MOST_GROUPS = 100  # in a longer table, a column that is always larger is likelier to be an identifier
 
 
 def _with_condition(formula: ModelFormula, sign: str, label: str, meaning: str) -> Choice:
@@ -50,7 +52,7 @@ def _counting_choices(table: Table, column: Column, rows: Integers, options: Opt
             other = typed_column(table, name, options.missing_codes(name), "numbers")
             known = ~np.isnan(other.values[rows])
             own, counts = events[known], other.values[rows][known]
-            if other.is_date or not _are_counts(counts):
+            if other.is_date or not _are_counts(counts) or (np.diff(counts) == 1).all():
                 continue
             header = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).casefold()
             if _NON_EVENTS.search(header) or not np.ptp(own + counts):
@@ -59,7 +61,7 @@ def _counting_choices(table: Table, column: Column, rows: Integers, options: Opt
                 never_less[name] = counts.mean()
                 totals += [name] * bool(_TRIALS.search(header) or not np.ptp(counts))
     is_rating = events.max() <= _TOP_OF_SCALE and len(events) > 3 * len(np.unique(events))
-    if never_less and not (totals or rests or is_rating):
+    if never_less and len(events) <= _MOST_GROUPS and not (totals or rests or is_rating):
         totals = [min(never_less, key=never_less.__getitem__)]
     for option, names, role in (("trials", totals, "the trials"), ("non-events", rests, "the other cases")):
         for name in names[:_MOST_OFFERED]:

@@ -123,6 +123,7 @@ def test_counts_that_cannot_be_right_are_refused(data, options, cause):
             None,
             ["trials=k", "died >= 9 ~ dose"],
         ),
+        (answers().assign(**{"Case no": range(500, 620)}), "age ~ view", None, ["age >= 45 ~ view"]),
         (answers([1, 2, 3, 4, 5]), "view", None, ["view >= 3 ~ age"]),
         (answers(["A", "B", "C", "Up ~ or age = 5"]), "view", None, ['view = "Up ~ or age = 5" ~ age']),
         (answers(SCALE), "view", "event=agree", ["view = Agree ~ age"]),
