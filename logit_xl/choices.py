@@ -14,9 +14,9 @@ class Choice:
     terms: str = ""  # added to the end of `model`, such as `- id`
     sheet: str | None = None  # of the data file. Empty means that none is named
     cells: str | None = None  # the range to read, such as A3:F200
-    meaning: str = ""  # what taking it does, such as `leave "id" out`. It names columns, and no one's values
+    meaning: str = ""  # what taking it does, such as "leave out {}". A suggestion's quotes no one's values
+    columns: tuple[str, ...] = ()  # for which the {} stands
     suggested: bool = False  # the result under it is true as labelled
-    brief: str = ""  # what a sentence shows of an edit that may be long
 
     @property
     def edited_model(self) -> str | None:

@@ -39,9 +39,7 @@ class LogitError(ValueError):
 
     def worded(self, spell: Callable[[Choice], str] = in_formula) -> str:
         """The message, with each choice as one interface takes it."""
-        return "".join(
-            part.brief or spell(part) if isinstance(part, Choice) else str(part) for part in self.parts
-        )
+        return "".join(spell(part) if isinstance(part, Choice) else str(part) for part in self.parts)
 
     def __str__(self) -> str:
         return self.worded(lambda choice: in_formula(choice, python_string))
@@ -56,7 +54,11 @@ class Question(LogitError):
         self.suggested = next((choice for choice in choices if choice.suggested), None)
         ways: list[Part] = []
         for choice in choices:
-            ways += [f" To {choice.meaning}, {'add the option' if choice.is_option else 'use'} ", choice, "."]
+            ways += [
+                f" To {meaning_of(choice)}, {'add the option' if choice.is_option else 'use'} ",
+                choice,
+                ".",
+            ]
         super().__init__(*self.about, *ways, column=column)
 
 
@@ -97,6 +99,11 @@ def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def meaning_of(choice: Choice) -> str:
+    """What taking a choice does, such as `leave out "id"`."""
+    return choice.meaning.format(listed(map(quoted, choice.columns))) if choice.columns else choice.meaning
 
 
 def either(choices: Iterable[Choice]) -> list[Part]:

@@ -17,6 +17,11 @@ UNZIPPED_BYTES = 4 * 2**30
 CACHE_BYTES = 2**30
 
 
+def most_levels(cases: float) -> float:
+    """More than these, and a category is a list of names."""
+    return min(LEVELS, max(20, cases / 2))
+
+
 def require(amount: float, limit: int, what: str, advice: str) -> None:
     if amount > limit:
         raise LogitError(f"Too many {what}: {amount:,.0f}, and the limit is {limit:,}. {advice}")

@@ -12,16 +12,15 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells import words
 from logit_xl.cells.columns import LARGEST, Column
 from logit_xl.cells.dates import read_dates
-from logit_xl.cells.labels import carried_code, non_answers
 from logit_xl.cells.missing import MissingCode, match_codes
 from logit_xl.cells.numbers import AmbiguousTextError, read_numbers
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.scales import Basis, recognise
+from logit_xl.cells.strays import stray_question
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import ERROR_CODES, NO_STORED_RESULT
 from logit_xl.cells.words import is_padded, level_key, number_text, tidy
-from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, StrayTextError, counted, listed, quoted
+from logit_xl.errors import LogitError, counted, listed, quoted
 from logit_xl.products import dot
 
 # "either" lets numbers and words stand side by side as levels, as in 0, 1, 2, 3+.
@@ -32,8 +31,6 @@ Expected = Literal["unknown", "numbers", "either", "spelled", "ordered"]
 _BROKEN = {level_key(code) for code in (*ERROR_CODES, NO_STORED_RESULT)} - words.MISSING
 _MOST_NUMBERS_AMONG_LEVELS = 12
 _MOST_NOTES = 10
-_MOST_CODES = 5  # for missing values, offered in one message
-_LONGEST_OPTION = 400  # characters that a message shows
 
 
 def _finish_numbers(
@@ -99,33 +96,6 @@ def read_texts(table: Table, name: str, raw: RawColumn, live: Mask) -> tuple[Flo
     return numbers, keys, not np.isnan(dates).all()
 
 
-def as_missing(name: str, labels: Sequence[str]) -> Choice:
-    """The choice that makes these labels missing, by their codes if they all carry one."""
-    codes = [number_text(code) for code in map(carried_code, labels) if code is not None]
-    if len(codes) == len(labels):
-        option = typed_option("missing", *codes, column=name)
-    else:
-        option = typed_option("missing", *labels)
-    brief = quoted(option, _LONGEST_OPTION) if len(option) > _LONGEST_OPTION else ""
-    return Choice(options=option, suggested=len(non_answers(labels)) == len(labels), brief=brief)
-
-
-def _refuse_text(table: Table, name: str, codes: Integers, places: list[int]) -> LogitError:
-    row = int(np.argmax(np.isin(codes, places)))
-    text, cell = table.raw(name).shown(row), table.place(name, row)
-    if text == NO_STORED_RESULT:
-        return LogitError(
-            cell, " is a formula with no stored result. Open the file, recalculate and save it."
-        )
-    if level_key(text) in _BROKEN:
-        return LogitError(cell, f" holds the error {text}. Mend that cell or clear it.")
-    strays = dict.fromkeys([text, *(tidy(table.raw(name).texts[i]) for i in places[: _MOST_CODES + 1])])
-    problem = f" holds {quoted(text)} among numbers. Correct it; or, if it means missing, add the option "
-    return StrayTextError(
-        cell, problem, as_missing(name, list(strays) if len(strays) <= _MOST_CODES else [text]), "."
-    )
-
-
 def _words_are_ones_and_zeros(keys: set[str], numbers: Floats) -> bool:
     """Whether the words stand for 1 and 0. TRUE always does, and so does Yes among ones and zeros."""
     if keys <= words.TRUTH.keys():
@@ -137,7 +107,7 @@ def _words_are_ones_and_zeros(keys: set[str], numbers: Floats) -> bool:
 def _real_words(table: Table, name: str, codes: Integers, keys: dict[int, str]) -> dict[int, str]:
     """Of the texts that are not numbers, those that do not mean missing. An error value is refused."""
     if broken := [i for i, key in keys.items() if key in _BROKEN]:
-        raise _refuse_text(table, name, codes, broken)
+        raise stray_question(table, name, codes, broken)
     real = {i: key for i, key in keys.items() if key not in words.MISSING}
     if words.na_is_a_place(name, set(real.values())):
         texts = table.raw(name).texts
@@ -216,7 +186,9 @@ def typed_column(
     if stray and expected == "unknown" and len(distinct) <= _MOST_NUMBERS_AMONG_LEVELS:
         stray = not _make_a_scale([*filter(None, labels)], [*map(column.label, distinct)], wants_order)
     if expected == "numbers" or (stray and expected == "unknown" and has_words):
-        raise _refuse_text(table, name, raw.codes, list(real))
+        could_be_levels = expected != "numbers" and len(distinct) <= _MOST_NUMBERS_AMONG_LEVELS
+        others = [column.label(value) for value in distinct] if could_be_levels else []
+        raise stray_question(table, name, raw.codes, list(real), others)
     codes = raw.codes.copy()
     codes[numeric] = len(raw.texts) + places
     levels = _levels(name, raw, [*labels, *map(column.label, distinct)], codes, np.append(counts, repeats))

@@ -8,7 +8,7 @@ import click
 from logit_xl.choices import Choice
 from logit_xl.cli.refusals import as_flags, worded
 from logit_xl.cli.terminal import printable, say
-from logit_xl.errors import LogitError, Question
+from logit_xl.errors import LogitError, Question, meaning_of
 
 if TYPE_CHECKING:
     from logit_xl.questions.settling import Settled
@@ -26,7 +26,7 @@ def ask(refusal: LogitError, options: str) -> Choice | None:
         return None
     say(printable(refusal.cause if isinstance(refusal, Question) else worded(refusal, options)), err=True)
     for number, choice in enumerate(refusal.choices, 1):
-        say(f"  {number}. {printable(choice.meaning or as_flags(choice, options))}", err=True)
+        say(f"  {number}. {printable(meaning_of(choice) or as_flags(choice, options))}", err=True)
     number = click.prompt("Which (0 to stop)", type=click.IntRange(0, len(refusal.choices)), err=True)
     return refusal.choices[number - 1] if number else None
 
@@ -36,6 +36,6 @@ def show_assumptions(settled: "Settled", options: str | None) -> None:
     if settled.assumptions:
         say("\nWhat we assumed")
     for one in settled.assumptions:
-        say(printable(f"- {one} {one.question.cause}"))
+        say(printable(f"- {one} {one.cause}"))
         if one.instead:
-            say("  " + printable(f"To {one.instead.meaning}: {as_flags(one.instead, options or '')}"))
+            say("  " + printable(f"To {meaning_of(one.instead)}: {as_flags(one.instead, options or '')}"))

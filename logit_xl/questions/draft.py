@@ -11,11 +11,11 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Question
-from logit_xl.language.model import ModelFormula, read_terms
+from logit_xl.language.model import Atom, ModelFormula, read_terms
 from logit_xl.language.options import Options, edited, read_options, split_options
 from logit_xl.terms.choosing import named_in, read_model, why_no_data
 from logit_xl.terms.codes import amounts_in
-from logit_xl.terms.edits import keeping, leaving_out
+from logit_xl.terms.edits import keeping_first, leaving_out
 from logit_xl.terms.outcome import is_measured
 from logit_xl.terms.sample import Sample, column_reader, draw_sample, expected_kinds
 
@@ -23,9 +23,9 @@ from logit_xl.terms.sample import Sample, column_reader, draw_sample, expected_k
 class Unwanted(Question):
     """Columns that are best left out. `causes` are the reason for one column, and for several."""
 
-    def __init__(self, model: str, names: Sequence[str], causes: tuple[str, ...]) -> None:
-        super().__init__(causes[-1 if names[1:] else 0], leaving_out(model, names), keeping(model, names[0]))
-        self.names, self.causes = names, causes
+    def __init__(self, table: Table, model: str, names: Sequence[str], causes: tuple[str, ...]) -> None:
+        super().__init__(causes[0], leaving_out(model, names), *keeping_first(table, model, names))
+        self.causes = causes
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +52,16 @@ class Draft:
         )
 
     @cached_property
+    def plain(self) -> list[str]:
+        """The predictors that a minus would take out whole, since no function or product holds them."""
+        held = {atom.column for term in self.formula.terms for atom in term if term != (Atom(atom.column),)}
+        return [name for name in self.formula.predictors if name not in held]
+
+    @cached_property
     def optional(self) -> list[str]:
         """The predictors that may be left out, since the user did not name them."""
-        fixed = named_in(self.typed, self.table, self.options)
-        fixed |= {atom.column for term in self.formula.terms if len(term) > 1 for atom in term}
-        return [name for name in self.formula.predictors if name not in fixed]
+        named = named_in(self.typed, self.table, self.options)
+        return [name for name in self.plain if name not in named]
 
     @cached_property
     def column(self) -> Callable[[str], Column]:
@@ -107,7 +112,7 @@ class Draft:
 
     def leave_out(self, names: Sequence[str], *causes: str) -> Question | None:
         """The suggestion to leave these columns out, if there are any."""
-        return Unwanted(self.typed, names, causes) if names else None
+        return Unwanted(self.table, self.typed, names, causes) if names else None
 
     def instead_of(self, refusal: LogitError) -> Question | None:
         """The suggestion to leave out the column that a refusal is about, where it has no other."""

@@ -13,6 +13,7 @@ from logit_xl.questions.draft import Draft
 from logit_xl.questions.leaks import wrong_guesses
 from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.scenario import group_of
+from logit_xl.terms.edits import leaving_out
 from logit_xl.terms.sample import require_variation
 from logit_xl.terms.specification import ModelFrame, Variable, learn
 
@@ -44,9 +45,14 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
             "With other columns it predicts the outcome perfectly, so it probably restates it.",
             "Together they predict the outcome perfectly, so they probably restate it.",
         )
-    few = f"The rarer outcome has {counted(draft.rarer, 'case')}"
     if draft.options.method != "firth" and _allows(draft, _FIRTH):
-        return Question(f"{few}, too few to give {listed(map(quoted, columns), 3)} finite estimates.", _FIRTH)
+        cause = (
+            f"The outcome is predicted perfectly by {listed(map(quoted, columns), 3)}, so the usual estimates "
+            f"would be infinite. Its rarer value has {counted(draft.rarer, 'case')}."
+        )
+        strongest = min(columns, key=lambda name: wrong_guesses(draft, name))
+        others = [leaving_out(draft.typed, [strongest], suggested=False)] * (strongest in draft.plain)
+        return Question(cause, _FIRTH, *others)
     if len(frame.specification.regressors) > draft.rarer and len(columns) > 2:
         return None  # so many would have to go that the user must choose
     largest = sorted(optional, key=lambda name: (-terms[name], wrong_guesses(draft, name)))

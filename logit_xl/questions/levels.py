@@ -3,11 +3,12 @@
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.cells.strays import as_category
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import Question, counted, quoted
 from logit_xl.questions.draft import Draft
 from logit_xl.terms.codes import may_be_group_codes
-from logit_xl.terms.edits import as_category, keeping
+from logit_xl.terms.edits import keeping
 from logit_xl.terms.identifiers import cluster_among, identifier, identifier_question
 
 _TINY, _SMALL = 3, 5  # cases: levels below the first call for pooling, of all those below the second
@@ -20,7 +21,10 @@ def group_codes(draft: Draft) -> Question | None:
         if name in draft.amounts and may_be_group_codes(column := draft.sample.used(name)):
             cause = f"{quoted(name)} holds a few whole numbers, and its header suggests codes for groups."
             return Question(
-                cause, as_category(column, suggested=True), keeping(draft.typed, name), column=name
+                cause,
+                as_category(name, column.ordered(()).levels or (), True),
+                keeping(draft.typed, name),
+                column=name,
             )
     return None
 
@@ -33,14 +37,13 @@ def _sizes(draft: Draft, name: str) -> Floats:
 
 def _pooling(name: str, sizes: Floats, fewest: int) -> Question:
     def pool(size: int, meaning: str) -> Choice:
-        return Choice(
-            options=typed_option("pool", str(size), column=name), meaning=meaning, suggested=size > 1
-        )
+        option = typed_option("pool", str(size), column=name)
+        return Choice(options=option, meaning=meaning, columns=(name,), suggested=size > 1)
 
     return Question(
         f"{quoted(name)} has {counted((sizes < fewest).sum(), 'level')} with fewer than {fewest} cases.",
-        pool(fewest, f'pool the rare levels of {quoted(name)} as "Other"'),
-        pool(1, "keep them apart"),
+        pool(fewest, 'pool the rare levels of {} as "Other"'),
+        pool(1, "keep every level of {}"),
         column=name,
     )
 

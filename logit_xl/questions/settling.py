@@ -1,14 +1,14 @@
 """The model and options that a table can be fitted with, once each suggestion about it is taken."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, Question
+from logit_xl.errors import LogitError, Question, meaning_of
 from logit_xl.language.options import read_options, split_options
 from logit_xl.questions import fitted, gaps, leaks, levels, roles
 from logit_xl.questions.draft import Draft, Unwanted
@@ -39,17 +39,24 @@ _STAGES: tuple[Stage, ...] = (
 
 @dataclass(frozen=True)
 class Assumption:
-    """A question whose suggestion was taken. Its choices are edits to what the user typed."""
+    """A suggestion that was taken. The question's choices are edits to what the user typed."""
 
     question: Question
     taken: Choice
+    more: tuple[str, ...] = ()  # other columns for which the same was assumed
 
     @property
     def instead(self) -> Choice | None:
         return next((choice for choice in self.question.choices if not choice.suggested), None)
 
+    @property
+    def cause(self) -> str:
+        if isinstance(self.question, Unwanted):
+            return self.question.causes[-1 if self.more or self.taken.columns[1:] else 0]
+        return f"For example: {self.question.cause}" if self.more else self.question.cause
+
     def __str__(self) -> str:
-        return f"We chose to {self.taken.meaning}."
+        return f"We chose to {meaning_of(replace(self.taken, columns=self.taken.columns + self.more))}."
 
 
 @dataclass(frozen=True)
@@ -69,18 +76,15 @@ def _question(stage: Stage, draft: Draft) -> Question | None:
         return question
 
 
-def _merged(assumed: list[Assumption], model: str) -> list[Assumption]:
-    """The assumptions, with one for all the columns that are left out for one reason."""
-    merged: dict[object, Assumption] = {}
+def _merged(assumed: list[Assumption]) -> Iterator[Assumption]:
+    """The assumptions, with one for all the columns that were treated alike for one reason."""
+    alike: dict[object, list[Assumption]] = {}
     for one in assumed:
-        question = one.question
-        if not isinstance(question, Unwanted):
-            merged[question] = one
-            continue
-        if (earlier := merged.get(question.causes)) and isinstance(earlier.question, Unwanted):
-            question = Unwanted(model, [*earlier.question.names, *question.names], question.causes)
-        merged[question.causes] = Assumption(question, question.choices[0])
-    return list(merged.values())
+        reason = one.question.causes if isinstance(one.question, Unwanted) else one.taken.terms
+        alike.setdefault((one.taken.meaning, reason), []).append(one)
+    for first, *rest in alike.values():
+        names = dict.fromkeys(name for one in rest for name in one.taken.columns)
+        yield replace(first, more=tuple(name for name in names if name not in first.taken.columns))
 
 
 @np.errstate(all="ignore")
@@ -104,6 +108,5 @@ def settle(table: Table, model: str | None, options: str, strict: bool = False) 
     # What was assumed about a column no longer matters once it is left out.
     gone = set(first.formula.predictors) - {*draft.formula.predictors, *draft.options.columns}
     kept = [one for one in assumed if one.question.column not in gone or one.taken.terms.startswith("-")]
-    kept = _merged(kept, typed)
     final = reduce(Draft.after, (one.taken for one in kept), first)
-    return Settled(final.model, final.options_text, tuple(kept))
+    return Settled(final.model, final.options_text, tuple(_merged(kept)))

@@ -10,6 +10,7 @@ from logit_xl.arrays import has_two_values
 from logit_xl.cells.columns import Column
 from logit_xl.cells.far_values import Strength
 from logit_xl.cells.labels import coded_non_answers, non_answers
+from logit_xl.cells.strays import AS_MISSING
 from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text
 from logit_xl.choices import Choice, typed_option
@@ -125,7 +126,8 @@ def codes_question(table: Table, doubts: Sequence[Doubt]) -> Question:
         " ".join(map(_finding, doubts)),
         Choice(
             options="; ".join(doubt.option for doubt in doubts),
-            meaning=f"treat such values of {listed(map(quoted, names))} as missing",
+            meaning=AS_MISSING,
+            columns=tuple(names),
             suggested=True,
         ),
         Choice(options="; ".join(as_real), meaning="take them as real"),

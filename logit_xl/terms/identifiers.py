@@ -9,12 +9,13 @@ import numpy as np
 from logit_xl.arrays import Floats, patterns
 from logit_xl.cells.raw import RawColumn
 from logit_xl.cells.reading import typed_column
+from logit_xl.cells.strays import as_category
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, counted, quoted
 from logit_xl.language.options import Options
 from logit_xl.libraries import factorize
-from logit_xl.terms.edits import as_category, keeping, leaving_out
+from logit_xl.terms.edits import keeping_first, leaving_out
 from logit_xl.terms.headers import spaced
 
 _INDIVIDUALS = (
@@ -154,5 +155,8 @@ def identifier_question(table: Table, model: str, one: Identifier, clusters: boo
     is_category = one.has_few_values and not one.is_nearly_unique and one.distinct > 1
     ways = [cluster, leaving_out(model, [one.name], suggested=not (clusters or is_category))]
     if is_category:
-        ways.insert(0, as_category(typed_column(table, one.name, (), "either"), suggested=True))
-    return Question(cause, *ways, keeping(model, one.name), column=one.name)
+        ways.insert(
+            0,
+            as_category(one.name, typed_column(table, one.name, (), "either").ordered(()).levels or (), True),
+        )
+    return Question(cause, *ways, *keeping_first(table, model, [one.name]), column=one.name)

@@ -10,7 +10,8 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
 from logit_xl.cells.labels import non_answers
-from logit_xl.cells.reading import as_missing, typed_column
+from logit_xl.cells.reading import typed_column
+from logit_xl.cells.strays import as_missing
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, listed, quoted
@@ -86,8 +87,7 @@ def too_many_values(
     stray = column.label(values[rarest])
     cause = (problem, table.place(None, rows[first[rarest]]), f" holds {quoted(stray)}.")
     if has_two_answers:
-        choice = replace(as_missing(column.name, codes), meaning="leave such rows out")
-        return Question(cause, choice, column=column.name)
+        return Question(cause, as_missing(column.name, codes), column=column.name)
     choices: list[Choice] = []
     advice = " If that is a slip, correct it."
     if event is None and column.levels is None and not column.is_date and _are_counts(values):

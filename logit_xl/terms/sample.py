@@ -11,12 +11,10 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, typed_column
 from logit_xl.cells.table import Table
-from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, StrayTextError, listed, quoted
 from logit_xl.language.conditions import Condition, evaluate, named_values
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
-from logit_xl.language.scanner import as_typed
 from logit_xl.terms.codes import refuse_codes
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
 from logit_xl.terms.outcome import (
@@ -263,12 +261,7 @@ def draw_sample(table: Table, formula: ModelFormula, options: Options) -> Sample
         if name == formula.outcome and is_measured(options):
             column = typed_column(table, name, options.missing_codes(name))
             raise not_an_amount(column, formula, usual_event(column.levels or ())) from None
-        if name not in formula.predictors or name in expected or name in options.columns:
-            raise
-        choice = Choice(str(formula.with_factors({name})), brief=f"factor({as_typed(name)})")
-        raise LogitError(
-            *error.parts, " If the column is a category, write ", choice, " in the model."
-        ) from None
+        raise
     refuse_codes(table, sample.used, replace(formula, outcome=sample.condition or formula.outcome), options)
     return sample
 

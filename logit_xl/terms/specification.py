@@ -150,7 +150,7 @@ def framed(
 
 
 def _most_levels(sample: Sample) -> float:
-    return min(limits.LEVELS, max(20, sample.cases / 2))
+    return limits.most_levels(sample.cases)
 
 
 def _too_many_levels(formula: ModelFormula, sample: Sample, name: str, count: int) -> Question:

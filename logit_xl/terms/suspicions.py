@@ -1,6 +1,5 @@
 """Columns that look as if they were not meant as they were read."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,14 +15,9 @@ from logit_xl.errors import counted, listed, quoted
 from logit_xl.language.conditions import Condition, evaluate, named_values
 from logit_xl.language.options import Options
 from logit_xl.language.scanner import as_typed
-from logit_xl.terms.codes import Doubt, doubt_in, doubt_in_condition
+from logit_xl.terms.codes import Doubt, doubt_in, doubt_in_condition, may_be_group_codes
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import Variable
-
-_CATEGORY_HEADER = re.compile(
-    r"\b(race|ethnic\w*|region|religion|marital|occupation|department|dept|industry|state|country|site|type)\b"
-)
-_MOST_CODES = 15
 
 
 def _hint(doubt: Doubt) -> str:
@@ -112,10 +106,7 @@ def suspicions(variable: Variable) -> Iterator[str]:
         return
     if doubt := doubt_in(variable.column):
         yield f"Column {quoted(name)} holds {listed(doubt.labels)}, far from its other values. {_hint(doubt)}"
-    if not _CATEGORY_HEADER.search(name.casefold().replace("_", " ")):
-        return
-    low, high = variable.span
-    if 1 < high - low < _MOST_CODES and not variable.two_valued and not (variable.column.values % 1).any():
+    if may_be_group_codes(variable.column):
         yield (
             f"Column {quoted(name)} is used as an amount. "
             f"If its numbers are codes for groups, write factor({as_typed(name)}) in the model."

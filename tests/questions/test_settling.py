@@ -64,7 +64,7 @@ KINDS = [
     ({"income": with_cells(SKEWED.round(2), {4: -99})}, "missing(income)=-99"),
     ({"pet": with_cells(np.take(["Cat", "Dog"], PLACE % 2), {4: "Refused"})}, "missing(pet)=Refused"),
     ({"town": with_cells(np.take(["Ayr", "Rye"], PLACE % 2), {4: "Ely", 9: "Looe"})}, "pool(town)=5"),
-    ({"habit": np.take(["none", "daily"], SMOKER)}, "- habit"),
+    ({"pay": SKEWED, "index": 0.37 * AGE + 1.91 * SKEWED - 2.3 * SMOKER + 0.1}, "- index"),
 ]
 
 
@@ -75,7 +75,7 @@ def test_each_kind_of_column_gets_its_edit_and_each_alternative_is_kept(columns,
     [one] = found.assumptions
     assert one.taken.added == edit
     assert 0 < lx.avg_prob(lx.logit_model(data, found.model, found.options), "age", 40) < 1
-    if one.instead and edit != "- ticket":  # which cannot be read at all
+    if one.instead:
         assert edit not in edits(data, *edited(one.instead, "ill", ""))
 
 
@@ -90,6 +90,7 @@ def test_each_kind_of_column_gets_its_edit_and_each_alternative_is_kept(columns,
         {"income": np.where(PLACE % 4, SKEWED, np.nan)},
         {"job": np.take(["Clerk", "Nurse", "Unknown"], PLACE % 3)},
         {"test": ILL + RNG.normal(0, 0.6, ROWS)},
+        {"habit": np.take(["none", "daily"], SMOKER)},
         {"age2": AGE**2},
     ],
     ids=lambda columns: next(iter(columns)),
@@ -101,10 +102,10 @@ def test_an_ordinary_predictor_is_left_alone(columns):
 
 def test_a_column_that_the_model_names_is_never_left_out():
     data = BASE.assign(
-        seen=np.where(PLACE < 6, 1 - ILL, ILL), uid=PLACE, gaps=np.where(PLACE % 3, np.nan, SKEWED)
+        seen=np.where(PLACE < 18, 1 - ILL, ILL), uid=PLACE, gaps=np.where(PLACE % 3, np.nan, SKEWED)
     )
     assert edits(data, "ill ~ age + seen + uid + gaps") == []
-    assert edits(data, "ill ~ . + seen") == ["- uid", "- gaps"]
+    assert edits(data, "ill ~ . + gaps") == ["- uid"] != edits(data)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_the_settled_model_is_the_one_that_a_statistician_would_type():
 
 def test_leaving_out_a_blank_column_says_what_it_saved():
     [one] = settled(BASE.assign(income=np.where(PLACE < 100, SKEWED, np.nan))).assumptions
-    assert "400 rows can be used, against 100" in one.question.cause
+    assert "400 rows can be used, against 100" in one.cause
 
 
 @pytest.mark.parametrize("header", ["Freq", "n"])

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from logit_xl.choices import Choice
+from logit_xl.errors import meaning_of
 from logit_xl.questions.settling import Assumption, Settled
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
@@ -22,7 +23,7 @@ def _how_to_change(taken: Choice, other: Choice) -> str:
         edit = f"add “{other.added}” to the {_place(other)}"
         if _place(taken) != _place(other):
             edit = f"take “{taken.added}” out of the {_place(taken)} and {edit}"
-    return f"To {other.meaning}, {edit}."
+    return f"To {meaning_of(other)}, {edit}."
 
 
 def assumptions(
@@ -44,7 +45,7 @@ def assumptions(
     def line(one: Assumption) -> Formula:
         cell, text = typed[_place(one.taken)]
         stands = f"ISNUMBER(FIND({kept(one.taken.added if one.taken.added in text else text)},{cell}))"
-        cause = kept(about_rows(f" {one.question.cause}"))
+        cause = kept(about_rows(f" {one.cause}"))
         words = f"{kept(f'• {one}')}&{cause}"
         if other := one.instead:
             words += f"&{kept(f' {_how_to_change(one.taken, other)}')}"
