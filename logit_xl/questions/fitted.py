@@ -47,8 +47,8 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
         )
     if draft.options.method != "firth" and _allows(draft, _FIRTH):
         cause = (
-            f"The outcome is predicted perfectly by {listed(map(quoted, columns), 3)}, so the usual estimates "
-            f"would be infinite. Its rarer value has {counted(draft.rarer, 'case')}."
+            f"The outcome is predicted perfectly by {listed(map(quoted, columns), 3)}, so the usual "
+            f"estimates would be infinite. Its rarer value has {counted(draft.rarer, 'case')}."
         )
         strongest = min(columns, key=lambda name: wrong_guesses(draft, name))
         others = [leaving_out(draft.typed, [strongest], suggested=False)] * (strongest in draft.plain)
@@ -84,12 +84,18 @@ def _repeats(draft: Draft, fit: Fit) -> Question | None:
     )
 
 
-def _doubtful_helpers(draft: Draft, fit: Fit) -> Question | None:
-    """While a column may be made from others, none of them can be varied."""
+def _doubtful_helper(draft: Draft, fit: Fit) -> Question | None:
+    """While a column may be made from others, none of them can be varied.
+
+    A category that others merely tell apart matters too much to lose, unless it stops most of the answers.
+    """
     doubtful = {rule.helper for rule in helpers_of(fit).rules if not rule.certain}
-    stuck = doubtful and doubtful.intersection(_unanswered(fit, any))
+    stuck = _unanswered(fit, any) if doubtful else []
+    names = [name for name in draft.optional if name in doubtful and name in stuck]
+    if 2 * len(stuck) <= len(fit.variables):
+        names = [name for name in names if name in draft.amounts and not fit.variables[name].two_valued]
     return draft.leave_out(
-        [name for name in draft.optional if name in stuck],
+        names[-1:],
         "It seems to be worked out from other columns, which could not be varied without it.",
         "They seem to be worked out from other columns, which could not be varied without them.",
     )
@@ -104,7 +110,7 @@ def by_fitting(draft: Draft) -> Question | None:
         if question := _separation(draft, frame, refusal.columns or tuple(draft.formula.predictors)):
             return question
         raise
-    if question := _repeats(draft, fit) or _doubtful_helpers(draft, fit):
+    if question := _repeats(draft, fit) or _doubtful_helper(draft, fit):
         return question
     if fit.divergence and 2 * len(_unanswered(fit, any)) >= len(fit.variables):
         return _separation(draft, frame, fit.divergence.cause.columns)

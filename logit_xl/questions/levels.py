@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, patterns
+from logit_xl.cells.columns import Column
+from logit_xl.cells.scales import Basis
 from logit_xl.cells.strays import as_category
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import Question, counted, quoted
@@ -48,6 +50,19 @@ def _pooling(name: str, sizes: Floats, fewest: int) -> Question:
     )
 
 
+def _is_a_scale(column: Column) -> bool:
+    return bool(column.scale and column.scale.basis is not Basis.LIST)
+
+
+def _names_the_clusters(draft: Draft, name: str) -> bool:
+    if not draft.options.cluster:
+        return False
+    columns = [draft.sample.used(one).values for one in (name, draft.options.cluster)]
+    return (
+        len(patterns(columns, len(draft.sample))[0]) == len(np.unique(columns[1])) == len(_sizes(draft, name))
+    )
+
+
 def rare_levels(draft: Draft) -> Question | None:
     """Pooling, where most cases then keep their level; or else clustering, or leaving the column out."""
     allowed = int(np.clip(draft.rarer / _EVENTS_PER_LEVEL, *_LEVELS_ALLOWED))
@@ -57,12 +72,14 @@ def rare_levels(draft: Draft) -> Question | None:
         sizes, is_optional = _sizes(draft, name), name in draft.optional
         fewest = _SMALL if (sizes < _TINY).sum() > 1 else 0
         if is_crowded := is_optional and (sizes >= fewest).sum() > allowed:
+            if _names_the_clusters(draft, name):
+                return draft.leave_out([name], "It names the clusters.")
             found = identifier(draft.table, name)
             if found and cluster_among([found], draft.options):
                 return identifier_question(draft.table, draft.typed, found, clusters=True)
             fewest = _SMALL * (int(sizes[allowed]) // _SMALL + 1)
         keeps_most = 2 * sizes[sizes >= fewest].sum() > sizes.sum()
-        if fewest and keeps_most and (is_crowded or not draft.column(name).is_ordered):
+        if fewest and keeps_most and (is_crowded or not _is_a_scale(draft.column(name))):
             return _pooling(name, sizes, fewest)
         if fewest and is_optional and len(sizes) > _LEVELS_ALLOWED[0]:
             return draft.leave_out(

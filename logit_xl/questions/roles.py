@@ -8,7 +8,7 @@ from logit_xl.errors import Question
 from logit_xl.questions.draft import Draft
 from logit_xl.terms.headers import spaced
 from logit_xl.terms.identifiers import cell_codes, cluster_among, identifier, identifier_question
-from logit_xl.terms.sampling import sampling_question
+from logit_xl.terms.sampling import is_spare_weight, sampling_question
 
 # What Qualtrics, SurveyMonkey, Google Forms and Microsoft Forms add to the answers, less spaces.
 _SURVEY_TOOL = re.compile(
@@ -20,7 +20,7 @@ _BESIDE_THOSE = frozenset({"status", "responsetype", "progress", "finished", "em
 _ENDING = re.compile(r"\b(f?u?stat(us)?|event|cens\w*|delta|death|dead|died|fail\w*|relapse)\b")
 _FOLLOW_UP = re.compile(
     r"^((fu|s|surv(ival)?|event|follow ?up|cens\w*) ?)?time"
-    r"( ?(\d|(in )?(day|week|month|year)s))?$|^follow ?up\b|^time to\b"
+    r"( ?(\d|(in )?(day|week|month|year)s))?$|^duration$|^follow ?up\b|^time to\b"
 )
 _CALENDAR = re.compile(r"\b(age|time|t|trend|year|yr|month|week|day|date|period|dose|trial|rank)s?\b")
 _FEWEST_COUNTED = 10
@@ -64,6 +64,14 @@ def sampling_columns(draft: Draft) -> Question | None:
     columns = draft.formula.outcome_columns, draft.formula.predictors
     found = (sampling_question(draft.table, draft.typed, *columns, n, draft.options) for n in draft.unsettled)
     return next(filter(None, found), None)
+
+
+def spare_weights(draft: Draft) -> Question | None:
+    is_weighted = draft.options.weighted_by or draft.options.counts
+    names = [name for name in draft.unsettled if is_weighted and is_spare_weight(name)]
+    return draft.leave_out(
+        names, "It is named as another weight or count.", "They are named as other weights or counts."
+    )
 
 
 def repeated_identifiers(draft: Draft) -> Question | None:

@@ -22,6 +22,7 @@ _STAGES: tuple[Stage, ...] = (
     roles.row_labels,
     roles.without_headers,
     roles.sampling_columns,
+    roles.spare_weights,
     gaps.unreadable_outcome,
     roles.repeated_identifiers,
     gaps.unreadable_predictors,

@@ -81,7 +81,8 @@ class Identifier:
         return is_unit and not self.has_few_values and self.filled > _NEARLY_ALL * len(self.codes)
 
     def lies_within(self, other: "Identifier") -> bool:
-        return len(patterns([self.codes, other.codes], len(self.codes))[0]) == self.distinct
+        both = np.isfinite(self.codes + other.codes)
+        return len(patterns([self.codes[both], other.codes[both]], int(both.sum()))[0]) <= self.distinct
 
 
 def cell_codes(raw: RawColumn) -> Floats:
@@ -123,7 +124,7 @@ def identifier(table: Table, name: str) -> Identifier | None:
         return found if is_named and (found.is_unique or name not in table.unnamed) else None
     if says_id or found.has_few_values or not found.of_unit:
         return found if says_id else None
-    is_plain = is_named and (is_text or re.search(f"({_NUMBER})$", header))
+    is_plain = is_named and (is_text or (len(sizes) >= _FEWEST_GROUPS and re.search(f"({_NUMBER})$", header)))
     return found if is_plain or _groups_rows(codes[is_filled], sizes) else None
 
 

@@ -23,6 +23,7 @@ _SAMPLING_WEIGHT = re.compile(
     r"|^final(w|wt|wgt|weight)$|^wt(mec|int)\w*|^(finl|fnl)wgt$|^wtssall$"
 )
 _COUNT = re.compile(r"^(counts?|freq|frequency|f(w|wt|wgt|weight))$")
+_NUMBERED = re.compile(rf"^((rep(licate)?|p|jk|brr|boot) ?)?({_WEIGHT}p?|count|freq) ?(rep)? ?\d+$")
 _MAY_COUNT = re.compile(r"^(n|num|number|total|cases|people|persons)$")
 _STRATA = re.compile(r"\b(strata|stratum|sdmvstra|vstrat\w*|ststr)\b")
 _PSU = re.compile(r"\b(psu|sdmvpsu|vpsu)\b")
@@ -36,6 +37,11 @@ _MEANINGS = {
 }
 _EVEN = 0.4  # SD over mean: bodies vary less than this, and sampling weights seldom do
 _SURVEY_ROWS = 1000
+
+
+def is_spare_weight(name: str) -> bool:
+    """Whether the header is one that a second weight, a replicate weight or a second count would have."""
+    return bool(_SAMPLING_WEIGHT.search(spaced(name)) or _NUMBERED.search(spaced(name)))
 
 
 def _amounts(table: Table, name: str, options: Options) -> Floats | None:
@@ -105,7 +111,7 @@ def sampling_question(
         return _question(model, name, "is named as part of a survey's design", [option], option)
     if (values := _amounts(table, name, options)) is None:
         return None
-    others = [one for one in predictors if one != name]
+    others = [one for one in predictors if one != name and not is_spare_weight(one)]
     if not (options.counts or options.trials):
         is_table = _is_cross_table(table, outcome, others)
         option = "weights" if (values % 1).any() else "counts"

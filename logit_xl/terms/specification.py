@@ -149,10 +149,6 @@ def framed(
     return ModelFrame(Specification(tuple(terms), predictors, tuple(regressors)), sample, variables)
 
 
-def _most_levels(sample: Sample) -> float:
-    return limits.most_levels(sample.cases)
-
-
 def _too_many_levels(formula: ModelFormula, sample: Sample, name: str, count: int) -> Question:
     problem = f"Column {quoted(name)} has {count:,} levels in {counted(sample.cases, 'row')}."
     if count > (most := limits.LEVELS):
@@ -160,7 +156,7 @@ def _too_many_levels(formula: ModelFormula, sample: Sample, name: str, count: in
     kept = tuple(term for term in formula.terms if all(atom.column != name for atom in term))
     choices = [Choice(str(replace(formula, terms=kept)), meaning=f"leave {quoted(name)} out")]
     sizes = np.bincount(np.unique(sample.used(name).values, return_inverse=True)[1], sample.counts)
-    if 0 < np.count_nonzero(sizes >= _USUAL_POOL) < _most_levels(sample):
+    if 0 < np.count_nonzero(sizes >= _USUAL_POOL) < limits.most_levels(sample.cases):
         option = typed_option("pool", str(_USUAL_POOL), column=name)
         choices.append(Choice(options=option, meaning="merge its rare levels"))
     return Question(f"{problem} It may be an identifier or free text.", *choices, column=name)
@@ -181,7 +177,7 @@ def _variable(
             )
         return Variable(column, counts=sample.counts)
     levels = np.sort(unique(column.values))
-    if len(levels) > _most_levels(sample):
+    if len(levels) > limits.most_levels(sample.cases):
         raise _too_many_levels(formula, sample, name, len(levels))
     if all(atom.function == "score" for term in formula.terms for atom in term if atom.column == name):
         levels = np.arange(levels[0], levels[-1] + 1)  # its line passes through those that no row has
