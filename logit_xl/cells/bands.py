@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -32,14 +32,18 @@ class Band(NamedTuple):
 
 
 @cache
-def _forms() -> list[tuple[re.Pattern[str], str]]:
-    """Each way to write a band, with the ends that it includes."""
+def _pattern(form: str) -> re.Pattern[str]:
+    words = " ?".join(map(re.escape, form.split())).replace(r"\#", _AMOUNT)
+    return re.compile(rf"(?:aged? )?{words}({_UNIT})\.?")
 
-    def pattern(form: str) -> re.Pattern[str]:
-        words = " ?".join(map(re.escape, form.split())).replace(r"\#", _AMOUNT)
-        return re.compile(rf"(?:aged? )?{words}({_UNIT})\.?")
 
-    return [(pattern(form), ends) for ends, forms in table()["bands"].items() for form in forms.split("|")]
+def _readings(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The text's parts under each form of band that fits it, with the ends that the form includes."""
+    for ends, forms in table()["bands"].items():
+        for form in forms.split("|"):
+            has_words = all(word in text for word in form.replace("#", " ").split())  # spares compiling it
+            if has_words and (found := _pattern(form).fullmatch(text)):
+                yield found.groups(""), ends
 
 
 def _band(opening: str, low: float, high: float, closing: str, unit: str = "") -> Band | None:
@@ -53,13 +57,11 @@ def _read(label: str) -> Band | None:
         return Band((0, 0), (0, 0))
     if found := _INTERVAL.fullmatch(text):
         return _band(found[1], float(found[2]), float(found[3]), found[4])
-    written = [(found.groups(), ends) for pattern, ends in _forms() if (found := pattern.fullmatch(text))]
-    if not written or _DOTTED_THOUSANDS.search(text):
+    readings = list(_readings(text))
+    if not readings or _DOTTED_THOUSANDS.search(text):
         return None
     # The form that leaves the fewest letters for a unit: in `-9 to -5`, "to" is none.
-    (*parts, last_unit), ends = min(
-        written, key=lambda one: sum(map(str.isalpha, "".join(filter(None, one[0]))))
-    )
+    (*parts, last_unit), ends = min(readings, key=lambda one: sum(map(str.isalpha, "".join(one[0]))))
     signs, digits, thousands, units = (parts[k::4] for k in range(4))
     numbers = [float(sign + re.sub("[, ]", "", one)) for sign, one in zip(signs, digits, strict=True)]
     if thousands[-1] and numbers[0] <= numbers[-1]:  # 10-20k

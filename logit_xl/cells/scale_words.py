@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -23,7 +23,7 @@ class Match(NamedTuple):
 
 @cache
 def table() -> dict[str, Any]:
-    return tomllib.loads(files("logit_xl.cells").joinpath("scales.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name("scales.toml").read_text(encoding="utf-8"))
 
 
 def word_key(text: str) -> str:

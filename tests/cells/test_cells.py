@@ -126,7 +126,7 @@ def test_na_is_missing(given, column):
     assert_fits_as(clean().drop(index=5), given(with_cell(column, "NA")))
 
 
-@pytest.mark.parametrize("levels", [("APAC", "EMEA", "LATAM", "NA"), ("High", "Low", "Medium", "None")])
+@pytest.mark.parametrize("levels", [("APAC", "EMEA", "LATAM", "NA"), ("None", "Low", "Medium", "High")])
 def test_na_and_none_can_be_real_levels(given, levels):
     names = dict(zip(["East", "North", "South", "West"], levels, strict=True))
     assert_fits_as(clean(), given(recoded("region", names.get)))
