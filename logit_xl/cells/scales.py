@@ -13,7 +13,7 @@ from logit_xl.cells.scale_words import matches, spellings, table, word_key
 from logit_xl.cells.words import level_key, number_text
 
 _MOST_LEVELS, _LONGEST_LABEL = 120, 100
-_MOST_NUMBERED = 21  # -10 to 10
+_MOST_PAIRED = 21
 _STARTS_WITH_CODE = re.compile(r"[(\[]?[-−]?\d")
 
 
@@ -55,6 +55,8 @@ def _by_words(labels: Sequence[str], among: int) -> Scale | None:
     if len({tuple(sorted(range(len(labels)), key=match.places.__getitem__)) for match in found}) != 1:
         return None
     points, places, is_cycle = min(found, key=lambda match: len(match.points))
+    if is_cycle and re.search(r"\d", "".join(labels)):  # Dec (2019) comes before Jan (2020)
+        return None
     own = dict(zip(places, labels, strict=True))
     names = {at: own.get(at, point.name) for at, point in enumerate(points)}
     sure = {at: name for at, name in names.items() if at in own or not points[at].is_optional}
@@ -83,7 +85,7 @@ def _by_bands(labels: Sequence[str]) -> Scale | None:
 
 def _rising(labels: Sequence[str], among: int) -> set[bool]:
     """For each two of the labels that have an order of their own, whether they stand in it."""
-    pairs = map(list, combinations(labels[:_MOST_NUMBERED], 2))
+    pairs = map(list, combinations(labels[:_MOST_PAIRED], 2))
     scales = ((pair, _by_words(pair, among) or _by_bands(pair)) for pair in pairs)
     return {one.held(pair) == pair for pair, one in scales if one and one.basis is not Basis.CYCLE}
 
@@ -99,16 +101,16 @@ def code_of(label: str) -> float | None:
 
 
 def _by_numbering(labels: Sequence[str]) -> Scale | None:
-    """The order of labels such as `1 - Poor`, 2, 3, where bare numbers or some words show a scale.
+    """The order of labels such as `1 - Poor`, 2, 3, where only the ends have words, or theirs are known.
 
     `1. North` to `4. West` is only numbered, and `1 - Very good` to `5 - Very poor` runs both ways.
     """
     own = {int(code): label for label in labels if (code := code_of(label)) is not None and not code % 1}
-    if len(own) < max(len(labels), 3) or max(own) - min(own) >= min(2 * len(own), _MOST_NUMBERED):
+    if len(own) < max(len(labels), 3) or any(after - one > 2 for one, after in pairwise(sorted(own))):
         return None
     worded = [own[code] for code in sorted(own) if split_label(own[code])]
-    rising = _rising(worded, len(own))
-    if not all(rising) or not (rising or len(worded) <= 2):
+    ends = [own[min(own)], own[max(own)]]
+    if not (set(worded) <= set(ends) or _rising(ends, len(own))) or not all(_rising(worded, len(own))):
         return None
     first = 1 if 1 < min(own) < len(own) else min(own)
     return Scale(tuple(own.get(code, str(code)) for code in range(first, max(own) + 1)), Basis.NUMBERING)

@@ -79,6 +79,9 @@ def test_levels_run_from_low_to_high_and_non_answers_go_last(text):
         "1-year|2-week|3-month",
         "1-0|2-1|3-2",
         "Site 1|Site 2|Site 10",
+        "1 - Poor|2 - Fair|3 - Good|4 - Never tried it",
+        "1 - Poor|2|3|4|5 - Excellent|9",
+        "Dec (2019)|Jan (2020)|May (2019)",
         "1 - Very good|2|3|4|5 - Very poor",
     ],
 )
@@ -94,5 +97,5 @@ def test_labelled_ends_are_no_stray_words():
 
 @pytest.mark.parametrize("line", table()["scales"] + table()["cycles"])
 def test_no_scale_in_the_table_contradicts_another(line):
-    points = tuple(point.split("|")[0].strip(" ?\n") for point in line.split("<"))
+    points = tuple(point.split("|")[0].strip(" ?\n") for point in line.split(" <"))
     assert recognise(points[::-1]).held(points) == list(points)
