@@ -50,14 +50,19 @@ def with_new_columns(
     template.sheets[old.sheet] = emptied = Worksheet(old.sheet, sheet.root, [])
     emptied.write_rows(old.corner._replace(row=old.top + 1), [[None] * len(old.columns)], like=range(1))
 
-    root = template.tree(table.part)
+    return with_headers(template, replace(table, area=area), names)
+
+
+def with_headers(template: TemplateFile, table: TablePart, names: Sequence[str]) -> TablePart:
+    """The table, once its definition has these columns and the table's area, and no filter or sort."""
+    root = template.tree(table.part or "")
     listed = [f'<tableColumn id="{at}" name={quoteattr(spelled(name))}/>' for at, name in enumerate(names, 1)]
     _set_children(root, "tableColumns", listed)
     _set_children(root, "autoFilter", [])
     etree.strip_elements(root, "{*}sortState")
     for element in (root, *root.iterfind("{*}autoFilter")):
-        element.set("ref", area.a1)
-    return replace(table, area=area)
+        element.set("ref", table.area.a1)
+    return table
 
 
 def _parsed(parent: Element, children: Sequence[str]) -> list[Element]:

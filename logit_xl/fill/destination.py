@@ -25,6 +25,7 @@ class Matched:
     rows: list[list[Cell]]  # the template's header, then the new rows in its order of columns
     calculated: list[int]  # the sheet's columns that keep their formula
     unused: list[str]  # columns of the new data that have no place
+    absent: list[str]  # columns of the workbook that the new data lack, and leave empty
 
 
 def find_table(template: TemplateFile, name: str | None) -> TablePart:
@@ -83,12 +84,5 @@ def match_columns(sheet: Worksheet, area: Area, data: Grid) -> Matched:
             missing.append(name)
         places.append(keys.index(name_key(name)) if found and column not in calculated else None)
     unused = [name for place, name in enumerate(given) if place not in places]
-    if missing:
-        spare = f"The data also have {listed(map(quoted, unused))}. " if unused else ""
-        scoring = " To score rows that have no outcome yet, use logit-xl predict." * (len(missing) == 1)
-        raise LogitError(
-            f"The workbook needs {listed(map(quoted, missing))}, which the data lack. "
-            f"{spare}Make the headers agree.{scoring}"
-        )
     rows = [[None if place is None else row[place] for place in places] for row in data[1:]]
-    return Matched([header, *rows], calculated, unused)
+    return Matched([header, *rows], calculated, unused, missing)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 
-from logit_xl.areas import LAST_COLUMN, Address, Area, parse_area, split_sheet
+from logit_xl.areas import LAST_COLUMN, Address, Area
 from logit_xl.errors import LogitError
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.mentions import Mention, mentions
+from logit_xl.fill.mentions import Mention, mentions, named_areas
 from logit_xl.fill.patterns import moved
 from logit_xl.formulas.syntax import calls
 from logit_xl.functions import FUNCTIONS
@@ -31,10 +31,7 @@ class Followers:
 def followers_of(draft: Draft, body: Area, growth: int) -> Followers:
     """The columns and arrays that go with the rows `body`. Whatever follows a follower is one too."""
     template = draft.template
-    named = {table.name.casefold(): table.area for table in template.tables}
-    for name, text in template.names().items():
-        if (area := parse_area(text)) and area.sheet:
-            named[split_sheet(name)[1].casefold()] = area
+    named = named_areas(template)
     rewritten = WORKINGS_SHEET if RECORD_SHEET in template.sheets else None
     found = Followers(
         {

@@ -14,7 +14,8 @@ from pyopenvba.formula._calc.nodes import (
     render,
 )
 
-from logit_xl.areas import Address, Area, parse_area
+from logit_xl.areas import Address, Area, parse_area, split_sheet
+from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import ADDRESSES, nodes_in
 
 _TAKE_LISTS = {"HLOOKUP", "INDEX", "LOOKUP", "MATCH", "OFFSET", "VLOOKUP", "XLOOKUP", "XMATCH"}
@@ -26,8 +27,17 @@ class Mention(NamedTuple):
     is_list: bool = False  # given to a function that searches it, or counts from it
 
 
+def named_areas(template: TemplateFile) -> dict[str, Area]:
+    """The cells of each table and defined name, by its name in lower case."""
+    named = {table.name.casefold(): table.area for table in template.tables}
+    for name, text in template.names().items():
+        if (area := parse_area(text)) and area.sheet:
+            named[split_sheet(name)[1].casefold()] = area
+    return named
+
+
 def mentions(text: str, cell: Address, named: Mapping[str, Area]) -> list[Mention]:
-    """The areas that a formula in `cell` names. `named` has those of names and tables, in lower case."""
+    """The areas that a formula in `cell` names. `named` is from `named_areas`."""
     found, lists = [], list[Node]()
     for node in nodes_in(text):
         if isinstance(node, Call) and node.function in _TAKE_LISTS:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from statistics import mode
 
 from lxml import etree
@@ -95,6 +95,16 @@ class Worksheet:
 
     def formatted_columns(self, rows: range) -> set[int]:
         return {column for row in rows for column in self._cells.get(row, ())}
+
+    def cells_styled(self, styles: Container[str | None]) -> Iterator[Address]:
+        for row, cells in self._cells.items():
+            yield from (Address(self.name, row, at) for at, cell in cells.items() if cell.get("s") in styles)
+
+    def heighten(self, rows: range, points: float) -> None:
+        """Make these rows at least so tall."""
+        for line in (self._rows[number] for number in rows if number in self._rows):
+            if float(line.get("ht", 0)) < points:
+                line.attrib.update({"ht": f"{points:g}", "customHeight": "1"})
 
     def write(self, cell: Address, value: Cell, formula: CellFormula | None = None, like: int = 0) -> None:
         """Set a cell, unless it already holds this. With `like`, it takes its format from that row."""

@@ -1,18 +1,16 @@
 """The blank template. No formula here knows a header, so that any data can be pasted in."""
 
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Series, WhatIf
-from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
+from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import what_ifs
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, probability_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
-from logit_xl.workbooks.written import ANY_HEADERS
 
 _PREDICTORS = 40
 _TERMS = 100
 _SCENARIOS = 300
-_HEADERS = Ref(DATA_SHEET, 1, 1, 1, 200)
 
 
 def describe() -> Book:
@@ -22,7 +20,7 @@ def describe() -> Book:
     parts.start_here(
         start,
         ByEdition(
-            'For your own rows, run: logit-xl fill blank.xlsx --data yours.csv --set "Outcome=its header"',
+            'For your own rows, run: logit-xl fill blank.xlsx --data yours.csv --model "its outcome"',
             "Clear the Data sheet, and paste your own rows at A1, headers first.",
         ),
         ByEdition(
@@ -43,7 +41,7 @@ def describe() -> Book:
     parts.fit_sheets(book, _TERMS)
     look_ups = parts.look_ups_sheet(book)
     _what_if(start, model, Suggestions(table, look_ups))
-    look_ups.labelled("Takes any headers", "Yes", name=ANY_HEADERS)
+    parts.take_any_headers(look_ups)
     return book
 
 
@@ -60,8 +58,8 @@ def _what_if(sheet: Sheet, model: Ref, offered: Suggestions) -> None:
 def _model(sheet: Sheet) -> Ref:
     sheet.heading("The model")
     width = len(sheet.widths) - 1
-    outcome = sheet.labelled("Outcome", setting("Left company?", _HEADERS), "text", width, "Outcome")
+    outcome = sheet.labelled("Outcome", setting("Left company?", parts.HEADERS), "text", width, "Outcome")
     predictors = sheet.labelled("Predictors (optional)", setting(), "text", width, "Predictors")
     options = sheet.labelled("Options (optional)", setting(), "text", width, "Options")
-    text = f'IF({outcome}="","","["&{outcome}&"]")&IF({predictors}="",""," ~ "&{predictors})'
+    text = f'{outcome}&IF({predictors}="",""," ~ "&{predictors})'
     return sheet.labelled("Fit", parts.fitted(f"{text},{options}"), "note", width, parts.MODEL)

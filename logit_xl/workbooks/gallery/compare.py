@@ -27,7 +27,11 @@ def describe() -> Book:
         sheet,
         "Each model has two columns: its estimates and their standard errors. A lower AIC is better.",
         "The other sheets take a closer look at one of the models: its subsets, and how well it predicts.",
-        parts.own_rows("compare", "Then type up to five models."),
+        parts.own_rows(
+            "compare",
+            "Then type up to five models over these, and clear the rest.",
+            '--model "outcome ~ age" --model "outcome ~ age + sex"',
+        ),
     )
     parts.stored_note(sheet)
     sheet.heading("The models")
@@ -36,17 +40,22 @@ def describe() -> Book:
     texts, fits = [], []
     for place, model in zip(places, _MODELS, strict=True):
         texts.append(text := sheet.labelled(f"Model {place}", setting(model), "text", 4, f"Model_{place}"))
+        parts.two_lines(sheet, text)
         fit = parts.fitted(f"{text},{options}", within=f'IF({text}="","",{{}})')
         fits.append(sheet.merge(Ref(sheet.name, text.row, 6, 1, 6), fit, "remark"))
     chosen = sheet.labelled("Look closer at model", setting(1, places), "text", name="Chosen")
+    parts.two_lines(sheet, chosen)
     closer = parts.fitted(f"CHOOSE({chosen},{','.join(map(str, texts))}),{options}")
     sheet.merge(Ref(sheet.name, chosen.row, 6, 1, 6, parts.MODEL), closer, "remark")
+    parts.event_note(sheet)
     sheet.heading("The comparison")
     styles = styles_of(comparison_schema(places))
     sheet.table(f"LOGIT_COMPARE({','.join(map(str, fits))})", 2 * _TERMS + 28, styles, "Comparison")
     _subsets(book)
     _classification(book)
-    _charts(book, parts.look_ups_sheet(book))
+    look_ups = parts.look_ups_sheet(book)
+    _charts(book, look_ups)
+    parts.take_any_headers(look_ups)
     parts.fit_sheets(book, _TERMS)
     return book
 

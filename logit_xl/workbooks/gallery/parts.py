@@ -14,10 +14,12 @@ from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import look_up, result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, flag, heat_map, setting
 from logit_xl.workbooks.styles import AS_TYPED
+from logit_xl.workbooks.written import ANY_HEADERS
 
 MODEL = "Model"  # the name of the cell that stands for a template's main fit
 # Calc does not grow a table over the rows pasted under it, so the add-ins are given whole columns.
 DATA_COLUMNS = f"{DATA_SHEET}!$A:$ZZ"
+HEADERS = Ref(DATA_SHEET, 1, 1, 1, 200)  # for a drop-down
 ANY_VALUE = AS_TYPED + "value"  # the style for a number or a level, of data that we have not seen
 FOOTER_ROWS = 8  # room for a table's header, and for the cautions under it
 _LINE_HEIGHT = 16.0  # points
@@ -42,6 +44,11 @@ def look_ups_sheet(book: Book) -> Sheet:
     return sheet
 
 
+def take_any_headers(look_ups: Sheet) -> None:
+    """Let `fill` replace the table's columns. No formula of such a template may know a header."""
+    look_ups.labelled("Takes any headers", "Yes", name=ANY_HEADERS)
+
+
 def page(
     book: Book, name: str, widths: Sequence[float], title: str, subtitle: Content = None, **printing: bool
 ) -> Sheet:
@@ -54,6 +61,17 @@ def page(
 
 def _note(topic: Topic) -> str:
     return look_up("LOGIT_NOTES", MODEL, topic.value, "text")
+
+
+def two_lines(sheet: Sheet, cell: Ref) -> Ref:
+    """A cell with room for a longer model than the example's, since a merged cell's row never grows."""
+    sheet.heights[cell.row] = 2 * _LINE_HEIGHT
+    return cell
+
+
+def event_note(sheet: Sheet) -> None:
+    """Say which value of the outcome the main fit's probabilities are of."""
+    sheet.text(Formula(f'IFERROR({_note(Topic.EVENT)},"")'), "note")
 
 
 def start_here(sheet: Sheet, *steps: str | ByEdition) -> None:
@@ -71,10 +89,13 @@ def stored_note(sheet: Sheet) -> None:
     sheet.text(ByEdition(stored, "Yellow cells are yours to change. Every result follows them."), "note")
 
 
-def own_rows(template: str, then: str) -> ByEdition:
-    """The step that tells a reader how to bring in their own rows."""
+def own_rows(template: str, then: str, flags: str = "") -> ByEdition:
+    """The step that tells a reader how to bring in their own rows. `flags` name columns of any headers."""
+    command = f"logit-xl fill {template}.xlsx --data yours.csv"
     return ByEdition(
-        f"To refit on other rows with the same headers, run: logit-xl fill {template}.xlsx --data yours.csv",
+        f"For your own rows, run: {command} {flags}"
+        if flags
+        else f"To refit on other rows with the same headers, run: {command}",
         f"To use your own rows, clear the Data sheet and paste them at A1, headers first. {then}",
     )
 

@@ -1,15 +1,18 @@
 """The risk template: three measures of one comparison, the links side by side, and Kleinman's example."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from logit_xl.estimands.scoring import RISK_GROUPS
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
+from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
 from logit_xl.workbooks.styles import AS_TYPED
 
+_TERMS = 30
 # By column of LOGIT_LINKS. A Poisson fit is dashed, in the colour of the binomial one with the same link.
 _LOOKS: dict[str, tuple[Literal["points", "line and points", "dashes"], int]] = {
     "observed": ("points", 6),
@@ -26,42 +29,62 @@ _LOOKS: dict[str, tuple[Literal["points", "line and points", "dashes"], int]] = 
 def describe() -> Book:
     book, origin = parts.example_book("Odds and risks", "cohort")
     title = "Odds ratio, risk ratio and risk difference"
-    _measures(parts.page(book, "Measures", widths_of("PROB_DIFF"), title, origin, one_page=True))
-    _links(book, parts.look_ups_sheet(book))
+    first = parts.page(book, "Measures", widths_of("PROB_DIFF"), title, origin, one_page=True)
+    look_ups = parts.look_ups_sheet(book)
+    _measures(first, look_ups)
+    _links(book, look_ups)
+    parts.take_any_headers(look_ups)
     _kleinman(book.sheet("Homelessness", [16, *[15] * 5], one_page=True))
-    parts.fit_sheets(book, 30)
+    parts.fit_sheets(book, _TERMS)
     return book
 
 
-def _measures(sheet: Sheet) -> None:
+def _measures(sheet: Sheet, look_ups: Sheet) -> None:
     parts.start_here(
         sheet,
         "The tables compare the risk if everyone had one value of the exposure with the risk if everyone had "
         "the other. When the outcome is common, the odds ratio lies further from 1 than the risk ratio.",
         "The Links sheet tries other shapes of model, and Homelessness works through a published example.",
-        parts.own_rows("risk", "Then name your columns below."),
+        parts.own_rows("risk", "Then name your columns below.", '--model "outcome ~ exposure + age + sex"'),
     )
     parts.stored_note(sheet)
     sheet.heading("The comparison")
-    exposure = sheet.labelled("Exposure", setting("Smoker"), AS_TYPED + "text", 5, "Exposure")
-    before = sheet.labelled("From", setting("No"), AS_TYPED + "text", 5)
-    after = sheet.labelled("To", setting("Yes"), AS_TYPED + "text", 5)
-    outcome = sheet.labelled("Outcome", setting("Chronic cough"), "text", 5, "Outcome")
-    others = sheet.labelled("Adjust for", setting("Age + Sex"), "text", 5)
-    options = sheet.labelled("Options", setting(), "text", 5)
+    width, as_typed = len(sheet.widths) - 1, AS_TYPED + "text"
+    outcome = sheet.labelled("Outcome", setting("Chronic cough", parts.HEADERS), "text", width, "Outcome")
+    exposure = sheet.labelled("Exposure", setting("Smoker", parts.HEADERS), as_typed, width, "Exposure")
+    typed = [sheet.labelled(f"{end} (optional)", setting(), as_typed, width, end) for end in ("From", "To")]
+    others = sheet.labelled("Adjust for", setting("Age + Sex"), "text", width, "AdjustFor")
+    options = sheet.labelled("Options", setting(), "text", width, "Options")
+    parts.event_note(sheet)
+    before, after = _ends(look_ups, exposure, typed)
+    change = f'"From: "&{exposure}&" is "&{before}&". To: it is "&{after}&"."'
+    sheet.text(Formula(f'IF({before}="","",{change})'), "label")
     alone = f'{outcome}&" ~ ["&{exposure}&"]"'
     for heading, text, name in (
         ("Adjusted", f'{alone}&IF({others}="",""," + "&{others})', parts.MODEL),
         ("Crude: the exposure alone", alone, "Crude"),
     ):
         sheet.heading(heading)
-        fit = sheet.merge(sheet.take(1, name=name), parts.fitted(f"{text},{options}"), "note")
+        fit = sheet.merge(
+            parts.two_lines(sheet, sheet.take(1, name=name)), parts.fitted(f"{text},{options}"), "note"
+        )
         result_table(sheet, "PROB_DIFF", fit, exposure, before, after, rows=14)
+
+
+def _ends(look_ups: Sheet, exposure: Ref, typed: Sequence[Ref]) -> list[Ref]:
+    """The two values to compare: those typed, or else the exposure's first and last in PROB_TABLE."""
+    table = result_table(look_ups, "PROB_TABLE", parts.MODEL, exposure, rows=_TERMS + parts.FOOTER_ROWS)
+    values, last = table.column("value"), f"COUNT({table.column('mean')})"
+    usual = (f'IF({last}=0,"",INDEX({values},{place}))' for place in (1, last))
+    return [
+        look_ups.labelled(label, Formula(f'IF({cell}="",{value},{cell})'))
+        for label, cell, value in zip(("From", "To"), typed, usual, strict=True)
+    ]
 
 
 def _links(book: Book, look_ups: Sheet) -> None:
     about = (
-        "People are put in ten groups by their risk. A link fits well when its line stays near the points."
+        "The cases are put in ten groups by their risk. A link fits well when its line stays near the points."
     )
     sheet = parts.page(book, "Links", widths_of("LOGIT_LINKS", row=46), "Which link fits?", about)
     place = sheet.take(26)

@@ -10,8 +10,9 @@ from logit_xl.workbooks.sections.tables import probability_table, result_table, 
 from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
 
 _PREDICTORS = 30
-_GRID_SIZE = (5, 4)
-_WIDTHS = widths_of("PROB_TABLE", note=26)
+_GRID_SIZE = (8, 8)
+_WIDTHS = widths_of("PROB_TABLE", value=20, note=26)
+_UNWEIGHTED = "⚠ The options name no weights, so these results speak only for the sample."
 _AROUND_GRID = 7  # rows of drop-downs, headers and warnings
 
 
@@ -22,23 +23,31 @@ def describe() -> Book:
         sheet,
         "The options name the columns that hold the weights, strata and sampling units (PSUs). Every average "
         "then speaks for the population, and every interval allows for the design.",
-        "For part of the population, keep all the rows and add an option such as: subpop=Race = Hispanic",
-        parts.own_rows("survey", "Then name your columns in the model and the options."),
+        "For part of the population, keep all the rows and add an option such as: subpop=Age >= 18",
+        parts.own_rows(
+            "survey",
+            "Then name your columns in the model and the options.",
+            '--model "outcome ~ age + sex" --options "weights=wt; strata=stratum; psu=cluster"',
+        ),
     )
     what_ifs.live_note(sheet)
     sheet.heading("The model")
     design = "weights=Weight; strata=Stratum; psu=PSU"
     model = parts.model_cells(sheet, "High cholesterol ~ Age group + Sex", design)
+    parts.event_note(sheet)
+    what_ifs.flag(sheet, Formula(f'IF(ISERROR(SEARCH("weights",Options)),"{_UNWEIGHTED}","")'))
     sheet.heading("What if everyone had these values, and all else as it is?")
     grid_row = sheet.row
     sheet.skip(_GRID_SIZE[0] + _AROUND_GRID)
     sheet.heading("Each predictor in turn, with design-based intervals")
     table = probability_table(sheet, model, 7 * _PREDICTORS + parts.FOOTER_ROWS, parts.ANY_VALUE)
     _five_points(book.sheet("Five points", _WIDTHS, one_page=True))
-    parts.table_sheet(book, "Tests", "LOGIT_TEST", _PREDICTORS + parts.FOOTER_ROWS)
+    parts.table_sheet(book, "Tests", "LOGIT_TEST", _PREDICTORS + parts.FOOTER_ROWS, term=54)
     parts.fit_sheets(book, 2 * _PREDICTORS)
     sheet.row = grid_row
-    parts.grid(sheet, model, Suggestions(table, parts.look_ups_sheet(book)), _PREDICTORS, _GRID_SIZE)
+    look_ups = parts.look_ups_sheet(book)
+    parts.grid(sheet, model, Suggestions(table, look_ups), _PREDICTORS, _GRID_SIZE)
+    parts.take_any_headers(look_ups)
     return book
 
 

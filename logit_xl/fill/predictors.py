@@ -1,0 +1,85 @@
+"""Keeps a report's what-ifs on the model's predictors, once an edit has added or removed some."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from pyopenvba.formula._calc.nodes import render
+
+from logit_xl.areas import Address, parse_area
+from logit_xl.cells.words import name_key
+from logit_xl.equations.parts import settable
+from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.defaults import main_variables
+from logit_xl.fill.draft import Draft
+from logit_xl.fill.flags import Flags
+from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.levels import _calculator_inputs, _rules
+from logit_xl.fill.model_cells import text_in
+from logit_xl.fill.settings import cell_named
+from logit_xl.formulas import Spreadsheet, calculate
+from logit_xl.formulas.syntax import calls_of
+from logit_xl.functions.models import fit_of
+from logit_xl.workbooks.report.study import is_measured
+from logit_xl.workbooks.write import LISTS_SHEET
+
+
+def renew_predictors(draft: Draft, book: Spreadsheet) -> list[str | LogitError]:
+    """Give the heat map and the curve the new predictors. Gives a caution for each cell that is reset."""
+    if LISTS_SHEET not in draft.template.sheets or not journal_test(draft):
+        return []
+    try:
+        cell = cell_named(draft.template, "Model")
+        fit = fit_of(calculate(book, only=[cell]).store.rows(cell.block())[0][0])
+    except LogitError:  # the fill goes on to report it
+        return []
+    allowed = settable(fit)
+    choices = [one for one in main_variables(fit) if one in allowed]
+    measured = [one.name for one in choices if is_measured(one) and not one.column.is_date]
+    resets: list[str | LogitError] = [
+        *_renew(draft, _pickers(book, "PROB_GRID"), [one.name for one in choices]),
+        *_renew(draft, _pickers(book, "AVG_PROB"), measured),
+    ]
+    laid_out = {name_key(name) for _, name in _calculator_inputs(draft, book)}
+    if not laid_out or laid_out == {name_key(one.name) for one in main_variables(fit)}:
+        return resets
+    cells = (("--model", "ModelText"), ("--options", "Options"))
+    pairs = [(flag, text) for flag, name in cells if (text := text_in(draft.template, name, draft.values))]
+    advice = LogitError(
+        "The calculator and the journal table were laid out for other predictors. "
+        "To have them anew, run logit-xl report on this workbook with ",
+        Flags(pairs=(("--sheet", draft.data.area.sheet), *pairs)),
+        ".",
+    )
+    return [*resets, advice]
+
+
+def _pickers(book: Spreadsheet, function: str) -> set[Address]:
+    """The cells that name a predictor for this function."""
+    calls = ((cell, call) for cell, one in book.formulas.items() for call in calls_of(one.text, [function]))
+    areas = (parse_area(render(name), cell.sheet) for cell, call in calls for name in call.args[1::2])
+    return {area.corner for area in areas if area and area.size == 1}
+
+
+def _renew(draft: Draft, pickers: set[Address], names: Sequence[str]) -> Iterator[str]:
+    """List these names in the pickers' drop-downs, and move on each picker whose own is not among them."""
+    sheets = [draft.template.sheets[name] for name in {cell.sheet for cell in pickers}]
+    merged = (area for sheet in sheets for area in sheet.merged if area.corner in pickers)
+    covered = dict.fromkeys([*pickers, *(cell for area in merged for cell in area.addresses())], "")
+    rules = [rule for sheet in sheets for rule in _rules(sheet, covered) if rule.predictors]
+    if not names or all(set(map(draft.values.get, rule.source.addresses())) == set(names) for rule in rules):
+        return
+    taken = {place.column for place in draft.values if place.sheet == LISTS_SHEET}
+    source = Address(LISTS_SHEET, 1, next(at for at in count(1) if at not in taken)).block(len(names))
+    for place, name in zip(source.addresses(), names, strict=True):
+        draft.put(place, name)
+    for rule in rules:
+        *_, formula = rule.element.findall("{*}formula1")[0].iter()
+        formula.text = source.absolute
+    held = {
+        cell: str(draft.values.get(cell, "")) for rule in rules for cell in pickers & rule.predictors.keys()
+    }
+    spare = (name for name in names if name_key(name) not in map(name_key, held.values()))
+    for cell, name in sorted(held.items()):
+        if name_key(name) not in map(name_key, names) and (new := next(spare, None)):
+            draft.put(cell, new)
+            yield f"{cell} is now {quoted(new)}, since the model has no {quoted(name)}."
