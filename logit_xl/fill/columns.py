@@ -57,7 +57,8 @@ def with_headers(template: TemplateFile, table: TablePart, names: Sequence[str])
     """The table, once its definition has these columns and the table's area, and no filter or sort."""
     root = template.tree(table.part or "")
     listed = [f'<tableColumn id="{at}" name={quoteattr(spelled(name))}/>' for at, name in enumerate(names, 1)]
-    _set_children(root, "tableColumns", listed)
+    if [one.get("name") for one in root.iterfind("{*}tableColumns/*")] != list(map(spelled, names)):
+        _set_children(root, "tableColumns", listed)
     _set_children(root, "autoFilter", [])
     etree.strip_elements(root, "{*}sortState")
     for element in (root, *root.iterfind("{*}autoFilter")):

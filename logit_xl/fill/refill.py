@@ -80,7 +80,7 @@ def _new_rows(template: TemplateFile, old: TablePart, request: Request, data: Ta
     header = list(map(str, header_of(sheet, old.area)))
     renames = read_renames(request.renames, header, data)
     data = renamed(data, renames)
-    settings = _settings(template, request, [*header, *data.names])
+    settings = _settings(template, request, data.names)
     rows, texts = rows_for(template, old.area, data, [*request.models, *(text for _, text in settings)])
     table = with_new_columns(template, old, rows, [look.hidden for look in data.given.looks])
     new = match_columns(template.sheets[table.area.sheet], table.area, rows)

@@ -10,7 +10,9 @@ from logit_xl.fill.draft import Draft
 from logit_xl.fill.model_cells import name_beside, ways_on
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.formulas.syntax import outer_call
+from logit_xl.functions.models import remembered_fits
 from logit_xl.functions.sheet import REFUSAL_MARK
+from logit_xl.tables.notes import cautions
 
 
 def _is_refusal(value: Cell) -> bool:
@@ -45,4 +47,5 @@ def new_refusals(draft: Draft, calculation: Sheets, hints: Sequence[Part]) -> li
         header = book.tables[0].corner.row
         counting = f" (The header counts as row {header}.)" if refusal.place else ""
         raise LogitError(f"The model in {cell} cannot be fitted to the data. ", *parts, counting, *hints)
-    return [f"See {listed(places, most=3)}: {message}" for message, places in cells.items()]
+    repeats = {caution for fit in remembered_fits() for caution in cautions(fit)}  # the command prints those
+    return [f"See {listed(places, most=3)}: {text}" for text, places in cells.items() if text not in repeats]

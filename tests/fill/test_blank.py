@@ -93,7 +93,7 @@ def test_several_cells_can_be_set_by_name_or_address(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ([], '--set "Outcome=..."'),
+        ([], "Give your own with --model"),
         (["--set", "Outcom=Bought?"], 'Did you mean "Outcome"'),
         (["--set", "Model=x"], "holds a result"),
         (["--set", "Data!A2=1"], "holds a result or data"),
