@@ -15,6 +15,7 @@ from logit_xl.fill.flags import Flags
 
 _SAMPLE = 500  # rows that show what a column holds
 _LIKELY = 0.6
+_ANY_ANSWER = {"yes", "no", "y", "n", "true", "false"}  # two columns that share these need not be one
 
 Held = TypeVar("Held")
 
@@ -82,7 +83,7 @@ def renamed(data: Table, renames: Collection[Rename]) -> Table:
 
 class _Column(NamedTuple):
     name: str
-    place: int
+    place: tuple[int, int]  # from the first column, and from the last
     texts: set[Cell]  # none, in a column that is mostly numbers or dates
 
 
@@ -92,14 +93,14 @@ def _columns_only_in(rows: Grid, other: Grid) -> Iterator[_Column]:
         if name and name_key(str(name)) not in shared:
             texts = [name_key(cell) for cell in cells if isinstance(cell, str)]
             is_text = 2 * len(texts) > len(cells) - cells.count(None)
-            yield _Column(tidy(str(name)), place, set(texts) if is_text else set())
+            yield _Column(tidy(str(name)), (place, len(rows[0]) - place), set(texts) if is_text else set())
 
 
 def _likeness(old: _Column, new: _Column) -> float:
     """The evidence from their headers, their places and their levels that two columns are one."""
     short, long = sorted((re.sub(r"[\W_]", "", name_key(one.name))[:100] for one in (old, new)), key=len)
     words = max(SequenceMatcher(None, short, long).ratio(), 0.8 * (len(short) > 2 and short in long))
-    levels = len(old.texts & new.texts) / max(len(old.texts | new.texts), 1)
+    levels = len(old.texts & new.texts - _ANY_ANSWER) / max(len(old.texts | new.texts), 1)
     is_other_kind = bool(old.texts) != bool(new.texts)
     return words + levels + _LIKELY * (old.place == new.place) - _LIKELY * is_other_kind
 

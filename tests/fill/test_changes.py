@@ -105,6 +105,10 @@ def test_a_column_of_another_kind_is_not_offered():
     assert likely_renames([["y", "wage"], [1, 5]], [["Remarks", "y"], ["Late", 1]]) == []
 
 
+def test_yes_and_no_do_not_make_two_columns_one():
+    assert likely_renames([["Smoker", "y"], ["Yes", 1]], [["employed", "y", "rich"], ["Yes", 1, "No"]]) == []
+
+
 def test_a_column_that_the_model_leaves_out_may_go_and_a_new_one_stays_out(report):
     printed = succeed(
         *arguments(report, NEW.drop(columns="Name").assign(bill=NEW.dose**2), "out.xlsx")
