@@ -43,12 +43,13 @@ def question(data, model, options=None):
         (labelled("Alive", "Dead"), "ill ~ age", "link=probit", 2),
         (labelled('Stayed; "so far"', "Left, " + "at long last " * 9), "ill ~ age", None, 2),
         (clean(), "ill ~ age", "event=2", 2),
+        (labelled(1.1 / 3, 2.2 / 3), "ill ~ age", None, 2),
         (with_cell("ill", "Refused", frame=labelled("No", "Yes")), "ill ~ age", None, 1),
         (coded(), "ill ~ age", "missing(age)=-1", 2),
         (graded("3+, or more"), "ill ~ age + grade", None, 2),
         (with_cell("age", "unsure"), "ill ~ log(age)", None, 1),
         (clean().assign(weight=clean()["income"].abs() + 1), "ill", None, 4),
-        (clean().assign(**{"Ward; ID": np.arange(len(clean())) // 6}), "ill", None, 1),
+        (clean().assign(**{"Ward; ID": np.arange(len(clean())) // 6}), "ill", None, 3),
         (clean()[["ill", "age", "sex"]].replace({"sex": {"Male": 1, "Female": 0}}), None, None, 2),
     ],
 )
@@ -64,7 +65,9 @@ def test_a_choice_means_what_it_says():
     models = [
         lx.logit_model(data, *edited(c, "ill ~ age", None)) for c in question(data, "ill ~ age").choices
     ]
-    assert [statistic(model, "Events") for model in models] == list(data["ill"].value_counts().sort_index())
+    assert [statistic(model, "Events") for model in models] == list(
+        data["ill"].value_counts()[["Dead", "Alive, so far"]]
+    )
 
 
 def test_a_refusal_points_at_its_cell():
@@ -82,7 +85,7 @@ def test_quotes_are_escaped_as_a_formula_and_python_need():
 
 def test_the_command_line_offers_flags_that_keep_the_other_options(tmp_path):
     labelled("Under $5", "Over, by far").to_csv(path := tmp_path / "d.csv", index=False)
-    message = refusal("report", path, "--model", "ill ~ age", "--options", "link=probit")
+    message = refusal("report", path, "--model", "ill ~ age", "--options", "link=probit", "--strict")
     offered = re.findall(r"--options '[^']*'", message)
     assert len(offered) == 2
     for flags in map(shlex.split, offered):
@@ -91,7 +94,7 @@ def test_the_command_line_offers_flags_that_keep_the_other_options(tmp_path):
 
 
 def test_excels_button_offers_a_whole_formula(monkeypatch):
-    rows = as_rows(labelled("Alive", "Dead"))
+    rows = as_rows(clean().assign(ill=clean()["region"]))
     monkeypatch.setattr(buttons.conversion, "argument", lambda _: Range(rows))
     with pytest.raises(lx.LogitError, match="type a formula") as raised:
         buttons.analysis_steps((None,) * len(buttons.conversion.Parcel._fields), "Data", "ill", "")

@@ -60,10 +60,6 @@ class Column:
     def far(self) -> FarValues | None:
         return None if self.all_real or self.levels else far_values(self.values)
 
-    @property
-    def is_ordered(self) -> bool:
-        return self.scale is not None
-
     @cached_property
     def ranks(self) -> Floats:
         """Each level's place on the scale. NaN for one that is off it, such as Don't know."""

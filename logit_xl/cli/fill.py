@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from logit_xl.cli.options import FILE, DataFlags, output_options, source_options, workbook_path
-from logit_xl.cli.refusals import _argument, worded
+from logit_xl.cli.refusals import shell_argument, worded
 from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, Part, counted
 
@@ -26,7 +26,7 @@ def _worded(message: str | LogitError) -> str:
 
     def spelled(part: Part) -> Part:
         if isinstance(part, Flags):
-            return " ".join(f"{flag} {_argument(text)}" for flag, text in part.pairs)
+            return " ".join(f"{flag} {shell_argument(text)}" for flag, text in part.pairs)
         return part
 
     return message if isinstance(message, str) else worded(LogitError(*map(spelled, message.parts)))

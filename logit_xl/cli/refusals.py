@@ -8,7 +8,7 @@ from logit_xl.choices import Choice, in_formula
 from logit_xl.errors import LogitError
 
 
-def _argument(text: str) -> str:
+def shell_argument(text: str) -> str:
     if os.name != "nt" and re.search(r'["$`!\\]', text):  # a shell reads these between double quotes
         return shlex.quote(text)
     return '"' + text.replace('"', r"\"") + '"'
@@ -17,7 +17,7 @@ def _argument(text: str) -> str:
 def as_flags(choice: Choice, options: str | None, sheet_flag: str = "--sheet") -> str:
     """A choice for a command that was given these --options. None is for one that runs formulas."""
     if choice.sheet is not None:
-        return f"{sheet_flag} {_argument(choice.sheet)}" if choice.sheet else sheet_flag
+        return f"{sheet_flag} {shell_argument(choice.sheet)}" if choice.sheet else sheet_flag
     if choice.cells:
         return f"--range {choice.cells}"
     if options is None:
@@ -26,7 +26,7 @@ def as_flags(choice: Choice, options: str | None, sheet_flag: str = "--sheet") -
 
     # In full, since a second --options would silently replace the first.
     edits = {"--model": choice.edited_model, "--options": choice.options and edited(choice, None, options)[1]}
-    return " ".join(f"{flag} {_argument(text)}" for flag, text in edits.items() if text)
+    return " ".join(f"{flag} {shell_argument(text)}" for flag, text in edits.items() if text)
 
 
 def worded(refusal: LogitError, options: str | None = None, sheet_flag: str = "--sheet") -> str:

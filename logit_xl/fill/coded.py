@@ -10,12 +10,12 @@ from logit_xl.cells.plain import given_rows
 from logit_xl.cells.raw import cell_text
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import CellError, Grid
-from logit_xl.cells.words import MISSING, level_key, name_key
+from logit_xl.cells.words import MISSING, level_key, name_key, tidy
 from logit_xl.errors import LogitError, quoted
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import texts_in
 from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome, read_terms, scores_in
-from logit_xl.language.options import Options, option_name, read_options, split_options
+from logit_xl.language.options import Options, option_column, option_name, read_options, split_options
 from logit_xl.language.scanner import Scanner
 
 _ABOUT_CELLS = ("levels", "pool", "missing", "weights", "average weights", "counts", "trials", "non-events")
@@ -37,15 +37,16 @@ def _texts(template: TemplateFile, data: Area) -> Iterator[str]:
 def _options(texts: Collection[str], data: Table) -> Iterator[Options]:
     for text in texts:
         with suppress(LogitError):  # most texts are not options, and a fault in one is refused by its model
-            if pairs := [pair for pair in split_options(text) if option_name(pair[0]) in _ABOUT_CELLS]:
+            pairs = [pair for pair in split_options(text) if option_name(pair[0]) in _ABOUT_CELLS]
+            if pairs := [pair for pair in pairs if data.has(option_column(pair[0]) or data.names[0])]:
                 yield read_options(pairs, data)
 
 
-def _model_in(text: str, data: Table) -> tuple[list[str], list[Term]]:
+def _model_in(text: str, data: Table, headers: Sequence[str]) -> tuple[list[str], list[Term]]:
     """The outcome's columns and the terms, as far as a text has them. A dot stands for every column."""
     outcome, terms = list[str](), list[Term]()
     with suppress(LogitError):
-        scanner = Scanner(text, data.names, "model")
+        scanner = Scanner(text, [*headers, *data.names], "model")
         try:
             outcome, starts = ModelFormula(read_outcome(scanner), ()).outcome_columns, {scanner.at}
         except LogitError:  # a list of predictors, or an outcome that a formula supplies
@@ -74,7 +75,10 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     Labels carry each code that the workbook, or `typed`, declares missing.
     """
     texts = dict.fromkeys([*_texts(template, area), *typed])
-    models = [_model_in(text, data) for text in texts if "~" in text or "+" in text or text in typed]
+    headers = [
+        tidy(cell_text(name)) for name in template.sheets[area.sheet].rows(area._replace(bottom=area.top))[0]
+    ]
+    models = [_model_in(text, data, headers) for text in texts if "~" in text or "+" in text or text in typed]
     declared, terms = list(_options(texts, data)), [term for _, terms in models for term in terms]
     held = _held_numbers(template, area)
     factors = (

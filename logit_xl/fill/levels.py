@@ -49,8 +49,8 @@ def renew_levels(draft: Draft, book: Spreadsheet) -> list[str]:
         model = model_of(read(fitted.block())[0][0])
     except LogitError:  # not a workbook of ours, or a refusal that the fill goes on to report
         return []
-    inputs = dict(_calculator_inputs(draft, book))
-    rules = [rule for sheet in draft.template.sheets.values() for rule in _rules(sheet, inputs)]
+    inputs = dict(calculator_inputs(draft, book))
+    rules = [rule for sheet in draft.template.sheets.values() for rule in rules_of(sheet, inputs)]
     stale = {cell for rule in rules if rule.predictors for cell in rule.source.addresses()}
     cautions: list[str] = []
     if test := journal_test(draft):  # a report, whose lists are all ours, even those of a deleted sheet
@@ -121,7 +121,7 @@ def _renew(draft: Draft, rule: _Rule, fit: Fit, rows: Grid) -> Iterator[str]:
         siblings.set("count", str(len(siblings)))
 
 
-def _calculator_inputs(draft: Draft, book: Spreadsheet) -> Iterator[tuple[Address, str]]:
+def calculator_inputs(draft: Draft, book: Spreadsheet) -> Iterator[tuple[Address, str]]:
     """Each cell that gives PROB_AT a value, with the column of the data that it stands for."""
     columns = {name_key(str(name)) for name in draft.data.rows[0]}
     for cell, formula in book.formulas.items():
@@ -133,7 +133,7 @@ def _calculator_inputs(draft: Draft, book: Spreadsheet) -> Iterator[tuple[Addres
                         yield value, name
 
 
-def _rules(sheet: Worksheet, inputs: Mapping[Address, str]) -> Iterator[_Rule]:
+def rules_of(sheet: Worksheet, inputs: Mapping[Address, str]) -> Iterator[_Rule]:
     """The sheet's rules. Excel saves them in an extension, with elements in place of attributes."""
     for rule in sheet.root.iter("{*}dataValidation"):
         source = parse_area(rule.findtext("{*}formula1/{*}f") or rule.findtext("{*}formula1") or "")

@@ -13,7 +13,7 @@ from logit_xl.estimands.defaults import main_variables
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.flags import Flags
 from logit_xl.fill.landmarks import journal_test
-from logit_xl.fill.levels import _calculator_inputs, _rules
+from logit_xl.fill.levels import calculator_inputs, rules_of
 from logit_xl.fill.model_cells import text_in
 from logit_xl.fill.settings import cell_named
 from logit_xl.formulas import Spreadsheet, calculate
@@ -39,7 +39,7 @@ def renew_predictors(draft: Draft, book: Spreadsheet) -> list[str | LogitError]:
         *_renew(draft, _pickers(book, "PROB_GRID"), [one.name for one in choices]),
         *_renew(draft, _pickers(book, "AVG_PROB"), measured),
     ]
-    laid_out = {name_key(name) for _, name in _calculator_inputs(draft, book)}
+    laid_out = {name_key(name) for _, name in calculator_inputs(draft, book)}
     if not laid_out or laid_out == {name_key(one.name) for one in main_variables(fit)}:
         return resets
     cells = (("--model", "ModelText"), ("--options", "Options"))
@@ -65,7 +65,7 @@ def _renew(draft: Draft, pickers: set[Address], names: Sequence[str]) -> Iterato
     sheets = [draft.template.sheets[name] for name in {cell.sheet for cell in pickers}]
     merged = (area for sheet in sheets for area in sheet.merged if area.corner in pickers)
     covered = dict.fromkeys([*pickers, *(cell for area in merged for cell in area.addresses())], "")
-    rules = [rule for sheet in sheets for rule in _rules(sheet, covered) if rule.predictors]
+    rules = [rule for sheet in sheets for rule in rules_of(sheet, covered) if rule.predictors]
     if not names or all(set(map(draft.values.get, rule.source.addresses())) == set(names) for rule in rules):
         return
     taken = {place.column for place in draft.values if place.sheet == LISTS_SHEET}

@@ -26,9 +26,10 @@ def _terms_in(frame: ModelFrame, name: str) -> list[int]:
     return [j for j, one in regressors if any(piece.variable == name for piece in one.pieces)]
 
 
-def _allows(draft: Draft, choice: Choice) -> bool:
+def _firth_fits(draft: Draft, frame: ModelFrame) -> bool:
+    """Whether the other options allow Firth's method, and it converges."""
     try:
-        return bool(draft.after(choice).options)
+        return bool(fit_frame(draft.formula, frame, draft.after(_FIRTH).options, errors=False))
     except LogitError:
         return False
 
@@ -45,7 +46,7 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
             "With other columns it predicts the outcome perfectly, so it probably restates it.",
             "Together they predict the outcome perfectly, so they probably restate it.",
         )
-    if draft.options.method != "firth" and _allows(draft, _FIRTH):
+    if draft.options.method != "firth" and _firth_fits(draft, frame):
         cause = (
             f"The outcome is predicted perfectly by {listed(map(quoted, columns), 3)}, so the usual "
             f"estimates would be infinite. Its rarer value has {counted(draft.rarer, 'case')}."
@@ -112,6 +113,6 @@ def by_fitting(draft: Draft) -> Question | None:
         raise
     if question := _repeats(draft, fit) or _doubtful_helper(draft, fit):
         return question
-    if fit.divergence and 2 * len(_unanswered(fit, any)) >= len(fit.variables):
+    if draft.optional and fit.divergence and 2 * len(_unanswered(fit, any)) >= len(fit.variables):
         return _separation(draft, frame, fit.divergence.cause.columns)
     return None

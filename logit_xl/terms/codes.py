@@ -24,7 +24,7 @@ from logit_xl.terms.outcome import is_measured
 _PLAIN_CODE = re.compile(r"-9+[5-9]?|-?99+[5-9]")
 _CATEGORY_HEADER = re.compile(
     r"\b(race|ethnic\w*|region|religion|marital|occupation|department|dept|industry|state|country|site|type"
-    r"|block|cent(er|re)|clinic|branch)\b"
+    r"|block|stratum|cent(er|re)|clinic|branch)\b"
 )
 _MOST_GROUPS = 15
 

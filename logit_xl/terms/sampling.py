@@ -14,7 +14,7 @@ from logit_xl.errors import LogitError, Question, quoted
 from logit_xl.language.options import Options
 from logit_xl.terms.edits import keeping, leaving_out
 from logit_xl.terms.headers import spaced
-from logit_xl.terms.identifiers import cell_codes
+from logit_xl.terms.identifiers import cell_codes, identifier
 
 _WEIGHT = r"(weights?|wt|wgt|wght)"
 _ANY_WEIGHT = re.compile(rf"^(?!(birth|body|baby|net|gross|over|under))(\w+ )?{_WEIGHT}( ?\d+)?$")
@@ -37,6 +37,7 @@ _MEANINGS = {
 }
 _EVEN = 0.4  # SD over mean: bodies vary less than this, and sampling weights seldom do
 _SURVEY_ROWS = 1000
+_MOST_ANSWERS = 11  # that the outcome of a table of counts has
 
 
 def is_spare_weight(name: str) -> bool:
@@ -61,7 +62,8 @@ def _amounts(table: Table, name: str, options: Options) -> Floats | None:
 def _is_cross_table(table: Table, outcome: Sequence[str], others: Sequence[str]) -> bool | None:
     """Whether each combination has one row, and many have a row for each outcome. None if it may be."""
     columns = [cell_codes(table.raw(name)) for name in (*others, *outcome)]
-    if len(patterns(columns, len(table))[0]) < len(table):
+    answers = len(patterns(columns[len(others) :], len(table))[0])
+    if answers > _MOST_ANSWERS or len(patterns(columns, len(table))[0]) < len(table):
         return False
     if len(patterns(columns[: len(others)], len(table))[0]) <= 0.8 * len(table):
         return True
@@ -106,9 +108,11 @@ def sampling_question(
     has_psu = any(map(_PSU.search, headers))
     if is_stratum or _PSU.search(header):
         option = "strata" if is_stratum else "psu"
-        if getattr(options, option) or options.cluster or not (has_psu or options.weights):
+        is_survey = has_psu or options.weights
+        if getattr(options, option) or options.cluster or not is_survey and identifier(table, name):
             return None
-        return _question(model, name, "is named as part of a survey's design", [option], option)
+        cause = "is named as part of a survey's design" + ("" if is_survey else ", but no other column is")
+        return _question(model, name, cause, [option], option if is_survey else "predictor")
     if (values := _amounts(table, name, options)) is None:
         return None
     others = [one for one in predictors if one != name and not is_spare_weight(one)]

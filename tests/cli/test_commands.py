@@ -137,7 +137,7 @@ def test_a_report_from_an_example_says_where_the_rows_come_from():
 def test_a_report_says_which_columns_it_left_out_and_whether_it_holds_rows():
     DATA.assign(ID=range(len(DATA))).to_csv("e.csv", index=False)
     printed = succeed("report", "e.csv", "--model", "ill").stdout
-    assert 'Column "ID" is not a predictor' in printed and "e-report.xlsx, which holds every row" in printed
+    assert 'leave out "ID"' in printed and "e-report.xlsx, which holds every row" in printed
     printed = succeed("report", "e.csv", "--model", "ill", "--no-data").stdout
     assert "e-report-no-data.xlsx, which holds none" in printed
 
@@ -151,8 +151,12 @@ def test_an_examples_report_says_on_its_first_sheet_that_the_rows_are_generated(
 @pytest.mark.parametrize("command", ["report", "predict"])
 def test_a_suggested_model_is_spelled_as_the_command_takes_it(command):
     DATA.assign(weight=DATA["Größe"] + 1).to_csv("e.csv", index=False)
-    message = refusal(command, "e.csv", "--model", "ill")
-    assert '--model "ill" --options "weights=weight"' in message and "LOGIT_MODEL" not in message
+    message = refusal(command, "e.csv", "--model", "ill", "--strict")
+    assert (
+        '--options "weights=weight"' in message
+        and '--model "ill ~ . + weight"' in message
+        and "LOGIT_MODEL" not in message
+    )
 
 
 def test_a_long_note_is_printed_once():

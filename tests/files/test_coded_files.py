@@ -122,7 +122,7 @@ def test_a_sas_code_is_found_behind_its_label(tmp_path):
 
 def test_a_negative_code_is_no_answer_whatever_its_words(tmp_path):
     path = labelled(tmp_path / "d.sav", PETS, pet=WORDS | {-9: "Verweigert"}, area=AREAS)
-    message = refusal("report", path, "--model", PET_MODEL, "-o", tmp_path / "r.xlsx")
+    message = refusal("report", path, "--model", PET_MODEL, "--strict", "-o", tmp_path / "r.xlsx")
     assert f'"{PET_CODES}"' in message
     assert "--codes" not in message
     _, book = report(path, PET_MODEL, "missing(pet)=none")

@@ -86,7 +86,9 @@ def test_quotes_let_a_value_hold_commas_semicolons_and_quotes():
 def test_an_outcomes_order_does_not_choose_its_event():
     assert odds_ratios(sizes(), f"{ORDER}; levels(ill)=1, 0") == pytest.approx([4, 16])
     data = sizes().assign(ill=sizes()["ill"].map({0: "Alive", 1: "Dead"}))
-    assert_refused("which is the event", by=lambda: lx.logit_model(data, MODEL, "levels(ill)=Alive, Dead"))
+    assert_refused(
+        "event=Dead", "event=Alive", by=lambda: lx.logit_model(data, MODEL, "levels(ill)=Alive, Dead")
+    )
 
 
 def test_other_rows_are_matched_by_name():

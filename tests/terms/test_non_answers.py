@@ -108,7 +108,7 @@ def test_one_refusal_names_every_code(column, model):
     data = with_codes(column, "Refused", "Don't know")
     with pytest.raises(lx.LogitError) as refusal:
         lx.logit_model(data, model)
-    option = re.search(r'"(missing=[^"]*)"', str(refusal.value))[1]
+    option = re.search(r'"(missing\([^"]*)"', str(refusal.value))[1]
     assert statistic(lx.logit_model(data, model, option), "N") == len(data) - 20
 
 

@@ -30,8 +30,11 @@ def people(rows=300, seed=5):
     return frame.assign(ill=(rng.random(rows) < risk).astype(int), cases=rng.binomial(frame.n, risk))
 
 
-def report(folder, data, model, options=None, edition="portable", with_data=True):
-    book, path = describe_report(data, model, options, with_data=with_data), folder / f"{edition}.xlsx"
+def report(folder, data, model, options=None, edition="portable", with_data=True, strict=False):
+    book, path = (
+        describe_report(data, model, options, with_data=with_data, strict=strict),
+        folder / f"{edition}.xlsx",
+    )
     write_book(book, path, edition)
     return book, path
 

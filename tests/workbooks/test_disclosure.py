@@ -50,7 +50,7 @@ def staff(seed=0, rare=1, rows=200):
 
 
 def shared(folder, data, model, options=None):
-    return report(folder, data, model, options, with_data=False)[1]
+    return report(folder, data, model, options, with_data=False, strict=True)[1]
 
 
 def everything_in(path):

@@ -138,8 +138,8 @@ def test_levels_too_long_for_a_cell_keep_their_reference():
     names = [letter * 12_000 for letter in "zyx"]
     data = declared(names).assign(side=pd.Categorical(["Right", "Left"] * 15, ["Right", "Left"]))
     inputs = report_inputs(data, "ill", None)
-    assert inputs.options == f"levels(size)={names[0]}; levels(side)=Right, Left"
-    assert len(inputs.options) <= limits.TEXT_LENGTH and "order is lost" in inputs.file_notes[-1]
+    assert inputs.settled.options == f"levels(size)={names[0]}; levels(side)=Right, Left"
+    assert len(inputs.settled.options) <= limits.TEXT_LENGTH and "order is lost" in inputs.file_notes[-1]
 
 
 def test_a_list_of_levels_longer_than_a_formula_is_written():

@@ -185,7 +185,7 @@ def test_titles_totals_and_text_numbers_do_not_change_the_fit():
     assert "total row" in book.data_note
     cells[12][2] = "forty"
     with pytest.raises(logit_xl.LogitError, match="row 13"):
-        describe_report(Range(cells), "ill ~ age + region")
+        describe_report(Range(cells), "ill ~ age + region", strict=True)
 
 
 def test_a_column_with_no_header_does_not_become_a_predictor(tmp_path):

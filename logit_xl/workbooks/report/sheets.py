@@ -40,14 +40,15 @@ def describe_report(
     options: Any = None,
     *,
     with_data: bool = True,
+    strict: bool = False,
     example: str | None = None,
 ) -> Book:
-    """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes. Suggestions are taken.
+    """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes.
 
-    Without `with_data` it is fit to share. `example` names the bundled rows that `data` holds, so that the
-    first sheet can say where they come from.
+    With `strict` it assumes nothing, and without `with_data` it is fit to share. `example` names the bundled
+    rows that `data` holds, so that the first sheet can say where they come from.
     """
-    source = report_inputs(data, model, options)
+    source = report_inputs(data, model, options, strict)
     return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example)
 
 
