@@ -88,6 +88,10 @@ def _merged(assumed: list[Assumption]) -> Iterator[Assumption]:
         yield replace(first, more=tuple(name for name in names if name not in first.taken.columns))
 
 
+def _is_only_about(one: Assumption, columns: set[str]) -> bool:
+    return bool(one.taken.columns) and columns.issuperset(one.taken.columns)
+
+
 @np.errstate(all="ignore")
 def settle(table: Table, model: str | None, options: str, strict: bool = False) -> Settled:
     """Takes each suggestion, and raises a question that has none. `strict` takes none, as in a formula."""
@@ -108,6 +112,6 @@ def settle(table: Table, model: str | None, options: str, strict: bool = False) 
         return Settled(model, options)
     # What was assumed about a column no longer matters once it is left out.
     gone = set(first.formula.predictors) - {*draft.formula.predictors, *draft.options.columns}
-    kept = [one for one in assumed if one.question.column not in gone or one.taken.terms.startswith("-")]
+    kept = [one for one in assumed if one.taken.terms.startswith("-") or not _is_only_about(one, gone)]
     final = reduce(Draft.after, (one.taken for one in kept), first)
     return Settled(final.model, final.options_text, tuple(_merged(kept)))

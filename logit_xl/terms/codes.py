@@ -131,7 +131,6 @@ def codes_question(table: Table, doubts: Sequence[Doubt]) -> Question:
             suggested=True,
         ),
         Choice(options="; ".join(as_real), meaning="take them as real"),
-        column=None if names[1:] else names[0],
     )
 
 

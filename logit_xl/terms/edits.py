@@ -7,7 +7,7 @@ from logit_xl import limits
 from logit_xl.cells.reading import typed_column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, quoted
+from logit_xl.errors import LogitError
 from logit_xl.language.scanner import as_typed
 
 
@@ -18,8 +18,8 @@ def leaving_out(model: str, names: Sequence[str], suggested: bool = True) -> Cho
 
 def keeping(model: str, name: str, suggested: bool = False) -> Choice:
     """A column that the model names is used as it stands."""
-    meaning = f"use {quoted(name)} as a predictor"
-    return Choice(model, terms=f"+ {as_typed(name)}", meaning=meaning, suggested=suggested)
+    terms = f"+ {as_typed(name)}"
+    return Choice(model, terms=terms, meaning="use {} as a predictor", columns=(name,), suggested=suggested)
 
 
 def keeping_first(table: Table, model: str, names: Sequence[str]) -> list[Choice]:
