@@ -85,7 +85,8 @@ def test_quotes_are_escaped_as_a_formula_and_python_need():
 
 def test_the_command_line_offers_flags_that_keep_the_other_options(tmp_path):
     labelled("Under $5", "Over, by far").to_csv(path := tmp_path / "d.csv", index=False)
-    message = refusal("report", path, "--model", "ill ~ age", "--options", "link=probit", "--strict")
+    flags = "--model", "ill ~ age", "--options", "link=probit", "--strict"
+    message = refusal("report", path, *flags, "-o", tmp_path / "r.xlsx")
     offered = re.findall(r"--options '[^']*'", message)
     assert len(offered) == 2
     for flags in map(shlex.split, offered):

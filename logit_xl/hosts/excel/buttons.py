@@ -10,9 +10,11 @@ from logit_xl.cells.words import tidy
 from logit_xl.choices import formula_string
 from logit_xl.errors import LogitError
 from logit_xl.functions import FUNCTIONS
+from logit_xl.functions.models import table_of
 from logit_xl.hosts.excel import conversion, drawing
 from logit_xl.language.options import edited
 from logit_xl.language.scanner import as_typed
+from logit_xl.questions.settling import settle
 from logit_xl.workbooks.gallery import GALLERY
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.selection import Layout, Placed, analysis_sheet
@@ -33,8 +35,10 @@ def analysis_steps(selection: tuple[Any, ...], reference: str, outcome: str, nam
         if not error.choices:
             raise
         # No sheet has been made, so there is not yet a cell in which to type an option.
-        model, options = edited(error.choices[0], f"{as_typed(tidy(outcome))} ~ .", None)
-        call = f"=LOGIT_FIT({reference}, {formula_string(model or '')}, {formula_string(options)})"
+        typed = edited(error.choices[0], f"{as_typed(tidy(outcome))} ~ .", None)
+        settled = settle(table_of(data, "data"), *typed)
+        arguments = ", ".join(map(formula_string, (settled.model or "", settled.options)))
+        call = f"=LOGIT_FIT({reference}, {arguments})"
         raise LogitError(
             *error.parts, f" To do so, type a formula in an empty cell, such as {call}"
         ) from error
