@@ -47,7 +47,7 @@ class LogitError(ValueError):
         return self.worded(lambda choice: in_formula(choice, python_string))
 
 
-class Question(LogitError):  # noqa: N818
+class Question(LogitError):
     """Data that can be read in two ways: the cause, and choices that each say what they mean."""
 
     def __init__(self, cause: Part | tuple[Part, ...], *choices: Choice, column: str | None = None) -> None:

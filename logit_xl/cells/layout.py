@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -33,11 +34,12 @@ _SUMMARY = re.compile(
 Row = dict[int, str | float]  # the filled cells, by position
 
 
-def _filled(row: Sequence[Cell]) -> Row:
+def filled_cells(row: Sequence[Cell]) -> Row:
     cells = ((j, plain_cell(cell)) for j, cell in enumerate(row) if cell is not None)
     return {j: cell for j, cell in cells if cell is not None and not is_blank(cell)}
 
 
+@lru_cache(4096)
 def is_number_or_date(text: str) -> bool:
     try:
         return looks_like_number(text) or not np.isnan(read_dates([text])[0])
@@ -45,25 +47,29 @@ def is_number_or_date(text: str) -> bool:
         return True
 
 
-def _is_word(cell: str | float) -> bool:
+def is_word(cell: str | float) -> bool:
     if not isinstance(cell, str) or name_key(cell) in MISSING or name_key(cell) in TRUTH:
         return False
     return not is_number_or_date(cell)
 
 
-def _heads_numbers(row: Row, below: list[Row]) -> bool:
+def has_a_number(row: Row) -> bool:
+    return any(not isinstance(cell, str) or is_number_or_date(cell) for cell in row.values())
+
+
+def heads_numbers(row: Row, below: list[Row]) -> bool:
     """Whether some word in `row` stands above a column of numbers."""
     for j, cell in row.items():
         column = [other[j] for other in below[-9:] if j in other]
-        if _is_word(cell) and column and 2 * sum(map(_is_word, column)) < len(column):
+        if is_word(cell) and column and 2 * sum(map(is_word, column)) < len(column):
             return True
     return False
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:
-    if _heads_numbers(row, below):
+    if heads_numbers(row, below):
         return True
-    words = {j: name_key(str(cell)) for j, cell in row.items() if _is_word(cell)}
+    words = {j: name_key(str(cell)) for j, cell in row.items() if is_word(cell)}
     others = [other for other in below if other != row]
     recurring = any(name_key(str(other.get(j))) == word for j, word in words.items() for other in others)
     return len(words) == len(row) and not recurring
@@ -71,7 +77,7 @@ def _is_header(row: Row, below: list[Row]) -> bool:
 
 def header_position(grid: Grid, first_row: int) -> int:
     """The first row that is as wide as the data, provided that it reads as a header."""
-    sample = list(islice(((i, row) for i, row in enumerate(map(_filled, grid)) if row), _ROWS_SAMPLED))
+    sample = list(islice(((i, row) for i, row in enumerate(map(filled_cells, grid)) if row), _ROWS_SAMPLED))
     if not sample:
         raise LogitError("The data range is empty. Select the header row and the rows below it.")
     rows = [row for _, row in sample]
@@ -83,9 +89,9 @@ def header_position(grid: Grid, first_row: int) -> int:
         wide = [i for i in range(k) if 2 * len(busy & rows[i].keys()) > len(busy)]
         k = next((i for i in wide if _is_header(rows[i], rows[i + 1 :])), k)
     # A title can be as wide as a narrow table. Then a row that is all words still follows it.
-    while k + 2 < len(rows) and all(map(_is_word, rows[k + 1].values())):
-        spaced = sample[k + 1][0] > sample[k][0] + 1 or not all(map(_is_word, rows[k].values()))
-        if not (spaced and busy <= rows[k + 1].keys() and _heads_numbers(rows[k + 1], rows[k + 2 :])):
+    while k + 2 < len(rows) and all(map(is_word, rows[k + 1].values())):
+        spaced = sample[k + 1][0] > sample[k][0] + 1 or has_a_number(rows[k])
+        if not (spaced and busy <= rows[k + 1].keys() and heads_numbers(rows[k + 1], rows[k + 2 :])):
             break
         k += 1
     if not _is_header(rows[k], rows[k + 1 :]):
@@ -99,7 +105,7 @@ def header_position(grid: Grid, first_row: int) -> int:
 
 def _mostly_numbers(column: RawColumn, rows: Integers) -> bool:
     cells = [cell for row in rows[:15] if (cell := column.cell(row)) is not None]
-    return 2 * sum(map(_is_word, cells)) < len(cells)
+    return 2 * sum(map(is_word, cells)) < len(cells)
 
 
 def _amounts(column: RawColumn) -> Floats:
@@ -152,7 +158,7 @@ def _shows_a_total(column: RawColumn, row: int, above: Integers) -> bool:
 def _has_a_level(column: RawColumn, row: int, above: Integers) -> bool:
     """Whether the cell holds a word that some rows above it have, and others have not."""
     cell = column.cell(row)
-    if cell is None or column.codes is None or column.codes[row] < 0 or not _is_word(cell):
+    if cell is None or column.codes is None or column.codes[row] < 0 or not is_word(cell):
         return False
     if not any(map(str.isalnum, str(cell))):  # a dash stands in a total row as in any other
         return False
@@ -184,7 +190,7 @@ def _below_the_data(columns: Sequence[RawColumn], row: int, above: Integers) -> 
     """What the last row is, if it is not data."""
     cells = [(column, cell) for column in columns if (cell := column.cell(row)) is not None]
     for column, cell in cells:
-        if not isinstance(cell, str) or column.codes is None or not _is_word(cell):
+        if not isinstance(cell, str) or column.codes is None or not is_word(cell):
             continue
         total, summary = _TOTAL.fullmatch(name_key(cell)), _SUMMARY.fullmatch(name_key(cell))
         lone = len(cells) == 1 and len(columns) > 1

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,26 +11,28 @@ import numpy as np
 
 from logit_xl import limits
 from logit_xl.arrays import Integers
+from logit_xl.cells.finding import Found, find_data
 from logit_xl.cells.given import Given
-from logit_xl.cells.layout import data_rows, header_position
+from logit_xl.cells.headers import Header, header_text, read_header
+from logit_xl.cells.layout import data_rows
+from logit_xl.cells.names import names_of, short_names
 from logit_xl.cells.numbers import uses_decimal_commas
-from logit_xl.cells.raw import RawColumn, cell_text, from_rows, from_series
+from logit_xl.cells.profile import ROWS_PROFILED
+from logit_xl.cells.raw import RawColumn, from_series
 from logit_xl.cells.saved import NOTHING_SAVED, Saved, saved_with
-from logit_xl.cells.values import ERROR_CODES, Grid, Range
+from logit_xl.cells.values import ERROR_CODES, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, Place, counted, quoted, suggestion
 from logit_xl.libraries import DataFrame
 
-_PANDAS_BLANK_HEADER = re.compile(r"Unnamed: \d+")
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # a `Names`, which also knows their labels
     columns: tuple[RawColumn, ...]
     unnamed: frozenset[str]  # names that we gave to columns with no header
     positions: Integers  # of each data row, counted from the row below the header
-    header_position: int  # in the range as given
+    header_position: int  # of its last row, in the range as given
     height: int  # of the range as given
     first_row: int
     notes: tuple[str, ...]
@@ -45,12 +46,17 @@ class Table:
         """The table for a fit to keep. The cells that it was read from take far more memory."""
         return replace(self, given=Given(Range([]), []))
 
+    @property
+    def labels(self) -> Mapping[str, str]:
+        """By name, a column's question, unit or variable label, or all of a header that was too long."""
+        return names_of(self.names).labels
+
     @cached_property
     def _places(self) -> dict[str, list[int]]:
         places: dict[str, list[int]] = {}
         for j, name in enumerate(self.names):
             places.setdefault(name_key(name), []).append(j)
-        return places
+        return places | {key: places[name_key(name)] for key, name in names_of(self.names).aliases.items()}
 
     def has(self, typed: str) -> bool:
         return name_key(typed) in self._places
@@ -60,7 +66,9 @@ class Table:
         if not places and typed.startswith("[") and typed.endswith("]"):
             places = self._places.get(name_key(typed[1:-1]))
         if not places:
-            raise LogitError(f"No column {quoted(typed)}. {suggestion(typed, self.names)}")
+            raise LogitError(
+                f"No column {quoted(typed)}. {suggestion(typed, [*self.names, *self.labels.values()])}"
+            )
         if len(places) > 1:
             raise LogitError(f"The header {quoted(typed)} is repeated. Give each column its own name.")
         return places[0]
@@ -87,7 +95,7 @@ class Table:
     @cached_property
     def digest(self) -> str:
         shape = [self.names, self.header_position, self.height, self.first_row, self.notes, len(self)]
-        shape += [*sorted(self.unnamed), repr(self.saved)]
+        shape += [*sorted(self.unnamed), repr(self.saved), *self.labels.items()]
         content = hashlib.sha256(json.dumps(shape).encode())
         if self.positions[-1] >= len(self):  # some rows are skipped
             content.update(self.positions.astype(np.int64).data)
@@ -109,31 +117,32 @@ class Table:
         )
 
 
-def _header(cell: Any) -> str:
-    text = tidy(cell_text(cell))
-    return "" if _PANDAS_BLANK_HEADER.fullmatch(text) else text
-
-
 def _require_size(rows: int, columns: int) -> None:
     limits.require(rows, limits.ROWS, "rows", "Use a sample, or group the rows and use the counts option.")
     limits.require(columns, limits.COLUMNS, "columns", "Select only the columns that the model needs.")
 
 
-def _assemble(
-    headers: Sequence[str],
-    columns: Sequence[RawColumn],
-    body: Range | DataFrame,
-    header_at: int,
-    places: Integers | None = None,
-) -> Table:
-    """The table. `body` is all below the header; the columns hold its rows at `places`, or all of them."""
+def _header_notes(header: Header, first_row: int, is_placed: bool) -> list[str]:
+    first, last = first_row + header.first, first_row + header.last
+    above = "; the rows above it are not data" if header.first and not is_placed else ""
+    if first < last:
+        return [f"The header is rows {first} {'and' if last == first + 1 else 'to'} {last}{above}."]
+    return [f"The header is row {first}{above}."] if above else []
+
+
+def _assemble(found: Found, body: Range | DataFrame) -> Table:
+    """The table. `body` is all that is below the header."""
     length, first_row = (len(body.rows), body.first_row) if isinstance(body, Range) else (len(body), 1)
-    wanted = [j for j, header in enumerate(headers) if header or not columns[j].blank().all()]
-    names = tuple(headers[j] or f"Column {j + 1}" for j in wanted)
-    unnamed = frozenset(name for name, j in zip(names, wanted, strict=True) if not headers[j])
+    header, columns, places = found.header, found.columns, found.places
+    wanted = [
+        j for j in found.within or range(len(columns)) if header.names[j] or not columns[j].blank().all()
+    ]
+    headers = [header.names[j] or f"Column {j + 1}" for j in wanted]
+    names = short_names(headers, [header.labels[j] for j in wanted])
+    unnamed = frozenset(name for name, j in zip(names, wanted, strict=True) if not header.names[j])
     if broken := next((name for name in names if name in ERROR_CODES), None):
         raise LogitError(
-            f"A header in row {first_row + header_at} is {broken}. Type the column's name there."
+            f"A header in row {first_row + header.first} is {broken}. Type the column's name there."
         )
     columns = [columns[j] for j in wanted]
     rows, below = data_rows(columns) if columns else (np.arange(0), [])
@@ -143,25 +152,16 @@ def _assemble(
         columns = [column.take(rows) for column in columns]
     if places is not None:
         rows, below = places[rows], [(int(places[row]), what) for row, what in below]
-    notes = [f"Row {first_row + header_at + 1 + row} is {what}, not data." for row, what in below]
+    notes = [*(body.notes if isinstance(body, Range) else ()), *found.notes]
+    notes += _header_notes(header, first_row, is_placed=bool(found.notes))
+    notes += [f"Row {first_row + header.last + 1 + row} is {what}, not data." for row, what in below]
     if blanks := int(rows[-1]) + 1 - len(rows):
         notes.append(f"Skipped {counted(blanks, 'blank row')} among the data.")
-    if header_at:
-        notes.insert(0, f"The header is row {first_row + header_at}; the rows above it are not data.")
-    height, given = header_at + 1 + length, Given(body, wanted)
-    return Table(names, tuple(columns), unnamed, rows, header_at, height, first_row, tuple(notes), given)
+    height, given = header.last + 1 + length, Given(body, wanted)
+    return Table(names, tuple(columns), unnamed, rows, header.last, height, first_row, tuple(notes), given)
 
 
-def _rows_worth_reading(rows: Grid) -> Integers | None:
-    """Where most rows may be empty, the filled ones, and one row of each gap to show that it is there."""
-    gap = rows[len(rows) // 2] if len(rows) else ()  # a file's reader has one list for all its empty rows
-    if not len(gap) or any(cell is not None for cell in gap):
-        return None
-    filled = np.array([row is not gap for row in rows])
-    return np.flatnonzero(filled | np.roll(filled, -1))
-
-
-def _from_range(cells: Range) -> Table:
+def _from_range(cells: Range, model: str) -> Table:
     grid = cells.rows
     if not all(issubclass(kind, list | tuple | np.ndarray) for kind in set(map(type, grid))):
         raise LogitError("The data must be a range with a header row, or a cell that holds LOGIT_MODEL.")
@@ -170,28 +170,40 @@ def _from_range(cells: Range) -> Table:
     _require_size(len(grid) - 1, width)
     if len(widths) > 1:
         grid = [[*row, *[None] * (width - len(row))] for row in grid]
-    at = header_position(grid, cells.first_row)
-    body = grid[at + 1 :]
-    places = _rows_worth_reading(body)
-    columns = from_rows(body if places is None else [body[place] for place in places.tolist()], width)
-    return _assemble([_header(cell) for cell in grid[at]], columns, replace(cells, rows=body), at, places)
+    found = find_data(replace(cells, rows=grid), model)
+    return _assemble(found, replace(cells, rows=grid[found.header.last + 1 :]))
 
 
-def _from_frame(frame: DataFrame) -> Table:
+def _has_header_among_rows(frame: DataFrame, headers: list[str], columns: list[RawColumn]) -> bool:
+    """Whether pandas took the second row of a header for data."""
+    if not len(frame) or any(one.declared_levels or not np.isnan(one.numbers[0]) for one in columns):
+        return False
+    try:
+        return read_header([headers, *frame[:ROWS_PROFILED].to_numpy(dtype=object).tolist()], 1).last > 0
+    except LogitError:
+        return False
+
+
+def _from_frame(frame: DataFrame, model: str) -> Table:
     _require_size(*frame.shape)
-    headers = [_header(label) for label in frame.columns]
+    headers = [header_text(label) for label in frame.columns]
     numbered = list(frame.columns) == list(range(frame.shape[1]))
-    if numbered or not all(headers[1:]):  # pandas took a title, or nothing, for the header
-        rows = frame.to_numpy(dtype=object).tolist()
-        return _from_range(Range(rows if numbered else [headers, *rows]))
-    return _assemble(headers, [from_series(series) for _, series in frame.items()], frame, 0)
+    if not numbered and all(headers[1:]):  # else pandas took a title, or nothing, for the header
+        columns = [from_series(series) for _, series in frame.items()]
+        if not _has_header_among_rows(frame, headers, columns):
+            labels = saved_with(frame).variable_labels
+            header = Header(0, 0, headers, [tidy(labels.get(name, "")) for name in headers])
+            return _assemble(Found(header, columns), frame)
+    rows = frame.to_numpy(dtype=object).tolist()
+    return _from_range(Range(rows if numbered else [headers, *rows]), model)
 
 
-def read_table(data: Any) -> Table:
+def read_table(data: Any, model: str | None = None) -> Table:
+    """The data as a table. Where a range holds several, the columns that `model` names help to choose."""
     if isinstance(data, DataFrame):
-        return replace(_from_frame(data), saved=saved_with(data))
+        return replace(_from_frame(data, model or ""), saved=saved_with(data))
     if isinstance(data, Range):
-        return replace(_from_range(data), saved=saved_with(data))
+        return replace(_from_range(data, model or ""), saved=saved_with(data))
     if isinstance(data, np.ndarray):
         data = data.tolist()
-    return _from_range(Range(data if isinstance(data, list | tuple) else [data]))
+    return _from_range(Range(data if isinstance(data, list | tuple) else [data]), model or "")

@@ -50,6 +50,9 @@ class Range:
     hidden_rows: int = 0  # by a filter that was on when the file was saved
     looks: Sequence[ColumnLook] = ()  # for each place in a row
     is_text: bool = False  # from a file such as a csv, which cannot tell a number from text
+    letters: Sequence[str] = ()  # of the sheet's column at each place in a row, if they are known
+    is_whole_sheet: bool = False  # no one chose these cells
+    notes: tuple[str, ...] = ()  # on how the sheet was chosen
 
 
 _DAY_ZERO = datetime(1899, 12, 30)

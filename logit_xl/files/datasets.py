@@ -13,6 +13,7 @@ from logit_xl import limits
 from logit_xl.cells.raw import shortest_decimals
 from logit_xl.cells.saved import SAVED
 from logit_xl.errors import LogitError, damaged, quoted, suggestion
+from logit_xl.files.sas import with_usual_header
 from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
 from logit_xl.files.value_labels import apply_labels
 
@@ -22,14 +23,18 @@ def read_dataset(path: Path, encoding: str | None, codes: bool | Collection[str]
         return _parquet(path)
     try:
         with ProcessPoolExecutor(1) as apart:  # ReadStat can crash on a damaged file, and would take us along
-            frame, labels, weight_column = apart.submit(_statistics_file, path, encoding).result()
+            frame, labels, variable_labels, weight_column = apart.submit(
+                _statistics_file, path, encoding
+            ).result()
     except BrokenProcessPool as error:
         raise damaged(path, "the reader stopped") from error
     as_numbers = labels if codes is True else {_column_name(frame, typed) for typed in codes or ()}
     weight, unselected = saved_weight(frame, weight_column), unselected_rows(frame)
     as_numbers = {*as_numbers, *([weight.column] if weight else [])}
     saved = apply_labels(frame, labels, as_numbers)
-    frame.attrs[SAVED] = replace(saved, weight=weight, unselected_rows=unselected)
+    frame.attrs[SAVED] = replace(
+        saved, variable_labels=variable_labels, weight=weight, unselected_rows=unselected
+    )
     return frame
 
 
@@ -66,26 +71,46 @@ def _parquet(path: Path) -> pd.DataFrame:
     return (frame.reset_index(indexed) if indexed else frame).reset_index(drop=True)
 
 
-def _statistics_file(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Mapping[str, Any], str | None]:
-    """The data, with user-missing codes as missing; each column's value labels; and the weight's column."""
+def _encoding_refusal(path: Path, encoding: str | None) -> LogitError:
+    problem = (
+        f"is not {encoding} text"
+        if encoding
+        else "is not in the encoding that the file declares, or that one is unknown"
+    )
+    other = "utf-8" if encoding and "1252" in encoding else "cp1252"
+    return LogitError(
+        f"The text in {quoted(path.name)} {problem}. Name its encoding, as in --encoding {other}."
+    )
+
+
+def _statistics_file(
+    path: Path, encoding: str | None
+) -> tuple[pd.DataFrame, Mapping[str, Any], dict[str, str], str | None]:
+    """The data, with user-missing codes as missing; value and variable labels; and the weight's column."""
     import pyreadstat
 
     kind = path.suffix.lower()
     read: Any = {".dta": pyreadstat.read_dta, ".sas7bdat": pyreadstat.read_sas7bdat}.get(
         kind, pyreadstat.read_sav
     )
+
+    def source(file: Path) -> Any:
+        return with_usual_header(file, bool(encoding)) if kind == ".sas7bdat" else file
+
     try:
-        _, about = read(path, metadataonly=True, encoding=encoding)
+        _, about = read(source(path), metadataonly=True, encoding=encoding)
         _require_size(about.number_rows or 0, about.number_columns)
-        frame, about = read(path, encoding=encoding)
+        frame, about = read(source(path), encoding=encoding)
         sets = dict(about.value_labels)
         if kind == ".sas7bdat":  # SAS keeps value labels in a file of their own
             for catalog in (path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")):
                 if catalog.is_file():
-                    sets |= pyreadstat.read_sas7bcat(catalog, encoding=encoding)[1].value_labels
+                    sets |= pyreadstat.read_sas7bcat(source(catalog), encoding=encoding)[1].value_labels
     except UnicodeError:
-        raise LogitError(f"Name the encoding of {quoted(path.name)}, as in --encoding cp1252.") from None
+        raise _encoding_refusal(path, encoding) from None
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, OverflowError) as error:
+        if "encoding" in str(error) or "character set" in str(error):  # ReadStat gives only the sentence
+            raise _encoding_refusal(path, encoding) from None
         raise damaged(path, error) from error
     for name, stored_as in about.readstat_variable_types.items():
         if stored_as == "float" and frame[name].dtype.kind == "f":  # Stata's default, widened by ReadStat
@@ -93,4 +118,5 @@ def _statistics_file(path: Path, encoding: str | None) -> tuple[pd.DataFrame, Ma
     labels = {name: sets[key] for name, key in about.variable_to_label.items() if key in sets}
     place = weight_place(path) if kind in (".sav", ".zsav") else None
     numeric = [name for name in frame.columns if about.readstat_variable_types[name] != "string"]
-    return frame, labels, None if place is None else numeric[place]
+    described = {name: label for name, label in about.column_names_to_labels.items() if label}
+    return frame, labels, described, None if place is None else numeric[place]

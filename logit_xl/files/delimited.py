@@ -8,7 +8,7 @@ import chardet
 from clevercsv import Detector, Error
 
 from logit_xl import limits
-from logit_xl.cells.layout import header_position
+from logit_xl.cells.layout import filled_cells, header_position, heads_numbers
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError, damaged, quoted
 
@@ -57,19 +57,31 @@ def read_delimited(path: Path, encoding: str | None) -> list[list[Cell]]:
     return rows
 
 
-def evened(rows: list[list[Cell]], first_row: int, path: Path) -> list[list[Cell]]:
-    """Rows as wide as their header. A longer one has a stray separator, which would shift its values."""
+def _widest_header(rows: list[list[Cell]], first_row: int, path: Path) -> int:
+    """The length of the longest header. After a blank row, a longer row may head another table."""
     header = header_position(rows, first_row)
     width = len(rows[header])
-    limits.require(width, limits.COLUMNS, "columns", "Keep only those that the model needs.")
-    limits.require(width * len(rows), limits.UNZIPPED_BYTES // 8, "cells in the file", "Save it as parquet.")
-    for position, row in enumerate(rows):
-        if len(row) == width:
+    for position in range(header + 1, len(rows)):
+        if len(row := rows[position]) <= width or not any(row[width:]):
             continue
-        if position > header and any(row[width:]):
+        follows_gap = any(not any(other) for other in rows[max(position - 2, header) : position])
+        below = [filled_cells(other) for other in rows[position + 1 : position + 10]]
+        if not (follows_gap and heads_numbers(filled_cells(row), below)):
             raise LogitError(
                 f"Row {first_row + position} of {quoted(path.name)} has {len(row)} values where the header "
                 f"has {width}. Name every column, and put quotes round any value that holds the separator."
             )
-        row[:] = [*row, *[None] * width][:width]
+        width = len(row)
+    return width
+
+
+def evened(rows: list[list[Cell]], first_row: int, path: Path) -> list[list[Cell]]:
+    """Rows of one length. One longer than its header has a stray separator, which would shift its values."""
+    widths = set(map(len, rows))
+    width = _widest_header(rows, first_row, path) if len(widths - {0}) > 1 else max(widths)
+    limits.require(width, limits.COLUMNS, "columns", "Keep only those that the model needs.")
+    limits.require(width * len(rows), limits.UNZIPPED_BYTES // 8, "cells in the file", "Save it as parquet.")
+    for row in rows if widths != {width} else ():
+        if len(row) != width:
+            row[:] = [*row, *[None] * width][:width]
     return rows

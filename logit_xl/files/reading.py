@@ -4,12 +4,14 @@ Each reader is imported where it is used, so that its library loads only for a f
 """
 
 import sys
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area, split_sheet
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, column_letters, parse_area, split_sheet
 from logit_xl.cells.values import Grid, Range
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Part, listed, quoted
@@ -17,6 +19,7 @@ from logit_xl.errors import LogitError, Part, listed, quoted
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 DATASETS = (".parquet", ".sav", ".zsav", ".dta", ".sas7bdat")
+_TELLING_BYTES = 512
 
 
 def read_data(
@@ -26,8 +29,12 @@ def read_data(
     *,
     encoding: str | None = None,
     codes: bool | Collection[str] = False,
+    model: str | None = None,
 ) -> Range | pd.DataFrame:
-    """The data in a file. `codes` keeps numbers in place of value labels, in all columns or those named."""
+    """The data in a file. `codes` keeps numbers in place of value labels, in all columns or those named.
+
+    The columns that `model` names help to choose among a workbook's sheets.
+    """
     path = Path(path)
     kind = path.suffix.lower()
     if not path.is_file():
@@ -53,12 +60,28 @@ def read_data(
     if kind in SPREADSHEETS:
         from logit_xl.files.spreadsheets import read_sheet
 
-        cells = read_sheet(path, area.sheet or sheet, area)
+        _refuse_text(path)
+        cells = read_sheet(path, area.sheet or sheet, area, model or "")
     else:
         cells = _text_cells(path, encoding, area)
     if not _has_data(cells.rows):
         raise LogitError(f"{quoted(path.name)} has no data{f' in {cell_range}' if cell_range else ''}.")
-    return cells
+    return replace(cells, is_whole_sheet=not cell_range)
+
+
+def _refuse_text(path: Path) -> None:
+    """Many programs export text or a web page under the name of a workbook, since Excel opens it anyway."""
+    with path.open("rb") as file:
+        start = file.read(_TELLING_BYTES)
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        start = start.decode("utf-16", "ignore").encode()
+    if not start or b"\0" in start:  # every kind of workbook has one early on
+        return
+    if start.removeprefix(BOM_UTF8).lstrip().startswith((b"<", b"MIME-Version")):
+        what, advice = "a web page or XML", "Open it in a spreadsheet program, and save it as xlsx"
+    else:
+        what, advice = "text", f"Rename it {quoted(path.with_suffix('.csv').name, 200)}"
+    raise LogitError(f"{quoted(path.name)} is {what}, not a {path.suffix.lower()} workbook. {advice}.")
 
 
 def _text_cells(path: Path, encoding: str | None, area: Area) -> Range:
@@ -69,7 +92,8 @@ def _text_cells(path: Path, encoding: str | None, area: Area) -> Range:
         rows = evened(rows, area.top, path)
     if len(area.columns) < LAST_COLUMN:
         rows = [row[area.left - 1 : area.right] for row in rows]
-    return Range(rows, area.top, is_text=True)
+    letters = [column_letters(at) for at in area.columns[: len(rows[0]) if rows else 0]]
+    return Range(rows, area.top, is_text=True, letters=letters)
 
 
 def _has_data(rows: Grid) -> bool:

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from itertools import chain, product
@@ -12,8 +13,11 @@ from typing import Any, NamedTuple
 import python_calamine as calamine
 
 from logit_xl import limits
-from logit_xl.areas import Area
+from logit_xl.areas import LAST_COLUMN, Area, column_letters
+from logit_xl.cells.names import Names, names_of
 from logit_xl.cells.raw import is_blank
+from logit_xl.cells.rivals import Outline, likeliest
+from logit_xl.cells.table import read_table
 from logit_xl.cells.values import BAD_VALUE, ERROR_CODES, NO_STORED_RESULT, Cell, CellError, ColumnLook, Range
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, damaged, either, quoted, suggestion
@@ -45,6 +49,7 @@ class _Sheet:
     place: int  # among the tabs
     loaded: calamine.CalamineSheet
     homes: list[Area] | None  # of its cells, if they were packed
+    notes: tuple[str, ...] = ()  # on why it was chosen
 
     def values(self) -> list[list[Any]]:
         return self.loaded.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
@@ -67,8 +72,33 @@ class _Sheet:
         return (self.loaded.height, self.loaded.width) if self.loaded.end else (0, 0)
 
 
-def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None, merges: bool) -> _Sheet:
-    """The sheet asked for; else the one called Data; else the only one that shows more than notes."""
+def _rows(sheet: _Sheet, marks: _Marks, span: range, excel: bool) -> tuple[list[list[Cell]], Sequence[int]]:
+    return (_whole_rows if sheet.homes is None else _scattered_rows)(sheet, marks, span, excel)
+
+
+def _outline(sheet: _Sheet, model: str) -> Outline:
+    rows, _ = _rows(sheet, _Marks([], [], []), range(1, LAST_COLUMN + 1), excel=False)
+    with suppress(LogitError):
+        table = read_table(rows, model)
+        return Outline(names_of(table.names), len(table))
+    # It may hold two tables that both have the model's columns, and must not be passed over for that.
+    return Outline(Names({cell for row in rows for cell in row if isinstance(cell, str)}), len(rows))
+
+
+def _with_columns(sheets: list[_Sheet], model: str) -> list[_Sheet]:
+    """The sheets that the model may be meant for."""
+    outlines = [_outline(sheet, model) for sheet in sheets]
+    if not any(outline.names.found_in(model) for outline in outlines):
+        return sheets
+    why = "The data are on the sheet {}. No other has the model's columns and nearly as many rows."
+    likely = (sheets[place] for place in likeliest(outlines, model))
+    return [replace(sheet, notes=(why.format(quoted(sheet.loaded.name)),)) for sheet in likely]
+
+
+def _chosen(
+    book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None, model: str, merges: bool
+) -> _Sheet:
+    """The sheet asked for; else the one called Data; else the only one that may hold the model's data."""
 
     def load(place: int) -> _Sheet:
         return _Sheet(
@@ -86,6 +116,8 @@ def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None,
     sheets = [load(place) for place, tab in tabs.items() if tab.visible == calamine.SheetVisibleEnum.Visible]
     filled = [sheet for sheet in sheets if all(sheet.size)] or sheets[:1]
     filled = [sheet for sheet in filled if sheet.size[0] > _MOST_NOTE_ROWS and sheet.size[1] > 1] or filled
+    if model and len(filled) > 1:
+        filled = _with_columns(filled, model)
     if len(filled) != 1:
         places = [sheet.place for sheet in filled] or tabs
         sheet_choices = either(Choice(sheet=tabs[place].name) for place in list(places)[:_MOST_OFFERED])
@@ -93,29 +125,29 @@ def _chosen(book: calamine.CalamineWorkbook, packed: Packed, wanted: str | None,
     return filled[0]
 
 
-def _loaded(path: Path, packed: Packed, wanted: str | None, merges: bool = True) -> _Sheet:
+def _loaded(path: Path, packed: Packed, wanted: str | None, model: str, merges: bool = True) -> _Sheet:
     try:
         with calamine.load_workbook(io.BytesIO(packed.content) if packed.content else path) as book:
-            return _chosen(book, packed, wanted, merges)
+            return _chosen(book, packed, wanted, model, merges)
     except calamine.CalamineError as error:
         if "Cell limit" in str(error):
             raise LogitError(f"A sheet spans more than {_MOST_CELLS:,} cells. {_TOO_WIDE}") from error
         raise damaged(path, error) from error
 
 
-def _opened(path: Path, wanted: str | None) -> tuple[_Sheet, _Marks]:
+def _opened(path: Path, wanted: str | None, model: str) -> tuple[_Sheet, _Marks]:
     if path.suffix.lower() == ".xls":
         file = Biff(path)
-        sheet = _loaded(path, pack_xls(file), wanted)
+        sheet = _loaded(path, pack_xls(file), wanted, model)
         return sheet, _Marks([], [], file.hidden_columns(sheet.place))
     with open_package(path) as package:
         read = lru_cache(1)(package.archive.read)
         if path.suffix.lower() == ".ods":
-            sheet = _loaded(path, pack_ods(package, read), wanted, merges=False)
+            sheet = _loaded(path, pack_ods(package, read), wanted, model, merges=False)
             xml, name = read("content.xml"), sheet.loaded.name
             hidden = filters.rows_in_ods(xml, name), filters.columns_in_ods(xml, name)
             return sheet, _Marks(uncalculated.in_ods(xml, name), *hidden)
-        sheet = _loaded(path, pack_xlsx(package, read, wanted or _USUAL_SHEET), wanted)
+        sheet = _loaded(path, pack_xlsx(package, read, wanted or _USUAL_SHEET), wanted, model)
         xml = read(part := package.sheet_parts()[sheet.loaded.name])
         hidden = filters.rows_in_xlsx(package, part, xml), filters.columns_in_xlsx(xml)
         formats = number_formats.in_xlsx(package, xml)
@@ -154,9 +186,10 @@ def _whole_rows(
 def _scattered_rows(
     sheet: _Sheet, marks: _Marks, span: range, excel: bool
 ) -> tuple[list[list[Cell]], Sequence[int]]:
-    """The same for a packed sheet, without its empty columns. One list stands for all its empty rows."""
+    """The same for a packed sheet, where one column stands for each gap, and one list for all empty rows."""
     numbers = sheet.lines[0] | {row for row, _ in marks.uncalculated}
     columns = sorted(at for at in sheet.lines[1] | {at for _, at in marks.uncalculated} if at in span)
+    columns = sorted({*columns, *(at + 1 for at in columns[:-1])})
     limits.require(
         len(numbers) * len(columns), _MOST_CELLS, "cells in the filled rows and columns", _TOO_WIDE
     )
@@ -181,12 +214,11 @@ def _fill_merged(rows: list[list[Cell]], columns: Sequence[int], sheet: calamine
                 row[places[left]] = rows[top][places[left]]
 
 
-def read_sheet(path: Path, wanted: str | None, area: Area) -> Range:
+def read_sheet(path: Path, wanted: str | None, area: Area, model: str = "") -> Range:
     """The cells in `area`, as far as the sheet is filled."""
     excel = path.suffix.lower() != ".ods"
-    sheet, marks = _opened(path, wanted)
-    read_rows = _whole_rows if sheet.homes is None else _scattered_rows
-    rows, columns = read_rows(sheet, marks, area.columns, excel)
+    sheet, marks = _opened(path, wanted, model)
+    rows, columns = _rows(sheet, marks, area.columns, excel)
     if excel:
         _fill_merged(rows, columns, sheet.loaded)
     filtered = (rows[row - 1] for row in marks.hidden_rows if row in area.rows and row <= len(rows))
@@ -195,7 +227,10 @@ def read_sheet(path: Path, wanted: str | None, area: Area) -> Range:
         ColumnLook(any(at in run for run in marks.hidden_columns), marks.number_formats.get(at, frozenset()))
         for at in columns
     ]
-    return Range(rows[area.top - 1 : area.bottom], area.top, hidden_rows, looks)
+    letters = list(map(column_letters, columns))
+    return Range(
+        rows[area.top - 1 : area.bottom], area.top, hidden_rows, looks, letters=letters, notes=sheet.notes
+    )
 
 
 def find_table(path: Path, name: str) -> Area | None:

@@ -131,6 +131,10 @@ def sampling_units(sample: Sample, options: Options) -> Units:
         raise LogitError(
             f"There is only one {'cluster' if options.cluster else 'PSU'}{where}, so no SE can be found."
         )
+    if of_row is not None and (of_row == of_row[0]).all() and unsampled[strata[0]] > 0:
+        rows = "The subpopulation lies" if options.subpop else "The rows that the model can use all lie"
+        advice = " Widen the subpop condition to take in others." if options.subpop else ""
+        raise LogitError(f"{rows} in one PSU of {quoted(grouping)}, so no SE can be found.{advice}")
     if lonely.any() and options.lonely_psu == "fail":
         raw = sample.table.raw(str(options.strata))
         names = listed(quoted(raw.shown(row)) for row in frame[stratum_rows[lonely]])

@@ -1,13 +1,17 @@
 """A cursor over typed text that knows the headers, so that they can be typed as they stand."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import accumulate
 
 from logit_xl import limits
+from logit_xl.cells.names import Names, names_of
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, quoted, suggestion
 
 _AFTER_NAME = re.compile(r" ?(?:$|[-+*×:^~(),=<>!≥≤≠])| (?:and|or|between) ", re.IGNORECASE)
+_COMPARED = re.compile(r" ?[=<>!≥≤≠]| between ", re.IGNORECASE)
 _UNKNOWN_NAME = re.compile(r"(?:[^-+*×:^~()\[\],=<>!≥≤≠]|(?<=\w)-(?=[^\W\d]\w*\b(?! ?\()))*")
 
 
@@ -17,8 +21,12 @@ class Scanner:
     def __init__(self, text: str, headers: Sequence[str] | None, what: str) -> None:
         limits.require(len(text), limits.TEXT_LENGTH, f"characters in the {what}", "Shorten it.")
         self.text, self.at, self.what, self.headers = tidy(text), 0, what, headers
-        self._by_key = {name_key(header): header for header in headers or ()}
-        self._lengths = sorted({len(header) for header in headers or ()}, reverse=True)
+        self._names = names_of(headers or ())
+        self._by_key = self._names.aliases | {name_key(header): header for header in self._names}
+        self._lengths = sorted(
+            {*map(len, self._names), *map(len, self._by_key), *map(len, self._names.labels.values())},
+            reverse=True,
+        )
 
     @property
     def rest(self) -> str:
@@ -40,14 +48,22 @@ class Scanner:
         place = f"at {quoted(self.rest, 30)}" if self.rest else "at its end"
         return LogitError(f"Cannot read the {self.what} {place}: expected {expected}.")
 
+    def _ends_a_name(self, end: int) -> bool:
+        is_alias = self.text[self.at : end].casefold() in self._names.aliases
+        if is_alias and self.text[: self.at].casefold().endswith(
+            (" or ", " and ")
+        ):  # as in `pet = Cat or Dog`
+            return bool(_COMPARED.match(self.text, end))
+        return bool(_AFTER_NAME.match(self.text, end))
+
     def known_header(self) -> str | None:
-        """The longest header that comes next, bare or in brackets."""
+        """The header of the longest name or label that comes next, bare or in brackets."""
         self._skip_space()
         bracketed = self.text.startswith("[", self.at)
         for length in self._lengths:
             end = self.at + length
             header = self._by_key.get(self.text[self.at : end].casefold())
-            if header and _AFTER_NAME.match(self.text, min(end, len(self.text))):
+            if header and self._ends_a_name(min(end, len(self.text))):
                 self.at = min(end, len(self.text))
                 return header
             if bracketed and self.text.startswith("]", end + 1):
@@ -68,9 +84,35 @@ class Scanner:
             return typed
         if name_key(typed) in self._by_key:
             return self._by_key[name_key(typed)]
-        raise LogitError(f"No column {quoted(typed)}. {suggestion(typed, self.headers)}")
+        offered = [*self._names, *self._names.labels.values()]
+        raise LogitError(f"No column {quoted(typed)}. {suggestion(typed, offered)}")
 
 
 def as_typed(header: str) -> str:
     """A header as it can safely be written in a model."""
     return header if re.fullmatch(r"[^\W\d][\w .?#%/]*", header) else f"[{header}]"
+
+
+def without_labels(text: str, headers: Sequence[str], read: Callable[[str], object]) -> str:
+    """The text with a column's name wherever it had the label, for rows that are copied without their labels.
+
+    A label may also be a level, so a change stands only if `read` makes the same of the text.
+    """
+    aliases, lasting, key = names_of(headers).aliases, Names(headers).aliases, name_key(text)
+    typed = sorted(
+        (alias for alias in aliases.keys() - lasting if alias in key), key=lambda alias: (-len(alias), alias)
+    )
+    if not typed:
+        return text
+    meaning, text = read(text), tidy(text)
+    for alias in typed:
+        folded = [letter.casefold() for letter in text]
+        places = {
+            at: place for place, at in enumerate(accumulate(map(len, folded), initial=0))
+        }  # ß folds to ss
+        for found in reversed([*re.finditer(rf"(?<!\w){re.escape(alias)}(?!\w)", "".join(folded))]):
+            before, after = text[: places.get(found.start())], text[places.get(found.end()) :]
+            with suppress(LogitError):
+                if read(changed := before + aliases[alias] + after) == meaning:
+                    text = changed
+    return text

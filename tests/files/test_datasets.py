@@ -9,6 +9,8 @@ import pyreadstat
 import pytest
 
 from logit_xl import limits
+from logit_xl.cells.table import read_table
+from logit_xl.files import read_data
 from tests.cli.running import number, refusal, table
 from tests.files.samples import FORMULA, expected, sample
 
@@ -136,3 +138,33 @@ def test_single_precision_numbers_are_read_as_they_were_typed(tmp_path):
     for path in tmp_path / "d.parquet", tmp_path / "d.dta":
         assert table(path, 'PROB_TABLE(Data, "dose", 0.2, "dose <= 0.2")')[1][2] == "20"
         assert number(path, 'COUNTIF(Data[dose], "<=0.2")') == 20
+
+
+def changed_sas(folder, at, entry):
+    content = bytearray((SAS / "survey.sas7bdat").read_bytes())
+    at = content.index(at) if isinstance(at, bytes) else at
+    content[at : at + len(entry)] = entry
+    (folder / "d.sas7bdat").write_bytes(content)
+    shutil.copy(SAS / "survey.sas7bcat", folder / "d.sas7bcat")
+    return folder / "d.sas7bdat"
+
+
+@pytest.mark.parametrize("release", [b"8.00.00B", b"9.0401B0", bytes(8)])
+def test_a_sas_file_from_an_unusual_release(tmp_path, release):
+    path = changed_sas(tmp_path, b"9.0", release)
+    pd.testing.assert_frame_equal(read_data(path), read_data(SAS / "survey.sas7bdat"))
+    assert release in path.read_bytes()
+
+
+def test_a_sas_file_with_an_unknown_encoding_opens_with_the_flag_offered(tmp_path):
+    path = changed_sas(tmp_path, 70, b"\x01")
+    assert "--encoding cp1252" in refusal("eval", path, "1")
+    pd.testing.assert_frame_equal(read_data(path, encoding="cp1252"), read_data(SAS / "survey.sas7bdat"))
+
+
+def test_a_file_that_misstates_its_encoding_and_its_variable_labels(tmp_path):
+    path = tmp_path / "d.sav"
+    pyreadstat.write_sav(DOSES, path, column_labels={"dose": "ThX & cafX"})
+    path.write_bytes(path.read_bytes().replace(b"cafX", b"caf\xe9").replace(b"ThX", b"Th\xe9"))
+    assert "--encoding cp1252" in refusal("eval", path, "1")
+    assert read_table(read_data(path, encoding="cp1252")).labels == {"dose": "Thé & café"}

@@ -109,3 +109,9 @@ def test_whole_columns_reach_past_a_sheets_last_row(tmp_path):
 def test_refusals(tmp_path, content, flags, message):
     (tmp_path / "d.csv").write_bytes(content)
     assert message in refusal("eval", tmp_path / "d.csv", FORMULA, *flags)
+
+
+def test_a_narrow_summary_above_the_data(tmp_path):
+    summary = "".join(f"figure {k},{k}\n" for k in range(40))
+    (tmp_path / "d.csv").write_text(f"name,value\n{summary}\n{sample(400).to_csv(index=False)}", "utf-8")
+    assert number(tmp_path / "d.csv", FORMULA) == expected(sample(400))

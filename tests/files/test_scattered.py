@@ -113,8 +113,9 @@ def test_every_kind_of_cell_keeps_its_place(save, suffix):
 def test_far_notes_are_read_and_keep_their_row_numbers(save):
     path = save("notes", ".xlsx", STRAYS["both"], "Checked")
     table = read_table(read_data(path))
-    assert table.names == (*DATA, "Checked") and len(table) == len(DATA)
-    assert table.notes == ('Row 1048576 is a footnote ("Checked"), not data.',)
+    assert table.names == tuple(DATA) and len(table) == len(DATA)
+    left_out = "Left out, as other tables or notes: XFD1 and A1048576."
+    assert table.notes == (f"The data are in A1:C{len(DATA) + 1}. {left_out}",)
     assert number(path, FORMULA, "--range", "A1:C901") == expected(DATA[:900])
     assert "no data in D1:Z9" in refusal("eval", path, FORMULA, "--range", "D1:Z9")
 

@@ -7,7 +7,9 @@ import xlsxwriter
 import xlwt
 
 from logit_xl import limits
+from logit_xl.cells.table import read_table
 from logit_xl.cells.values import serial_number
+from logit_xl.errors import LogitError
 from logit_xl.files import read_data
 from tests.cli.running import number, refusal
 from tests.files.samples import FORMULA, as_rows, expected, sample, write_xlsx
@@ -130,7 +132,11 @@ def test_a_table_by_its_name(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"ill,x\n1,2\n" * 200])
 def test_a_file_of_another_format_is_refused(tmp_path, suffix, content):
     (tmp_path / f"d{suffix}").write_bytes(content)
-    assert f"cannot be read as a {suffix} file" in refusal("eval", tmp_path / f"d{suffix}", FORMULA)
+    is_text = content and suffix in (".xlsx", ".xls", ".ods")
+    said = (
+        f'is text, not a {suffix} workbook. Rename it "d.csv"' if is_text else f"cannot be read as a {suffix}"
+    )
+    assert said in refusal("eval", tmp_path / f"d{suffix}", FORMULA)
 
 
 def test_a_file_that_unzips_past_the_limit_is_refused_unread(tmp_path):
@@ -186,3 +192,24 @@ def test_small_numbers_formatted_as_dates_keep_their_values(tmp_path):
     *cells, phantom = read_data(tmp_path / "d.xlsx").rows[0]
     assert list(map(serial_number, cells)) == days
     assert phantom == "59 or 60, formatted as a date"
+
+
+def test_the_models_columns_choose_the_sheet(tmp_path):
+    sheets = {
+        "Codebook": [["variable", "meaning"], *([name, f"All about {name}"] for name in [*DATA, "a", "b"])],
+        "Pivot": [["ill", "count"], *([k, k + 9] for k in range(5))],
+        "Prices": [["year", "price"], *([k, k + 0.5] for k in range(300))],
+        "May": as_rows(DATA),
+    }
+    path = write_xlsx(tmp_path / "d.xlsx", sheets)
+    table = read_table(read_data(path, model="ill"))
+    assert len(table) == len(DATA) and '"May"' in table.notes[0]
+    path = write_xlsx(tmp_path / "e.xlsx", sheets | {"June": as_rows(DATA[:9])})
+    with pytest.raises(LogitError) as asked:
+        read_data(path, model="ill")
+    assert [choice.sheet for choice in asked.value.choices] == ["May", "June"]
+
+
+def test_a_web_page_named_as_a_workbook(tmp_path):
+    (tmp_path / "d.xls").write_text("<html><table><tr><td>ill</td></tr></table></html>", "utf-16")
+    assert "a web page" in refusal("eval", tmp_path / "d.xls", FORMULA)
