@@ -39,9 +39,7 @@ class LogitError(ValueError):
 
     def worded(self, spell: Callable[[Choice], str] = in_formula) -> str:
         """The message, with each choice as one interface takes it."""
-        return "".join(
-            part.brief or spell(part) if isinstance(part, Choice) else str(part) for part in self.parts
-        )
+        return "".join(spell(part) if isinstance(part, Choice) else str(part) for part in self.parts)
 
     def __str__(self) -> str:
         return self.worded(lambda choice: in_formula(choice, python_string))
@@ -51,16 +49,20 @@ class Question(LogitError):
     """Data that can be read in two ways: the cause, and choices that each say what they mean."""
 
     def __init__(self, cause: Part | tuple[Part, ...], *choices: Choice, column: str | None = None) -> None:
-        found = cause if isinstance(cause, tuple) else (cause,)
-        self.cause = "".join(map(str, found))
+        self.about = cause if isinstance(cause, tuple) else (cause,)
+        self.cause = "".join(map(str, self.about))
         self.suggested = next((choice for choice in choices if choice.suggested), None)
         ways: list[Part] = []
         for choice in choices:
-            ways += [f" To {choice.meaning}, {'add the option' if choice.is_option else 'use'} ", choice, "."]
-        super().__init__(*found, *ways, column=column)
+            ways += [
+                f" To {meaning_of(choice)}, {'add the option' if choice.is_option else 'use'} ",
+                choice,
+                ".",
+            ]
+        super().__init__(*self.about, *ways, column=column)
 
 
-class StrayTextError(LogitError):
+class StrayTextError(Question):
     """A word among numbers."""
 
 
@@ -97,6 +99,11 @@ def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def meaning_of(choice: Choice) -> str:
+    """What taking a choice does, such as `leave out "id"`."""
+    return choice.meaning.format(listed(map(quoted, choice.columns))) if choice.columns else choice.meaning
 
 
 def either(choices: Iterable[Choice]) -> list[Part]:

@@ -28,11 +28,12 @@ def _cell(name: str) -> str:
 
 
 def _is_level(column: Column, level: float) -> str:
-    if column.numbers:
-        level = column.numbers[int(level)]
-    elif column.levels:
-        return f"(TRIM({_cell(column.name)})={_text(column.label(level))})"
-    return f"({_cell(column.name)}+0={literal(level)})"
+    cell = _cell(column.name)
+    tests = [
+        f"(TRIM({cell})={_text(held)})" if isinstance(held, str) else f"({cell}+0={literal(held)})"
+        for held in column.cells_at(level)
+    ]
+    return tests[0] if len(tests) == 1 else f"({'+'.join(tests)}>0)"
 
 
 def _is_not_missing(fit: Model, name: str) -> Iterator[str]:
@@ -59,8 +60,14 @@ def row_formula(fit: Model) -> str:
     """The formula for a new column of the data's table. A blank or an unknown level gives #N/A."""
 
     def write(piece: Piece) -> str:
+        variable = fit.variables[piece.variable]
         if piece.kind == "level":
-            return _is_level(fit.variables[piece.variable].column, piece.level)
+            return _is_level(variable.column, piece.level)
+        if piece.kind == "score":
+            scores = (
+                f"{literal(piece.of(x))}*{_is_level(variable.column, x)}" for x in variable.levels or ()
+            )
+            return f"({'+'.join(scores)})"
         cell = _cell(piece.variable)  # a spline compares it with a knot, and any text is above every number
         return piece_formula(piece, f"({cell}+0)" if piece.kind == "spline" else cell)
 

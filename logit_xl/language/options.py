@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,9 @@ from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.language.conditions import Condition, parse_condition
 from logit_xl.language.scanner import Scanner
 
-_COLUMN_OPTIONS = ("weights", "counts", "trials", "average weights", "strata", "psu", "fpc", "cluster")
+_COLUMN_OPTIONS = (
+    "weights", "average weights", "counts", "trials", "non-events", "strata", "psu", "fpc", "cluster",
+)  # fmt: skip
 _CHOICES = {
     "lonely psu": ("fail", "adjust", "average", "certainty"),
     "replicate type": ("jk1", "jkn", "brr", "fay", "sdr"),
@@ -27,8 +29,8 @@ _CHOICES = {
     "method": ("ml", "firth"),
 }
 NAMES = (
-    "event", "reference", "levels", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates", "fay",
-    *_CHOICES, "level",
+    "event", "reference", "levels", "pool", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates",
+    "fay", *_CHOICES, "level",
 )  # fmt: skip
 _IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 # A semicolon in [brackets] ends no option. Nor does one in quotes, if they hold a whole value.
@@ -51,8 +53,9 @@ _CONFLICTS = {
         "family=poisson",
         "family=gaussian",
     ),
-    "family=gaussian": ("event", "trials"),
-    "trials": ("event",),
+    "family=gaussian": ("event", "trials", "non-events"),
+    "trials": ("event", "non-events"),
+    "non-events": ("event",),
 }
 _NEEDS = {
     "replicates": ("weights", "replicate type"),
@@ -63,17 +66,23 @@ _NEEDS = {
 }
 
 
+def _field(name: str) -> str:
+    return re.sub("[ -]", "_", name)
+
+
 @dataclass(frozen=True)
 class Options:
-    event: str | None = None
+    event: str | None = None  # one value or a list, which only the outcome's levels can tell apart
     references: tuple[tuple[str, str], ...] = ()
     levels: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by column, in their order
+    pools: tuple[tuple[str, int], ...] = ()  # by column, the fewest cases that keep a level apart
     missing: tuple[tuple[str | None, tuple[str, ...]], ...] = ()  # by column; None is every column
     all_real: tuple[str, ...] = ()  # columns in which no other value is a code for missing
     complete: tuple[str, ...] = ()  # a row that lacks any of these is left out, as if they were predictors
     weights: str | None = None
     counts: str | None = None
     trials: str | None = None
+    non_events: str | None = None
     average_weights: str | None = None
     strata: str | None = None
     psu: str | None = None
@@ -97,6 +106,16 @@ class Options:
         return self.cluster is None and any(getattr(self, name) for name in _DESIGN)
 
     @property
+    def counts_events(self) -> bool:
+        """Whether the outcome is a number of events among each row's trials."""
+        return bool(self.trials or self.non_events)
+
+    @property
+    def named_columns(self) -> dict[str, str]:
+        """The options that name one column, each with its column."""
+        return {name: column for name in _COLUMN_OPTIONS if (column := getattr(self, _field(name)))}
+
+    @property
     def weighted_by(self) -> str | None:
         """The column that weights the averages."""
         return self.weights or self.average_weights
@@ -104,8 +123,7 @@ class Options:
     @cached_property
     def columns(self) -> list[str]:
         """The columns that describe the sample, and so are not predictors unless the model names them."""
-        named = (getattr(self, name.replace(" ", "_")) for name in _COLUMN_OPTIONS)
-        return [*filter(None, named), *self.replicates]
+        return [*self.named_columns.values(), *self.replicates]
 
     @property
     def columns_read(self) -> list[str]:
@@ -116,6 +134,11 @@ class Options:
     def amounts(self) -> set[str]:
         """The `columns`, but for those that only group the rows."""
         return set(self.columns) - {self.strata, self.psu, self.cluster}
+
+    @property
+    def categories(self) -> set[str]:
+        """The columns that are categories even if they hold numbers."""
+        return {name for name, _ in (*self.levels, *self.pools)}
 
     def missing_codes(self, name: str) -> list[str]:
         return [code for column, codes in self.missing if column in (None, name) for code in codes]
@@ -139,7 +162,7 @@ def options_text(pairs: Iterable[tuple[str, str]]) -> str:
 
     def written(name: str, text: str) -> str:
         if ";" in re.sub(_IN_QUOTES, "", text) and option_name(name) != "subpop":
-            text = typed_list(*_values(text) if option_name(name) in _LISTS else [text])
+            text = typed_list(*list_values(text) if option_name(name) in _LISTS else [text])
         return f"{name}={text}"
 
     return "; ".join(written(tidy(name), tidy(text)) for name, text in pairs)
@@ -150,14 +173,14 @@ def edited(choice: Choice, model: str | None, options: str | None) -> tuple[str 
     added = split_options(choice.options)
     replaced = {name_key(name) for name, _ in added if option_name(name) != "missing"}
     kept = [pair for pair in split_options(options or "") if name_key(pair[0]) not in replaced]
-    return choice.model or model, options_text(kept + added)
+    return choice.edited_model or model, options_text(kept + added)
 
 
 def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if re.fullmatch(_IN_QUOTES, text) else text
 
 
-def _values(text: str) -> list[str]:
+def list_values(text: str) -> list[str]:
     """The values of a list, which has commas between them."""
     found = re.findall(rf" ?({_IN_QUOTES}(?= ?,|$)|[^,]+)", text)
     return [value for typed in found if (value := _unquoted(typed.strip()).strip())]
@@ -179,7 +202,7 @@ def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
     stem = re.compile(re.escape(name_key(text)) + r"\W?_?\d+")
     numbered = [name for name in table.names if stem.fullmatch(name_key(name))]
     names: list[str] = []
-    for part in _values(text):
+    for part in list_values(text):
         ends = re.split(r" ?: ?| to | ?- ?", part)
         if part.endswith("*"):
             names += [name for name in table.names if name_key(name).startswith(name_key(part[:-1]))]
@@ -211,7 +234,7 @@ def _listed_columns(text: str, table: Table) -> tuple[str, ...]:
 
 def _missing_codes(column: str | None, text: str, table: Table) -> tuple[str, ...]:
     """The codes. Numbers in one pair of quotes, as in "9, 99", are a list unless some cell holds a list."""
-    codes, inside = _values(text), _values(_unquoted(text))
+    codes, inside = list_values(text), list_values(_unquoted(text))
     if len(inside) > len(codes) == 1 and all(map(looks_like_number, inside)):
         labels = (cell for raw in ([table.raw(column)] if column else table.columns) for cell in raw.texts)
         has_lists = any("," in label and not looks_like_number(label) for label in labels)
@@ -227,11 +250,25 @@ def _missing_codes(column: str | None, text: str, table: Table) -> tuple[str, ..
 
 
 def _levels(column: str, text: str) -> tuple[str, ...]:
-    levels = _values(text)
+    levels = list_values(text)
     uses = Counter(map(level_key, levels))
     if twice := next((level for level in levels if uses[level_key(level)] > 1), None):
         raise LogitError(f"The option levels({column}) lists {quoted(twice)} twice. Keep one.")
     return tuple(levels)
+
+
+def _fewest_rows(column: str, text: str) -> int:
+    number = read_number(text)
+    if number is None or not number >= 1 or number % 1 or "%" in text:
+        raise LogitError(f"The option pool({column}) is a number of rows such as 20, not {quoted(text)}.")
+    return int(number)
+
+
+_BY_COLUMN: dict[str, Callable[[str, str], Any]] = {
+    "reference": lambda _, text: _unquoted(text),
+    "levels": _levels,
+    "pool": _fewest_rows,
+}
 
 
 def no_codes(table: Table, column: str) -> str:
@@ -295,7 +332,7 @@ def _defaults(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def option_name(typed: str) -> str:
-    return name_key(typed.partition("(")[0].replace("_", " "))
+    return re.sub("^non ?events$", "non-events", name_key(typed.partition("(")[0].replace("_", " ")))
 
 
 def option_column(typed: str) -> str | None:
@@ -309,7 +346,7 @@ def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[
     weight, given = table.saved.weight, {option_name(typed): text for typed, text in pairs}
     if not weight or not table.has(weight.column) or given.keys() & _WEIGHTINGS:
         return []
-    if name_key(given.get("trials", "")) == name_key(weight.column):
+    if name_key(weight.column) in (name_key(given.get(name, "")) for name in ("trials", "non-events")):
         return []
     as_counts = weight.as_counts and not given.keys() & {"strata", "psu", "fpc", "replicates"}
     return [("counts" if as_counts else "weights", weight.column)]
@@ -332,7 +369,7 @@ def read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
 def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     all_real: list[str] = []
     given: dict[str, Any] = {}
-    by_column: dict[str, dict[str, Any]] = {"reference": {}, "levels": {}}
+    by_column: dict[str, dict[str, Any]] = {name: {} for name in _BY_COLUMN}
     missing: list[tuple[str | None, tuple[str, ...]]] = []
     for typed, text in pairs:
         name, column, text = option_name(typed), option_column(typed), tidy(text)
@@ -348,13 +385,13 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
             missing.append((column, codes))
         elif (name in by_column) != (column is not None):
             raise LogitError(
-                "Only reference, levels and missing name a column, and the first two must: "
+                "Only reference, levels, pool and missing name a column, and the first three must: "
                 "reference(race)=White."
             )
         elif name in given or column in by_column.get(name, ()):
             raise LogitError(f"The option {tidy(typed)} is given twice. Keep one.")
         elif column:
-            by_column[name][column] = _levels(column, text) if name == "levels" else _unquoted(text)
+            by_column[name][column] = _BY_COLUMN[name](column, text)
         elif name not in _WEIGHTINGS or name_key(text) != _NONE or table.has(text):
             given[name] = _value(name, text, table)
     if "fay" in given and "replicates" in given and given.get("replicate type", "brr") == "brr":
@@ -364,10 +401,11 @@ def _read_options(pairs: Sequence[tuple[str, str]], table: Table) -> Options:
     options = Options(
         references=tuple(by_column["reference"].items()),
         levels=tuple(by_column["levels"].items()),
+        pools=tuple(by_column["pool"].items()),
         missing=tuple(missing),
         all_real=tuple(all_real),
         strictly_binomial=given.get("se") == "model",
-        **{name.replace(" ", "_"): value for name, value in (_defaults(given) | given).items()},
+        **{_field(name): value for name, value in (_defaults(given) | given).items()},
     )
     _refuse_combinations(given, options)
     return options
