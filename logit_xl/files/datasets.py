@@ -13,7 +13,7 @@ from logit_xl import limits
 from logit_xl.cells.raw import shortest_decimals
 from logit_xl.cells.saved import SAVED
 from logit_xl.errors import LogitError, damaged, quoted, suggestion
-from logit_xl.files.sas import with_usual_header
+from logit_xl.files.sas import convert_dates, with_usual_header
 from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
 from logit_xl.files.value_labels import apply_labels
 
@@ -90,19 +90,22 @@ def _statistics_file(
     import pyreadstat
 
     kind = path.suffix.lower()
+    is_sas = kind == ".sas7bdat"
     read: Any = {".dta": pyreadstat.read_dta, ".sas7bdat": pyreadstat.read_sas7bdat}.get(
         kind, pyreadstat.read_sav
     )
 
     def source(file: Path) -> Any:
-        return with_usual_header(file, bool(encoding)) if kind == ".sas7bdat" else file
+        return with_usual_header(file, bool(encoding)) if is_sas else file
 
     try:
         _, about = read(source(path), metadataonly=True, encoding=encoding)
         _require_size(about.number_rows or 0, about.number_columns)
-        frame, about = read(source(path), encoding=encoding)
+        frame, about = read(source(path), encoding=encoding, disable_datetime_conversion=is_sas)
         sets = dict(about.value_labels)
-        if kind == ".sas7bdat":  # SAS keeps value labels in a file of their own
+        if is_sas:
+            convert_dates(frame, about.original_variable_types)
+            # SAS keeps value labels in a file of their own.
             for catalog in (path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")):
                 if catalog.is_file():
                     sets |= pyreadstat.read_sas7bcat(source(catalog), encoding=encoding)[1].value_labels

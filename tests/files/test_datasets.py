@@ -11,6 +11,7 @@ import pytest
 from logit_xl import limits
 from logit_xl.cells.table import read_table
 from logit_xl.files import read_data
+from logit_xl.files.sas import convert_dates
 from tests.cli.running import number, refusal, table
 from tests.files.samples import FORMULA, expected, sample
 
@@ -168,3 +169,15 @@ def test_a_file_that_misstates_its_encoding_and_its_variable_labels(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"cafX", b"caf\xe9").replace(b"ThX", b"Th\xe9"))
     assert "--encoding cp1252" in refusal("eval", path, "1")
     assert read_table(read_data(path, encoding="cp1252")).labels == {"dose": "Thé & café"}
+
+
+def test_sas_dates_in_any_format_and_a_code_among_them():
+    frame = pd.DataFrame(
+        {"month": [366.0, None], "at": [90.5, 0], "clock": [43_200.0, 0], "coded": [1, 99_999_999.0]}
+    )
+    convert_dates(frame, {"month": "MONYY7", "at": "IS8601DT19.", "clock": "TIME8", "coded": "DATE9"})
+    table = read_table(frame)
+    day_zero = 21_916  # 1 January 1960, in a spreadsheet
+    first = [day_zero + 366, day_zero + 90.5 / 86_400, 0.5, 1]
+    assert [column.cell(0) for column in table.columns] == pytest.approx(first, abs=1e-8)
+    assert table.raw("month").cell(1) is None
