@@ -211,6 +211,8 @@ def _tall_part(block: Block) -> Block:
 
 def _at_the_sides(block: Block) -> list[Block]:
     """Cut off a short table that touches this one, and has a column with no name in this one's header."""
+    if (header := block.header) and header.first < header.last and all(header.names):
+        return []  # a survey, whose later questions few people answered
     table = _tall_part(block)
     if table is block or not (lie := _against(block, table)):
         return []

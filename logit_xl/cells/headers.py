@@ -24,7 +24,7 @@ _UNIT = re.compile(
     r"|(year|yr|month|week|day|hour|hr|min|minute|sec|second|unit|point|dollar|euro)s?|percent|count|score"
 )
 _SENTENCE_WORDS = 4
-_FIRST_ROWS = 10  # that may hold a header of two tiers
+_FIRST_ROWS = 10  # that may hold a survey's header
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ def header_text(cell: Cell) -> str:
 
 def _texts(row: Sequence[Cell]) -> list[str]:
     return list(map(header_text, row))
+
+
+def _one_row(grid: Grid, at: int) -> Header:
+    return Header(at, at, _texts(grid[at]), [""] * len(grid[at]))
 
 
 def _profile_below(grid: Grid, at: int) -> Profile:
@@ -67,7 +71,9 @@ def _are_tiers(upper: Row, lower: Row, below: Callable[[], Profile]) -> bool:
     if any(j not in grouped or len(data.cells[j]) > 1 for j in data.known(lower)):
         return False
     is_incomplete = (upper.keys() - lower.keys()) & data.busy or len(set(lower.values())) < len(lower)
-    return bool(is_incomplete and (data.strangers(lower) or data.known(lower)))
+    return bool(
+        is_incomplete and (data.strangers(lower) or data.known(lower) or not data.busy & lower.keys())
+    )
 
 
 def _joined(grid: Grid, at: int) -> Header:
@@ -80,11 +86,10 @@ def _joined(grid: Grid, at: int) -> Header:
     return Header(at, at + 1, names, [""] * len(names))
 
 
-def _tiers(grid: Grid) -> Header | None:
+def _tiers(grid: Grid, top: list[tuple[int, Row]]) -> Header | None:
     """A header of questions over items, if the rows start with one."""
-    filled = ((at, row) for at, row in enumerate(map(filled_cells, grid)) if row)
     widest = 0
-    for (at, upper), (next_at, lower) in pairwise(islice(filled, _FIRST_ROWS)):
+    for (at, upper), (next_at, lower) in pairwise(top):
         if 2 * widest > len(upper | lower):  # the rows above were not titles
             return None
         if next_at == at + 1 and _are_tiers(upper, lower, lambda: _profile_below(grid, next_at)):  # noqa: B023
@@ -127,12 +132,10 @@ def _extended(grid: Grid, header: Header) -> Header:
     if not row or not all(map(is_word, row.values())):
         return header
     texts = _texts(grid[at])
-    if _IMPORT_CODE.match(texts[min(row)]):
-        return replace(header, last=at)
-    if _IMPORT_CODE.match(header_text(grid[at + 1][min(row)])):
-        return replace(_with_second_row(header, texts), last=at + 1)
     data = _profile_below(grid, at)
     strangers = data.strangers(row)
+    if not any(map(str.isalnum, "".join(texts))) and data.of_numbers & row.keys():  # a rule, or no units
+        return replace(header, last=at)
     if not strangers or any(any(map(str.isalnum, texts[j])) for j in data.known(row)):
         return header
     among_numbers = data.of_numbers.intersection(strangers)
@@ -158,10 +161,24 @@ def _extended(grid: Grid, header: Header) -> Header:
     return replace(header, doubtful=bool(among_numbers))
 
 
+def _over_import_codes(grid: Grid, top: list[tuple[int, Row]]) -> Header | None:
+    """Qualtrics's header. Its questions may have been deleted, or a blank row put after every row."""
+    places = [at for at, _ in top]
+    for k, (at, row) in enumerate(top[1:], 1):
+        if _IMPORT_CODE.match(str(row[min(row)])):
+            if k == 1 or 2 * len(top[k - 2][1]) <= len(row):
+                return replace(_one_row(grid, places[k - 1]), last=at)
+            return replace(
+                _with_second_row(_one_row(grid, places[k - 2]), _texts(grid[places[k - 1]])), last=at
+            )
+    return None
+
+
 def read_header(grid: Grid, first_row: int) -> Header:
     """The header, below any titles."""
-    if header := _tiers(grid):
+    top = list(islice(((at, row) for at, row in enumerate(map(filled_cells, grid)) if row), _FIRST_ROWS))
+    if header := _over_import_codes(grid, top) or _tiers(grid, top):
         return header
     at = header_position(grid, first_row)
-    header = _extended(grid, Header(at, at, _texts(grid[at]), [""] * len(grid[at])))
+    header = _extended(grid, _one_row(grid, at))
     return _extended(grid, header) if header.last == at + 1 else header

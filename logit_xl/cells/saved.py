@@ -44,7 +44,7 @@ class Saved:
     weight: Weight | None = None
     hidden_rows: int = 0  # by a sheet's filter
     unselected_rows: int = 0  # by SPSS_FILTER
-    variable_labels: Mapping[str, str] = field(default_factory=dict, compare=False)  # they change no fit
+    variable_labels: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def bookkeeping(self) -> list[str]:

@@ -98,3 +98,9 @@ def test_the_model_tells_two_large_tables_apart():
         read_table(cells)
     assert len(read_table(cells, "ill")) == 80
     assert len(read_table(cells, "curve ~ age")) == 300
+
+
+def test_questions_that_few_answered_are_not_another_table():
+    top = [["ID", "Age", "Pets", None], [None, "Response", "Cat", "Dog"]]
+    rows = [[k, 20 + k, "Cat" * (k < 3), "Dog" * (k == 4)] for k in range(40)]
+    assert read_table(sheet(([*top, *rows], 0, 0))).names == ("ID", "Age", "Pets - Cat", "Pets - Dog")

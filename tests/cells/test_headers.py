@@ -36,6 +36,12 @@ def test_the_code_is_the_name_and_the_question_the_label(top, as_frame):
     assert_fits_as(clean(), data, model_in(QUESTIONS))
 
 
+def test_blank_rows_within_a_header_and_a_rule_under_one():
+    spaced = [row for filled in [CODES, QUESTIONS, IMPORTS, *BODY] for row in (filled, [None] * 5)]
+    assert_fits_as(clean(), spaced, model_in(QUESTIONS))
+    assert_fits_as(clean(), [NAMES, ["---"] * 5, *BODY])
+
+
 def test_a_row_of_units():
     rows = [NAMES, [None, "years", "(EUR)", "-", None], *BODY]
     assert read_table(rows).labels == {"age": "age (years)", "income": "income (EUR)"}
