@@ -75,7 +75,7 @@ def fill(
         forget_all()
         try:
             with replacing(output, force) as draft, source.reading(path) if path else nullcontext() as rows:
-                new = read_table(rows) if path else None
+                new = read_table(rows, " + ".join(changes["models"])) if path else None
                 filled = fill_workbook(template, Request(new, **changes), draft, step)
         except LogitError as error:
             raise LogitError(_worded(error)) from error

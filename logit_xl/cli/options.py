@@ -49,12 +49,14 @@ class DataFlags:
         raise click.UsageError("Name a data file or an --example, one of the two.")
 
     @contextmanager
-    def reading(self, path: Path) -> Iterator[Any]:
+    def reading(self, path: Path, model: str | None = None) -> Iterator[Any]:
         """The data. A refusal about a column with value labels also says how to get at its codes."""
         from logit_xl.cells.saved import saved_with
         from logit_xl.files import read_data
 
-        data = read_data(path, self.sheet, self.cell_range, encoding=self.encoding, codes=self.codes)
+        data = read_data(
+            path, self.sheet, self.cell_range, encoding=self.encoding, codes=self.codes, model=model
+        )
         try:
             yield data
         except LogitError as error:

@@ -61,8 +61,8 @@ def predict(
         from logit_xl.workbooks.write import write_book
 
         with replacing(output, force) as draft:
-            with source.reading(path) as rows:
-                settled = settle(table_of(rows, "data"), model, options or "", strict)
+            with source.reading(path, model) as rows:
+                settled = settle(table_of(rows, "data", model), model, options or "", strict)
                 fitted = model_of(rows, settled.model, settled.options)
             step("Predicting")
             fit = fitted.fit.fitted

@@ -62,7 +62,7 @@ def report(
         from logit_xl.workbooks.report.sheets import report_on
         from logit_xl.workbooks.write import write_book
 
-        with replacing(output, force) as draft, source.reading(path) as rows:
+        with replacing(output, force) as draft, source.reading(path, model) as rows:
             step("Fitting")
             study = report_inputs(rows, model, options, strict)
             fitted = study.fitted
@@ -80,6 +80,7 @@ def report(
         *estimates.footer,
         *study.notes,
         *study.file_notes,
+        *(f"{name}: {label}" for name, label in study.labels.items()),
         *lost_formats(book.data_looks),
         *table.footer,
     ]

@@ -95,6 +95,9 @@ def rows_for(template: TemplateFile, area: Area, data: Table, typed: Sequence[st
     rows = given_rows(data, used - factors, summed - factors, missing)
     # A report calls a column with no header by its place in the user's range.
     rows[0] = [name if name_key(name) in held else own for name, own in zip(data.names, rows[0], strict=True)]
+    for place, name in enumerate(data.names):  # the workbook may know a column by its label
+        if name_key(name) not in held and name_key(data.labels.get(name, name)) in held:
+            rows[0][place] = data.labels[name]
     return rows, list(_text_cautions(rows, held))
 
 

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import product
 from typing import NamedTuple, TypeVar
 
+from logit_xl.cells.names import Names
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key, tidy
@@ -78,7 +79,12 @@ def renamed(data: Table, renames: Collection[Rename]) -> Table:
         weight=weight and replace(weight, column=names.get(weight.column, weight.column)),
     )
     unnamed = frozenset(name for name in data.unnamed if names[name] == name)
-    return replace(data, names=tuple(map(names.__getitem__, data.names)), unnamed=unnamed, saved=saved)
+    return replace(
+        data,
+        names=Names(map(names.__getitem__, data.names), rekeyed(data.labels)),
+        unnamed=unnamed,
+        saved=saved,
+    )
 
 
 class _Column(NamedTuple):

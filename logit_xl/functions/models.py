@@ -95,7 +95,7 @@ def remembered(table: Rows, recipe: object, make: Callable[[Rows], Model]) -> Na
     return model
 
 
-def table_of(data: Any, name: str) -> Table:
+def table_of(data: Any, name: str, model: str | None = None) -> Table:
     cell = arguments.single_cell(data)
     if isinstance(cell, str) and cell.startswith(REFUSAL_MARK):
         raise LogitError(cell.removeprefix(REFUSAL_MARK))
@@ -104,7 +104,7 @@ def table_of(data: Any, name: str) -> Table:
     if cell is None or isinstance(cell, str | int | float | NamedModel):
         alternative = ", or a cell that holds LOGIT_MODEL" if name == "data" else ""
         raise LogitError(f"The argument {name} must be a range with a header row{alternative}.")
-    return read_table(data)
+    return read_table(data, model)
 
 
 def optional_table(data: Any, name: str) -> Table | None:
@@ -118,7 +118,7 @@ def model_of(data: Any, model: Any = None, options: Any = None) -> NamedModel:
     named = isinstance(cell, str) and re.fullmatch(rf"{MODEL_MARK}.*#([0-9a-f]{{{_DIGEST_LENGTH}}})", cell)
     if not named and not isinstance(cell, NamedModel):
         return remembered(
-            table_of(data, "data"),
+            table_of(data, "data", text),
             [text, pairs],
             lambda table: fit_table(table, text, read_options(pairs, table)),
         )

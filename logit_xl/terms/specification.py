@@ -130,6 +130,8 @@ class ModelFrame:
             if name_key(typed) in (name_key(name), f"[{name_key(name)}]"):
                 return variable
         if self.sample.table.has(typed):
+            if (name := self.sample.table.name(typed)) in self.variables:  # typed by its label or code
+                return self.variables[name]
             raise LogitError(
                 f"Column {quoted(typed)} is not a predictor in this model. {suggestion('', self.variables)}"
             )

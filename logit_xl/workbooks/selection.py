@@ -50,7 +50,8 @@ class Layout:
 @np.errstate(all="ignore")
 def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> Layout:
     """The sheet on `data`, the cells at `reference`. It defines no names and touches no other sheet."""
-    settled = settle(table_of(data, "data"), f"{as_typed(tidy(outcome))} ~ .", "")
+    typed_model = f"{as_typed(tidy(outcome))} ~ ."
+    settled = settle(table_of(data, "data", typed_model), typed_model, "")
     fitted = model_of(data, settled.model, settled.options)
     widths = widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, mean=13, note=30)
     sheet = Sheet(sheet_name, widths)

@@ -9,15 +9,18 @@ from logit_xl import limits
 from logit_xl.cells.columns import Column
 from logit_xl.cells.plain import given_rows
 from logit_xl.cells.saved import NOTHING_SAVED
+from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, ColumnLook
 from logit_xl.choices import typed_option
 from logit_xl.errors import LogitError, quoted
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
-from logit_xl.language.model import factors_in, scores_in
-from logit_xl.language.options import options_text, read_options, saved_weight_option, split_options
+from logit_xl.language.model import factors_in, read_outcome, read_terms, scores_in
+from logit_xl.language.options import Options, options_text, read_options, saved_weight_option, split_options
+from logit_xl.language.scanner import Scanner, without_labels
 from logit_xl.questions.settling import Settled, settle
 from logit_xl.tables.file_notes import file_notes
+from logit_xl.tables.notes import columns_read
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
 from logit_xl.terms.specification import learn
@@ -33,6 +36,7 @@ class ReportInputs:
     notes: tuple[str, ...]  # what was trimmed from around the user's rows
     file_notes: tuple[str, ...]  # what their file recorded, such as a weight or a filter
     looks: dict[str, ColumnLook]  # of the columns there, by header
+    labels: dict[str, str]  # of the columns that the model reads, by header
 
 
 @np.errstate(all="ignore")
@@ -41,8 +45,8 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
 
     Cells cannot hold all that a file does, so the rest is spelled out in the model and options.
     """
-    table = table_of(data, "data")
-    settled = settle(table, model, options_text(option_pairs(options)), strict)
+    table = table_of(data, "data", model)
+    settled = settle(table, *_in_names(table, model, options_text(option_pairs(options))), strict)
     model, pairs = settled.model, split_options(settled.options)
     chosen, headers, notes = read_options(pairs, table), distinct_headers(table.names), table.notes
     formula = choose_formula(model, table, chosen)[0]
@@ -79,8 +83,27 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
         model_of(data, settled.model, settled.options)  # the same refusal, by the user's own row numbers
         raise
     recorded = (*file_notes(table.saved, fitted.fit), *lost)
+    labels = {name: table.labels[name] for name in columns_read(fitted.fit) if name in table.labels}
     looks = dict(zip(headers, table.given.looks, strict=True))
-    return ReportInputs(rows, replace(settled, model=model, options=text), fitted, notes, recorded, looks)
+    return ReportInputs(
+        rows, replace(settled, model=model, options=text), fitted, notes, recorded, looks, labels
+    )
+
+
+def _in_names(table: Table, model: str | None, options: str) -> tuple[str | None, str]:
+    """The model and options with names in place of labels, which the sheet's one header row lacks."""
+
+    def read(text: str) -> Options:
+        return read_options(split_options(text), table)
+
+    def outcome_and_terms(text: str) -> object:
+        scanner = Scanner(text, table.names, "model")
+        return read_outcome(scanner), scanner.rest and read_terms(scanner, table.names)
+
+    return (
+        model and without_labels(model, table.names, outcome_and_terms),
+        without_labels(options, table.names, read),
+    )
 
 
 def _level_orders(columns: list[Column], room: int) -> tuple[list[tuple[str, str]], list[str]]:

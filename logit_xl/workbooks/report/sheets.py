@@ -30,6 +30,7 @@ from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
 
+_LONGEST_LABEL = 1_000
 _LONGEST_TITLE = 120
 _WHERE_TYPED = "The model and options are at the top of the sheet Methods."
 
@@ -116,6 +117,10 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, partial(note_on_rows, book))
     else:
         shared_assumptions(summary, source.settled)
+    if source.labels:
+        summary.heading("What the columns are", len(summary.widths))
+    for name, label in source.labels.items():
+        summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
     if effects and any(effect.is_estimable for effect in study.effects):
         forest_plot(study, summary, effects)
     if not what_ifs.heat_map(study, summary) and curve:
