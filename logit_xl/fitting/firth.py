@@ -11,6 +11,7 @@ from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Objective, Solution, State, inverse_root, maximise, restricted
 
 _EXACT_CURVATURE_RANK = 40
+_WILDEST = 1e100  # of a scaled curvature; beyond it only rounding is left, and no eigenvalue can be found
 _NOTHING_LEFT = 1e-12  # of U'I⁻¹U, the squared distance to the peak in SEs
 
 
@@ -96,10 +97,11 @@ class Penalised:
 
 def _uphill(state: State) -> State:
     """The state with a positive curvature, so that steps climb in the tails, which are not concave."""
-    if not (np.isfinite(state.value) and np.isfinite(state.information).all()):
-        return state._replace(value=np.nan)
     scale = np.sqrt(np.abs(np.diag(state.information))) + 1e-150
-    sizes, axes = np.linalg.eigh(state.information / np.outer(scale, scale))
+    scaled = state.information / np.outer(scale, scale)
+    if not (np.isfinite(state.value) and np.abs(scaled).max(initial=0) < _WILDEST):
+        return state._replace(value=np.nan)
+    sizes, axes = np.linalg.eigh(scaled)
     root = scale[:, None] * axes * np.sqrt(np.maximum(np.abs(sizes), 1e-8))
     return state._replace(information=root @ root.T)
 

@@ -17,7 +17,7 @@ from logit_xl.terms.edits import leaving_out
 from logit_xl.terms.sample import require_variation
 from logit_xl.terms.specification import ModelFrame, Variable, learn
 
-_FIRTH = Choice(options="method=firth", meaning="use Firth's method for small samples", suggested=True)
+_FIRTH = Choice(options="method=firth", meaning="use Firth's method", suggested=True)
 _EVENTS_PER_TERM = 10  # with so many, a perfect prediction is no accident
 
 
@@ -38,7 +38,8 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
     """With ample cases, the outcome is made from these columns. With few, chance is enough."""
     terms = {name: len(_terms_in(frame, name)) for name in columns}
     optional = [name for name in columns if name in draft.optional and draft.formula.predictors != [name]]
-    if optional and draft.rarer >= _EVENTS_PER_TERM * sum(terms.values()):
+    is_ample = draft.rarer >= _EVENTS_PER_TERM * sum(terms.values())
+    if optional and is_ample:
         flags = [name for name in optional if frame.variables[name].two_valued]
         are_dummies = len(flags) == len(columns) < len(draft.formula.predictors)
         return draft.leave_out(
@@ -47,9 +48,11 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
             "Together they predict the outcome perfectly, so they probably restate it.",
         )
     if draft.options.method != "firth" and _firth_fits(draft, frame):
+        few = f"Its rarer value has {counted(draft.rarer, 'case')}."
+        leak = "With so many rows that is no accident: a column may have been recorded after the outcome."
         cause = (
             f"The outcome is predicted perfectly by {listed(map(quoted, columns), 3)}, so the usual "
-            f"estimates would be infinite. Its rarer value has {counted(draft.rarer, 'case')}."
+            f"estimates would be infinite. {leak if is_ample else few}"
         )
         strongest = min(columns, key=lambda name: wrong_guesses(draft, name))
         others = [leaving_out(draft.typed, [strongest], suggested=False)] * (strongest in draft.plain)

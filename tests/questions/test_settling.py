@@ -173,6 +173,11 @@ def test_firth_is_for_separation_in_few_rows():
     assert edits(pd.DataFrame({"ill": [0, 0, 0, 1, 1, 1], "dose": [1, 2, 3, 4, 5, 6]})) == ["method=firth"]
 
 
+def test_a_named_column_that_gives_ample_cases_away_is_doubted():
+    (firth,) = settled(BASE.assign(bill=ILL * 5 + SKEWED / 10), "ill ~ age + bill").assumptions
+    assert "recorded after the outcome" in firth.cause and firth.instead.added == "- bill"
+
+
 def test_nothing_is_assumed_about_the_cells_of_a_column_that_is_left_out():
     assert edits(BASE.assign(pay=with_cells(np.where(PLACE % 3, np.nan, SKEWED), {0: "?"}))) == ["- pay"]
 

@@ -43,3 +43,18 @@ def test_a_two_by_two_table_gains_a_half_in_each_cell():
     data = pd.DataFrame({"y": [0, 1, 0], "x": [0, 0, 1], "n": [12, 5, 9]})
     slope = coefficients(lx.logit_model(data, "y ~ x", "method=firth; counts=n"))[1, 0]
     assert slope == pytest.approx(np.log((0.5 / 9.5) / (5.5 / 12.5)), rel=1e-7)
+
+
+def test_a_climb_from_far_out_does_not_stop_the_others():
+    """The shuttle's O-rings before Challenger, as in Maindonald and Braun's DAAG."""
+    heat = [53, 57, 58, 63, 66, 67, 67, 67, 68, 69, 70, 70, 70, 70, 72, 73, 75, 75, 76, 76, 78, 79, 81]
+    erosion, blowby = np.zeros((2, 23))
+    erosion[[0, 1, 2, 3, 10, 12]], blowby[[0, 17]] = [3, 1, 1, 1, 1, 1], 1
+    total = erosion.copy()
+    total[[0, 17]] = 5, 1
+    data = pd.DataFrame({"blowby": blowby, "heat": heat, "erosion": erosion, "total": total})
+    x = np.column_stack([np.ones(23), heat, erosion, total])
+    mean = 1 / (1 + np.exp(-x @ coefficients(lx.logit_model(data, "blowby ~ .", "method=firth"))[:, 0]))
+    variance = mean * (1 - mean)
+    leverage = variance * np.diag(x @ np.linalg.solve(x.T * variance @ x, x.T))
+    assert (blowby - mean + leverage * (0.5 - mean)) @ x == pytest.approx(0, abs=1e-6)
