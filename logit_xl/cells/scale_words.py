@@ -5,6 +5,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ class Point(NamedTuple):
 class Match(NamedTuple):
     points: tuple[Point, ...]
     places: list[int]  # each label's point
-    is_cycle: bool = False
+    section: str  # of the table
 
 
 @cache
@@ -58,13 +59,13 @@ def _between(low: str, high: str) -> Iterator[tuple[Point, ...]]:
         yield (*_points(line, low)[::-1], *middle, *_points(line, high))
 
 
-def _matches(scales: Iterable[tuple[Point, ...]], keys: Sequence[str], is_cycle: bool = False) -> list[Match]:
+def _matches(scales: Iterable[tuple[Point, ...]], keys: Sequence[str], section: str) -> list[Match]:
     found = []
     for points in scales:
         places = {at for at, point in enumerate(points) if not point.keys.isdisjoint(keys)}
         if len(places) == len(keys):
             own = [next((at for at in places if key in points[at].keys), -1) for key in keys]
-            found += [Match(points, own, is_cycle)] * (set(own) == places)
+            found += [Match(points, own, section)] * (set(own) == places)
     return found
 
 
@@ -74,20 +75,24 @@ def matches(labels: Sequence[str], among: int) -> list[Match]:
     is_pair = among < 3  # S and M, or Insured and Uninsured, are too little to go by
     if is_pair and min(map(len, keys)) < 2:
         return []
-    if found := _matches(_lines("scales"), keys) or _matches(_lines("cycles"), keys, is_cycle=True):
-        return found
+    for section in ("scales", "cycles"):
+        if found := _matches(_lines(section), keys, section):
+            return found
     words = Counter(word for label in labels for word in re.findall(r"[^\W\d_]{3,}", label.casefold()))
     pairs = [
         (low, high)
         for lows, highs in (pair.split(" < ") for pair in opposites["pairs"])
-        for high in highs.split("|")
-        if high in words
-        for low in lows.split("|")
+        for low, high in product(lows.split("|"), highs.split("|"))
+        if low in words or high in words
     ]
-    stems = [high for _, high in pairs]
+    stems = [word for pair in pairs for word in pair if word in words]
     if not is_pair:
         stems += ["", *(word for word, uses in words.most_common(3) if uses > 1)]
         prefixes = opposites["prefixes"].split("|")
         pairs += [(one + word, word) for word in words for one in prefixes if one + word in words]
-    found = _matches((scale for pair in pairs for scale in _between(*pair)), keys)
-    return found or _matches((_points(line, stem) for stem in stems for line in table()["degrees"]), keys)
+    found = _matches((scale for pair in pairs for scale in _between(*pair)), keys, "opposites")
+    if any(high in words for _, high in pairs) and found:
+        return found
+    # Very unhappy is the bottom of happiness and the top of unhappiness, so both readings are given.
+    degrees = (_points(line, stem) for stem in dict.fromkeys(stems) for line in table()["degrees"])
+    return found + _matches(degrees, keys, "degrees")

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from logit_xl.cells.bands import Band, read_bands
+from logit_xl.cells.bands import MIXED, Band, minutes_in, read_bands
 from logit_xl.cells.labels import non_answers, split_label
 from logit_xl.cells.scale_words import matches, spellings, table, word_key
 from logit_xl.cells.words import level_key, number_text
@@ -54,7 +54,8 @@ def _by_words(labels: Sequence[str], among: int) -> Scale | None:
     found = matches(list(map(_bare, labels)), among)
     if len({tuple(sorted(range(len(labels)), key=match.places.__getitem__)) for match in found}) != 1:
         return None
-    points, places, is_cycle = min(found, key=lambda match: len(match.points))
+    points, places, section = min(found, key=lambda match: len(match.points))
+    is_cycle = section == "cycles"
     if is_cycle and re.search(r"\d", "".join(labels)):  # Dec (2019) comes before Jan (2020)
         return None
     own = dict(zip(places, labels, strict=True))
@@ -62,7 +63,10 @@ def _by_words(labels: Sequence[str], among: int) -> Scale | None:
     sure = {at: name for at, name in names.items() if at in own or not points[at].is_optional}
     middle, inner = (len(points) - 1) / 2, range(min(own), max(own) + 1)
     lacks_middle = len(own) > 2 and middle in inner and middle not in sure
-    fuller = tuple(names[at] for at in inner if at in sure or at == middle) if lacks_middle else ()
+    between = [at for at in inner if at in sure or (at == middle and lacks_middle)]
+    # Agree vouches for its opposite, but Poor, Good and Excellent may never have had a Fair.
+    is_unsure = lacks_middle or (section in ("scales", "degrees") and len(between) > len(own))
+    fuller = tuple(names[at] for at in between) if is_unsure else ()
     return Scale(tuple(sure.values()), Basis.CYCLE if is_cycle else Basis.WORDS, fuller)
 
 
@@ -70,7 +74,7 @@ def _with_gaps(bands: dict[str, Band]) -> Iterator[str]:
     """The bands, and a name for each stretch that they skip."""
     yield next(iter(bands))
     for (_, one), (label, after) in pairwise(bands.items()):
-        if after.low[0] - one.high[0] > 1:
+        if after.low[0] - one.high[0] > 1 and after.unit != MIXED:
             yield f"between {number_text(one.high[0])} and {number_text(after.low[0])}"
         yield label
 
@@ -95,7 +99,7 @@ def code_of(label: str) -> float | None:
     if re.fullmatch(r"-?\d+", label):
         return float(label)
     coded = split_label(label) if _STARTS_WITH_CODE.match(label) else None
-    if not coded or word_key(coded.words).removesuffix("s") in spellings(table()["units"]["of_time"]):
+    if not coded or minutes_in(word_key(coded.words).removesuffix("s")):  # 3-month is not numbered 3
         return None
     return coded.code
 
@@ -130,13 +134,24 @@ def recognise(levels: tuple[str, ...]) -> Scale | None:
     return worded or _by_bands(answers) or numbered
 
 
+def _listed_points(listed: Sequence[str]) -> list[str]:
+    """The answers in a list, with a Not sure that was put in their very middle, and not by the alphabet."""
+    points = answers_among(listed)
+    half, is_odd = divmod(len(points), 2)
+    if is_odd or not half or list(listed) == sorted(listed, key=level_key):
+        return points
+    between = listed[listed.index(points[half - 1]) + 1 : listed.index(points[half])]
+    is_torn = len(between) == 1 and word_key(_bare(between[0])) in spellings(table()["torn"])
+    return [*points[:half], *between, *points[half:]] if is_torn else points
+
+
 def as_listed(listed: Sequence[str], levels: Sequence[str], known: Scale | None) -> Scale | None:
     """The scale of a column whose levels the user has `listed`, and which is `known` to have that order.
 
     A list may only say how tables run, as one taken from a file does. So it never makes Agree the lower
     of Agree and Disagree.
     """
-    points, answers = answers_among(listed), answers_among(levels)
+    points, answers = _listed_points(listed), answers_among(levels)
     if len(answers) < 2 or not set(answers) <= set(points):
         return known
     if not known or known.basis in (Basis.CYCLE, Basis.NUMBERING):

@@ -2,7 +2,7 @@
 
 from logit_xl.cells.columns import Column
 from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, Question, listed, quoted
+from logit_xl.errors import Question, listed, quoted
 from logit_xl.language.conditions import without_order
 from logit_xl.language.model import ModelFormula
 
@@ -16,10 +16,6 @@ def scored(formula: ModelFormula, column: Column) -> Column:
         raise Question(
             f"Column {name} holds numbers, and {term} is for levels.", as_numbers, column=column.name
         )
-    if column.pooled:
-        raise LogitError(
-            f"Pooled levels have no order, so {term} cannot be used. Take out pool({column.name})."
-        )
     if not column.scale:
         raise without_order(column, term)
     if off := column.off_scale():
@@ -31,7 +27,7 @@ def scored(formula: ModelFormula, column: Column) -> Column:
             column=column.name,
         )
     if fuller := column.scale.fuller:
-        short = [point for point in fuller if point in column.scale.points]
+        short = column.scale.held(column.levels)
         lacking = listed(quoted(point) for point in fuller if point not in short)
         without, with_gap = (typed_option("levels", *one, column=column.name) for one in (short, fuller))
         raise Question(

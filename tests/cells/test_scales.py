@@ -41,6 +41,13 @@ def column(labels, expected="either"):
         "Below -10|-10 to -6|-5--1|0-4",
         "None|Less than 1 year|1 year|2-5 years|More than 5 years",
         "0|1|2|3+",
+        "3-6 months|1-2 years",
+        "6 months|1 year|2 years",
+        "None|Under 6 weeks|2-6 months|7 months to 1 year|1-2 yrs|More than 2 years",
+        "Less than 30 minutes|30 min - 1 hour|1-2 hours",
+        "Never|1-2 times|3 or more times",
+        "Strongly disagree|Disagree|Neutral",
+        "Very low|Somewhat low|Somewhat high|Very high",
         "1 - Poor|2. Fair|3) Good",
         "1 - Not at all useful|2 - So-so|3 - Very useful",
         "0 - Hopeless|1|2|3|4|5|6|7|8|9|10 - Perfect",
@@ -70,7 +77,15 @@ def test_levels_run_from_low_to_high_and_non_answers_go_last(text):
         "Agree|Disagree|Quite agree|Strongly agree",
         "0-10|5-15|20+",
         "1|2|3|3+",
-        "1-2 years|3-6 months",
+        "1-2 years|18 months",
+        "1-2 years|3-6 miles",
+        "1-2 years ago|3-5 years ago|Never",
+        "1-5 years|Less than 1 year|Never",
+        "00s|80s|90s",
+        "1-5|6-10|-9",
+        "1-5|6-10|99",
+        "Low|Somewhat low|Very low",
+        "Dissatisfied|Somewhat dissatisfied|Very dissatisfied",
         "1-2|3-5|6 months",
         "$1-5|£6-10",
         "1-2 million|500-999",
@@ -87,12 +102,12 @@ def test_levels_run_from_low_to_high_and_non_answers_go_last(text):
 )
 def test_a_doubtful_order_is_no_order(text):
     found = column(text.split("|"))
-    assert not found.is_ordered
+    assert found.scale is None
     assert list(found.levels) == text.split("|")
 
 
 def test_labelled_ends_are_no_stray_words():
-    assert column(["1 - Poor", 2, 3, 4, "5 - Excellent"], "unknown").is_ordered
+    assert column(["1 - Poor", 2, 3, 4, "5 - Excellent"], "unknown").scale
 
 
 @pytest.mark.parametrize("line", table()["scales"] + table()["cycles"])

@@ -52,6 +52,8 @@ def test_a_list_keeps_the_place_of_a_level_that_no_row_has():
     ("data", "scores"),
     [
         (DATA[DATA.pay != "Neutral"], [[1, 2, 0, 3, 4], [1, 2, 0, 4, 5]]),
+        (answers(["Poor", "Good", "Excellent"]), [[1, 2, 3], [1, 3, 4]]),
+        (answers(["None", "Light", "Heavy"]), [[1, 2, 3], [1, 2, 4]]),
         (answers([*AGREEMENT, "Don't know"]), [[1, 2, 3, 4, 5, np.nan], None]),
         (DATA.assign(pay=DATA.place * 2), [[0, 2, 4, 6, 8]]),
     ],
