@@ -3,15 +3,17 @@
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
 
 from logit_xl import limits
 from logit_xl.arrays import Floats
+from logit_xl.cells.bands import sides_of
 from logit_xl.cells.columns import Column
-from logit_xl.cells.scales import answers_among
+from logit_xl.cells.scales import Basis, Scale, answers_among
+from logit_xl.cells.words import level_key
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, quoted
 from logit_xl.language.scanner import Scanner
@@ -22,6 +24,7 @@ _SYNONYMS |= {"at least ": ">=", "at most ": "<="}
 _IN_QUOTES = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _JOINT = re.compile(r" (?:and|or) |~|$", re.IGNORECASE)
+_LIST_JOINT = re.compile(r" or |, ", re.IGNORECASE)
 _MOST_COMPARISONS = 100
 _MOST_LISTED = 30  # levels
 _UNKNOWN = 0.5  # between false and true, so that `and` is the minimum and `or` the maximum
@@ -106,9 +109,8 @@ def read_condition(scanner: Scanner, first_column: str) -> Condition:
             alternatives.append([])
         elif not scanner.take("and "):
             return Condition(tuple(map(tuple, alternatives)))
-        if not re.match(
-            _OPERATOR, scanner.rest, re.IGNORECASE
-        ):  # else the same column, as in `age >= 25 and <= 54`
+        # A sign alone carries on with the same column, as in `age >= 25 and <= 54`.
+        if not re.match(_OPERATOR, scanner.rest, re.IGNORECASE):
             column = scanner.header()
 
 
@@ -130,7 +132,7 @@ def _wanted_values(column: Column, text: str) -> list[float]:
     try:
         return [column.value_of(text)]
     except LogitError:
-        choices = re.split(r" or |, ", text, flags=re.IGNORECASE)
+        choices = _LIST_JOINT.split(text)
         if len(choices) == 1:
             raise
         return [column.value_of(choice) for choice in choices]
@@ -145,15 +147,33 @@ def named_values(condition: Condition, column: Column) -> set[float]:
 
 def without_order(column: Column, use: str, otherwise: str = "") -> LogitError:
     """The refusal of something that needs the levels in order."""
+    if column.pooled:
+        problem = f"Pooled levels have no order, so {use} cannot be used. Take out pool({column.name})."
+        return LogitError(problem, column=column.name)
     levels = column.levels or ()
     cause = (
         f"Column {quoted(column.name)} holds text, which has no order, so {use} cannot be used.{otherwise}"
     )
-    if len(levels) > _MOST_LISTED or len(answers_among(levels)) < 2 or column.pooled:
+    if len(levels) > _MOST_LISTED or len(answers_among(levels)) < 2:
         return LogitError(cause, column=column.name)
     meaning = "give it one, with the levels rearranged from low to high"
     listing = Choice(options=typed_option("levels", *levels, column=column.name), meaning=meaning)
     return Question(cause, listing, column=column.name)
+
+
+def _threshold(comparison: Comparison, column: Column, scale: Scale) -> float:
+    """The place on the scale to compare with: a level's, or that of a number which falls between bands."""
+    text, with_higher = comparison.value, comparison.operator in (">=", "<")
+    is_amount = scale.basis is Basis.BANDS and not column.has_level(text)
+    if not (sides := is_amount and sides_of(scale.points, text, with_higher)):
+        return column.rank_of(text)
+    if split := next((band for band, side in sides.items() if not side), None):
+        raise LogitError(
+            f"{comparison} would split the band {quoted(split)}. Compare with a band, as in "
+            f"{replace(comparison, value=split)}.",
+            column=column.name,
+        )
+    return sum(side < 0 for side in sides.values()) - 0.5
 
 
 def _holds(comparison: Comparison, column: Column, values: Floats) -> Floats:
@@ -165,7 +185,7 @@ def _holds(comparison: Comparison, column: Column, values: Floats) -> Floats:
         holds = _ORDERINGS[sign](values, column.value_of(text))
     elif column.scale:
         values = column.ranked(values)
-        holds = _ORDERINGS[sign](values, column.rank_of(text))
+        holds = _ORDERINGS[sign](values, _threshold(comparison, column, column.scale))
     else:
         own = [column.label(column.value_of(text))] if column.has_level(text) else []
         example = " or ".join(list(dict.fromkeys([*own, *column.levels]))[:2])
@@ -190,11 +210,26 @@ def _compare(comparison: Comparison, column: Column) -> Floats:
     return _holds(comparison, column, column.values)
 
 
-def evaluate(condition: Condition, column: Callable[[str], Column]) -> Floats:
-    """1 where it holds, 0 where it does not, and NaN where a missing value leaves that open."""
+def _names_pool(comparison: Comparison, column: Column) -> bool:
+    """Whether it names the level into which this column's rare ones were pooled."""
+    if comparison.is_ordered or not column.levels or comparison.column != column.name:
+        return False
+    text = comparison.value
+    named = [text] if column.has_level(text) else _LIST_JOINT.split(text)
+    return level_key(column.levels[-1]) in map(level_key, named)
+
+
+def evaluate(condition: Condition, column: Callable[[str], Column], pooled: Sequence[Column] = ()) -> Floats:
+    """1 where it holds, 0 where it does not, and NaN where a missing value leaves that open.
+
+    In the `pooled` columns, Other means all that it took in, while a rare level still means only itself.
+    """
+
+    def truth_of(part: Comparison) -> Floats:
+        return _compare(part, next((one for one in pooled if _names_pool(part, one)), column(part.column)))
 
     def all_of(parts: Sequence[Comparison]) -> Floats:
-        return reduce(np.minimum, (_compare(part, column(part.column)) for part in parts))
+        return reduce(np.minimum, map(truth_of, parts))
 
     truth = reduce(np.maximum, map(all_of, condition.alternatives))
     return np.where(truth == _UNKNOWN, np.nan, truth)

@@ -37,7 +37,8 @@ def group_of(fit: Model, where: str | None) -> Group:
         raise LogitError("This model has no rows to choose among. Give LOGIT_COEFS a range of data.")
     if where is not None:
         condition = parse_condition(where, sample.table.names, "where condition")
-        rows = np.flatnonzero(evaluate(condition, sample.used) == 1)
+        pooled = [one.column for one in fit.variables.values() if one.column.pooled]
+        rows = np.flatnonzero(evaluate(condition, sample.used, pooled) == 1)
     weights = sample.average_weights[rows]
     if not weights.any():
         raise LogitError(f"None of the rows used meets the condition {quoted(where)}.")

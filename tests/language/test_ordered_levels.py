@@ -64,6 +64,12 @@ def test_a_list_with_an_unknown_word_still_goes_by_the_known_ones():
     [
         (["<5", "5-9", "10-64", "65 and over"], "pay >= 10-64"),
         (["<5", "5-9", "10-64", "65 and over"], "pay between 10-64 and 65 and over"),
+        (["<5", "5-9", "10-64", "65 and over"], "pay >= 10"),
+        (["<5", "5-9", "10-64", "65 and over"], "pay > 9"),
+        (["0", "1", "2-3", "4+"], "pay at least 2"),
+        (["(0,5]", "(5,10]", "(10,20]", "(20,Inf]"], "pay > 10"),
+        (["<$10k", "$10k to under $20k", "$20k to under $50k", "$50k+"], "pay >= $20,000"),
+        (["Under 6 months", "6-11 months", "1-2 years", "3+ years"], "pay >= 1-2 years"),
         (["1 - Poor", "2 - Fair", "3 - Good", "4 - Excellent"], "pay >= 3"),
         (["1 - Poor", "2 - Fair", "3 - Good", "4 - Excellent"], "pay > Fair"),
     ],
@@ -71,6 +77,32 @@ def test_a_list_with_an_unknown_word_still_goes_by_the_known_ones():
 def test_bands_and_numbered_labels_are_compared(labels, condition):
     data = answers(labels)
     assert share(data, condition) == approx((data.place >= 2).mean())
+
+
+@pytest.mark.parametrize(
+    ("labels", "condition", "words"),
+    [
+        (["<5", "5-9", "10+"], "pay >= 7", 'split the band "5-9"'),
+        (["<5", "5-9", "10+"], "pay <= 10", 'split the band "10[+]"'),
+        (["0-10", "10-20", "20-30"], "pay >= 10", 'split the band "0-10"'),
+        (["1-6 months", "1-2 years", "3+ years"], "pay >= 3", "no level"),
+    ],
+)
+def test_a_number_that_parts_no_bands_is_refused(labels, condition, words):
+    with pytest.raises(lx.LogitError, match=words):
+        share(answers(labels), condition)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Under 1 year ago", "1-2 years ago", "3+ years ago", "Never"],
+        ["Strongly disagree", "Disagree", "Not sure", "Agree", "Strongly agree"],
+    ],
+)
+def test_a_list_places_never_and_not_sure(labels):
+    data, options = answers(labels), f"levels(pay)={', '.join(labels)}"
+    assert share(data, f"pay > {labels[2]}", options) == approx((data.place > 2).mean())
 
 
 @pytest.mark.parametrize("condition", ["pay >= Agre", "pay = Agree or Strongly agre", "pay <> Agre"])

@@ -123,3 +123,17 @@ def test_the_notes_name_the_pooled_levels():
 def test_a_code_for_missing_may_be_in_a_column_that_only_another_model_reads():
     crude = lx.logit_model(shops(), "ill ~ age", "missing=Canary C")
     assert lx.logit_notes(crude).equals(lx.logit_notes(lx.logit_model(shops(), "ill ~ age")))
+
+
+@pytest.mark.parametrize("levels", [WORDS, [*WORDS[:-1], "Other"], NUMBERS])
+def test_where_takes_other_as_the_tables_do_and_a_rare_level_as_itself(levels):
+    data = shops(levels)
+    model, risks, place = lx.logit_model(data, MODEL, OPTIONS), expected(data, data), data.index
+    for where, rows in {
+        "shop = Other": place >= 120,
+        "shop <> other": place < 120,
+        f"shop = {levels[1]} or Other": place >= 60,
+        f"shop = {levels[2]}": data.shop == levels[2],
+        f"shop = Other and shop <> {levels[2]}": place >= 134,
+    }.items():
+        assert lx.avg_prob(model, "age", "observed", where=where) == approx(risks[rows].mean())
