@@ -1,16 +1,18 @@
 """The cells of our own workbooks that hold a model and its options, as --model and --options reach them."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from itertools import count, takewhile
 
 from logit_xl.areas import Address
 from logit_xl.cells.values import Cell
+from logit_xl.cells.words import name_key
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Part, listed, quoted
 from logit_xl.fill.cell_xml import as_text
 from logit_xl.fill.flags import Flags
 from logit_xl.fill.template import TemplateFile
-from logit_xl.language.model import read_atom, read_outcome
+from logit_xl.language.model import Atom, read_atom, read_outcome, read_terms
 from logit_xl.language.options import edited
 from logit_xl.language.scanner import Scanner, as_typed
 
@@ -43,6 +45,8 @@ def model_settings(
     if names[0] == "Model_1":
         return settings + _side_by_side(template, names, models)
     texts = models[-1:] if len(names) == 1 else _pieces(models[-1], headers, names == _AROUND_EXPOSURE)
+    if names == _AROUND_EXPOSURE and name_key(texts[1]) != name_key(text_in(template, "Exposure")):
+        settings += [(end, "") for end in ("From", "To")]  # they were values of the old exposure
     return settings + list(zip(names, texts, strict=True))
 
 
@@ -67,9 +71,13 @@ def _pieces(model: str, headers: Sequence[str], with_exposure: bool) -> list[str
             "Which column is the exposure? Name it first, and then any to adjust for, "
             f'as in --model "{scanner.text.partition("~")[0].strip()} ~ exposure + age + sex".'
         )
-    exposure = read_atom(scanner)
-    is_plain = exposure.text() == exposure.column and (not scanner.rest or scanner.take("[+,]"))
-    return [outcome, exposure.column, scanner.rest if is_plain else terms]
+    whole, first = copy(scanner), read_atom(scanner)
+    bare = Atom(first.column)
+    if first == bare and (not scanner.rest or scanner.take("[+,]")):
+        return [outcome, bare.column, scanner.rest]
+    # The workbook adds the bare exposure, which a model of log(dose) must not gain.
+    is_wanted = (bare,) in read_terms(whole, headers)
+    return [outcome, bare.column, terms if is_wanted else f"{terms} - {as_typed(bare.column)}"]
 
 
 def text_in(template: TemplateFile, name: str, values: Mapping[Address, Cell] | None = None) -> str:

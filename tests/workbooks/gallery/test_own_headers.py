@@ -65,6 +65,25 @@ def test_risk_compares_the_first_predictors_values(filled):
     assert rows_labelled(rows, f"From: {SHIFT} is Day. To: it is Night.")
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("log(years) + pw", "np.log(years) + pw"), ("years * pw", "years * pw"), ("years:pw", "years:pw")],
+)
+def test_risk_fits_the_model_as_it_was_given(filled, ours, theirs):
+    flags = ("--model", f"Hurt? ~ {ours}", "--set", "From=2", "--set", "To=20")
+    rows = filled("risk", "calc", *flags, gone=[])["Measures"]
+    fit = smf.logit(f"hurt ~ {theirs}", ROWS).fit(disp=False)
+    low, high = (fit.predict(ROWS.assign(years=years)).mean() for years in (2, 20))
+    assert rows_labelled(rows, "Risk ratio")[0][0] == pytest.approx(high / low)
+
+
+def test_risk_forgets_the_values_of_an_exposure_that_is_replaced(filled, tmp_path):
+    filled("risk", "calc", "--model", "Hurt? ~ years", "--set", "From=2", "--set", "To=20", gone=[])
+    succeed("fill", tmp_path / "out.xlsx", "--model", MODEL, "-o", tmp_path / "next.xlsx")
+    rows = sheets_of(tmp_path / "next.xlsx")["Measures"]
+    assert rows_labelled(rows, f"From: {SHIFT} is Day. To: it is Night.")
+
+
 def test_compare_keeps_only_the_models_given(filled):
     flags = ("--model", "Hurt? ~ years", "--model", MODEL)
     rows = filled("compare", "calc", *flags, gone=["manager", "minority"])["Models"]
