@@ -50,9 +50,8 @@ class Scanner:
 
     def _ends_a_name(self, end: int) -> bool:
         is_alias = self.text[self.at : end].casefold() in self._names.aliases
-        if is_alias and self.text[: self.at].casefold().endswith(
-            (" or ", " and ")
-        ):  # as in `pet = Cat or Dog`
+        follows_joint = self.text[: self.at].casefold().endswith((" or ", " and "))
+        if is_alias and follows_joint:  # as in `pet = Cat or Dog`
             return bool(_COMPARED.match(self.text, end))
         return bool(_AFTER_NAME.match(self.text, end))
 
@@ -106,10 +105,8 @@ def without_labels(text: str, headers: Sequence[str], read: Callable[[str], obje
         return text
     meaning, text = read(text), tidy(text)
     for alias in typed:
-        folded = [letter.casefold() for letter in text]
-        places = {
-            at: place for place, at in enumerate(accumulate(map(len, folded), initial=0))
-        }  # ß folds to ss
+        folded = [letter.casefold() for letter in text]  # ß folds to ss
+        places = {at: place for place, at in enumerate(accumulate(map(len, folded), initial=0))}
         for found in reversed([*re.finditer(rf"(?<!\w){re.escape(alias)}(?!\w)", "".join(folded))]):
             before, after = text[: places.get(found.start())], text[places.get(found.end()) :]
             with suppress(LogitError):

@@ -36,9 +36,8 @@ def _suspect_cells(fit: Model, table: Table, name: str) -> list[Mask]:
     """The cells that may keep a column from being read: first without Yes and No, which may be 1 and 0."""
     raw = table.raw(name)
     live = np.ones(len(raw.texts), dtype=bool)
-    live[[at for code in match_codes(table, name, fit.options.missing_codes(name)) for at in code.texts]] = (
-        False
-    )
+    for code in match_codes(table, name, fit.options.missing_codes(name)):
+        live[list(code.texts)] = False
     numbers, keys, _ = read_texts(table, name, raw, live)
     is_amount = fit.variables[name].levels is None
     words = {at: key for at, key in keys.items() if key not in MISSING and (is_amount or key in _ERRORS)}
