@@ -73,7 +73,7 @@ def predict(
                     if list_source is not source:
                         hidden = Saved(hidden_rows=saved_with(rows).hidden_rows)
                         notes += [f"In the list: {note}" for note in file_notes(hidden, None)]
-                    book = describe_scores(fitted, rows, origin or " ".join(notes))
+                    book = describe_scores(fitted, rows, origin or " ".join(notes), settled.assumptions)
             except LogitError as error:
                 message = worded(error, options or "", "--rows-sheet")
                 raise LogitError(f"In the list, {quoted(list_path.name)}: {message}") from error

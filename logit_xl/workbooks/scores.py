@@ -1,6 +1,6 @@
 """A list of people or cases, each with its probability beside its own columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from logit_xl.cells.values import Cell, ColumnLook
 from logit_xl.errors import LogitError, counted, listed
 from logit_xl.fitting.models import Fit
 from logit_xl.functions.models import NamedModel, table_of
+from logit_xl.questions.settling import Assumption
 from logit_xl.scenarios.new_rows import read_new_rows
 from logit_xl.scenarios.prediction import predict_rows
 from logit_xl.tables.probabilities import OUTSIDE, row_predictions
@@ -19,11 +20,14 @@ from logit_xl.tables.sharing.notes import WITHHELD, shared_cautions, shared_note
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.description import DATA_SHEET, Book
+from logit_xl.workbooks.report.assumptions import shared_assumptions
 from logit_xl.workbooks.report.sheets import title_of
 
 
 @np.errstate(all="ignore")
-def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> Book:
+def describe_scores(
+    model: NamedModel, rows: Any, origin: str | None = None, assumed: Sequence[Assumption] = ()
+) -> Book:
     """A book whose data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
     fit, table = model.fit.fitted, table_of(rows, "rows")
     shows = ("estimate", "lower", "upper") if fit.covariance else ("estimate",)
@@ -43,11 +47,11 @@ def describe_scores(model: NamedModel, rows: Any, origin: str | None = None) -> 
     looks = dict(zip(header, table.given.looks + added, strict=False))
     note = f"Trimmed from the list. {' '.join(table.notes)}" if table.notes else None
     book = Book(title_of(model), data, data_note=note, data_looks=looks)
-    _about(book, fit, len(table), origin)
+    _about(book, fit, len(table), origin, assumed)
     return book
 
 
-def _about(book: Book, fit: Fit, rows: int, origin: str | None) -> None:
+def _about(book: Book, fit: Fit, rows: int, origin: str | None, assumed: Sequence[Assumption]) -> None:
     """The sheet that says which model scored the list. Its readers may not see the rows that were fitted."""
     about = book.sheet("About", (20, 90))
     about.text(book.title, "title")
@@ -56,6 +60,7 @@ def _about(book: Book, fit: Fit, rows: int, origin: str | None) -> None:
     about.text(f"The sheet {DATA_SHEET} has {counted(rows, 'row')}, each with its result on the right.")
     for caution in shared_cautions(fit):
         about.text(f"⚠ {caution}", "warning")
+    shared_assumptions(about, assumed)
     about.heading("The model, and the rows that it was fitted to")
     about.cells(shared_notes(fit, fit), ["label", "text"])
     about.text(f"{WITHHELD} from this sheet. A report on the same model has the full notes.", "note")

@@ -36,6 +36,7 @@ def test_the_terminal_lists_each_assumption_with_flags_that_undo_it(data, comman
     assert said.count("We chose to") == 3 and 'count "Dead" as the event' in said
     undone = [succeed(*arguments, *shlex.split(flags)).stdout for flags in re.findall(r": (--.*)", said)]
     assert ["Alive." in text for text in undone] == [False, True]
+    assert text_of(next(iter(stored(data.with_name("out.xlsx")).values()))).count("We chose to") == 2
     assert ['leave out "uid"' in text for text in undone] == [False, True]
     assert "among numbers" in refusal(*arguments, "--strict", "--options", "event=Dead")
 

@@ -1,6 +1,6 @@
 """The list of what was assumed. A line goes when its edit is taken out of the model or options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from logit_xl.choices import Choice
 from logit_xl.errors import meaning_of
@@ -61,9 +61,9 @@ def assumptions(
     sheet.text(Formula(f'{literal(where)}&IF(AND({as_made}),"","{edited}")'), "note", width)
 
 
-def shared_assumptions(sheet: Sheet, settled: Settled) -> None:
+def shared_assumptions(sheet: Sheet, assumed: Sequence[Assumption]) -> None:
     """The list for readers who may not see the rows. A cause may quote a cell, so none is given."""
-    if settled.assumptions:
+    if assumed:
         sheet.heading(HEADING, len(sheet.widths))
-    for one in settled.assumptions:
+    for one in assumed:
         sheet.text(f"• {one}", "indented", len(sheet.widths))

@@ -116,7 +116,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     if typed:
         assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, partial(note_on_rows, book))
     else:
-        shared_assumptions(summary, source.settled)
+        shared_assumptions(summary, source.settled.assumptions)
     if source.labels:
         summary.heading("What the columns are", len(summary.widths))
     for name, label in source.labels.items():
