@@ -27,14 +27,28 @@ def logit_coefs(
 ) -> NamedModel: ...
 @overload
 def avg_prob(
-    data: _Data, var: _Cell, value: _Cell, show: str | None = None, where: str | None = None
+    data: _Data,
+    var: _Cell,
+    value: _Cell,
+    show: str | None = None,
+    where: str | None = None,
+    outcome: _Cell | None = None,
 ) -> float: ...
 @overload
 def avg_prob(
-    data: _Data, var: _Cells, value: _Cells, show: str | None = None, where: str | None = None
+    data: _Data,
+    var: _Cells,
+    value: _Cells,
+    show: str | None = None,
+    where: str | None = None,
+    outcome: _Cells | None = None,
 ) -> float | Floats: ...
 def prob_table(
-    data: _Data, var: _Cells | None = None, values: _Cells | None = None, where: str | None = None
+    data: _Data,
+    var: _Cells | None = None,
+    values: _Cells | None = None,
+    where: str | None = None,
+    outcome: _Cells | None = None,
 ) -> DataFrame: ...
 def prob_grid(
     data: _Data,
@@ -44,17 +58,31 @@ def prob_grid(
     col_values: _Cells,
     show: str | None = None,
     where: str | None = None,
+    outcome: _Cells | None = None,
 ) -> Floats: ...
 def prob_by(data: _Data, var: _Cells, breaks: _Cells | None = None) -> DataFrame: ...
-def logit_predict(data: _Data, rows: _Rows | None = None, show: str | None = None) -> Floats: ...
+def logit_predict(
+    data: _Data, rows: _Rows | None = None, show: str | None = None, outcome: _Cells | None = None
+) -> Floats: ...
 @overload
-def prob_at(data: _Data, var: _Cell, value: _Cell, show: str | None = None) -> float: ...
+def prob_at(
+    data: _Data, var: _Cell, value: _Cell, show: str | None = None, outcome: _Cell | None = None
+) -> float: ...
 @overload
-def prob_at(data: _Data, var: _Cells, value: _Cells, show: str | None = None) -> float | Floats: ...
+def prob_at(
+    data: _Data, var: _Cells, value: _Cells, show: str | None = None, outcome: _Cells | None = None
+) -> float | Floats: ...
 def prob_diff(
-    data: _Data, var: _Cells, from_value: _Cells, to_value: _Cells, where: str | None = None
+    data: _Data,
+    var: _Cells,
+    from_value: _Cells,
+    to_value: _Cells,
+    where: str | None = None,
+    outcome: _Cells | None = None,
 ) -> DataFrame: ...
-def avg_effect(data: _Data, var: _Cells | None = None, where: str | None = None) -> DataFrame: ...
+def avg_effect(
+    data: _Data, var: _Cells | None = None, where: str | None = None, outcome: _Cells | None = None
+) -> DataFrame: ...
 def logit_compare(
     model1: _Data,
     model2: _Data,

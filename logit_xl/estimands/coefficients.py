@@ -9,6 +9,7 @@ from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
 from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.evidence import Evidence, evidence_for
+from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.models import FirthFit, Model, PublishedModel
 from logit_xl.terms.design import Design
@@ -85,7 +86,7 @@ def standard_errors(fit: Model) -> Floats:
         errors = fit.errors.copy()
     else:
         errors = np.full(len(fit.estimates), np.nan)
-    errors[[*fit.redundant, *fit.not_estimable]] = np.nan
+    errors[[*fit.parameters_of(fit.redundant), *fit.not_estimable]] = np.nan
     return errors
 
 
@@ -111,7 +112,7 @@ def standardized(fit: Model) -> Floats:
     """b × SD(x) / SD(the outcome, or its latent error)."""
     sample, regressors, values = fit.sample, fit.specification.regressors, fit.frame.values
     if np.isnan(divisor := outcome_of(fit).sd(fit)):
-        return np.full(len(regressors), np.nan)
+        return np.full(len(fit.estimates), np.nan)
     first_row = {name: column[0] for name, column in values.items()}
     origin = np.array([regressor.of(first_row) for regressor in regressors])  # so that squares lose no digits
     sums, squares = np.zeros(len(regressors)), np.zeros(len(regressors))
@@ -119,4 +120,4 @@ def standardized(fit: Model) -> Floats:
         sums += block @ sample.weights[rows]
         squares += (block * block) @ sample.weights[rows]
     spread = np.sqrt(np.maximum(squares - sums**2 / sample.cases, 0) / (sample.cases - 1))
-    return fit.estimates * spread / divisor
+    return fit.estimates * spread[regressor_of(fit.places)] / divisor

@@ -7,9 +7,11 @@ from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model
 from logit_xl.libraries import unique
 from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
+from logit_xl.terms.outcome_levels import Asked
 from logit_xl.terms.specification import Variable
 
 FEW_VALUES = 7
+_FEW_ON_ONE_SIDE = 0.15
 
 
 def main_variables(fit: Model) -> list[Variable]:
@@ -66,3 +68,18 @@ def compared_values(variable: Variable) -> list[float]:
 def default_scenarios(fit: Model, variable: Variable) -> list[Scenario]:
     """A scenario for each of a predictor's default values."""
     return side_by_side(fit, [(change_of(variable, value),) for value in default_values(variable)])
+
+
+def usual_outcome(fit: Model) -> Asked:
+    """The levels to show first: the top of an ordered outcome, or an unordered one's commonest level.
+
+    The top begins past the middle, unless that leaves few cases on one side. Then it is the evenest split.
+    """
+    levels, sample = fit.sample.levels, fit.sample
+    assert levels
+    shares = np.bincount(sample.outcome.astype(int), sample.average_weights) / sample.cases
+    if fit.options.family != "ordinal":
+        return levels.each[int(shares.argmax())]
+    uneven, first = np.abs(np.cumsum(shares) - shares - 0.5), (len(shares) + 1) // 2
+    first = first if uneven[first] < 0.5 - _FEW_ON_ONE_SIDE else 1 + int(uneven[1:].argmin())
+    return levels.at_least(first)

@@ -21,6 +21,7 @@ class Withheld(Enum):
     DIFFERENT_ROWS = auto()
     NOT_NESTED = auto()
     NO_EVENTS = auto()
+    LEVELS = auto()
     NO_PREDICTORS = auto()
     NO_ERRORS = auto()
     FEW_DEGREES = auto()

@@ -7,7 +7,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError
 from logit_xl.estimands.averages import on_scale
-from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.estimands.outcomes import outcome_of, require_two_values
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import inverse_root
 
@@ -38,6 +38,7 @@ def _leverages(fit: Fit) -> Floats:
 
 def influence_of(fit: Fit) -> Influence:
     """Each row's influence. Cook's D = r² h / (k (1 - h)²), with r the Pearson residual."""
+    require_two_values(fit)
     if fit.on_boundary:
         raise LogitError("This fit lies on the boundary, where leverage has no meaning. Use the logit link.")
     sample = fit.sample

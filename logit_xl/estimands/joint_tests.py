@@ -94,8 +94,14 @@ def _same_rows(first: Model, second: Model) -> bool:
     )
 
 
+def kind_of(fit: Model) -> tuple[object, ...]:
+    """What two models must share for one to be nested in the other."""
+    options = fit.options
+    return fit.link.name, len(fit.places), options.has_levels and options.family, options.matched
+
+
 def _same_question(first: Model, second: Model) -> bool:
-    return len({(fit.link.name, fit.sample.event, len(fit.sample.table)) for fit in (first, second)}) == 1
+    return len({(kind_of(fit), fit.sample.event, len(fit.sample.table)) for fit in (first, second)}) == 1
 
 
 def _why_not_tested(smaller: Model, larger: Model) -> Withheld | None:
@@ -107,7 +113,8 @@ def _why_not_tested(smaller: Model, larger: Model) -> Withheld | None:
         return Withheld.DIFFERENT_ROWS
     regressors = [*larger.specification.regressors, *smaller.specification.regressors[1:]]
     together = full_rank_basis(regressors, smaller.frame.values | larger.frame.values, len(larger.sample))
-    nested = smaller.link is larger.link and smaller.rank < larger.rank == together.design.rank
+    spanned = len(larger.specification.regressors) - len(larger.redundant) == together.design.rank
+    nested = kind_of(smaller) == kind_of(larger) and smaller.rank < larger.rank and spanned
     return None if nested else Withheld.NOT_NESTED
 
 

@@ -1,8 +1,9 @@
-"""What differs between an outcome that is an event and one that is measured."""
+"""What differs between an outcome that is an event, one of several levels, and one that is measured."""
 
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.errors import LogitError, quoted
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.scales import MEANS
 from logit_xl.libraries import xlogy
@@ -19,6 +20,10 @@ class Outcome:
 
     def events(self, sample: Sample) -> float:
         return dot(sample.counts, sample.outcome)
+
+    def sizes(self, sample: Sample, weights: Floats) -> Floats:
+        """The total weight of each outcome."""
+        return np.bincount(sample.outcome.astype(int), weights, 2).astype(float)
 
     def sd(self, fit: Model) -> float:
         """The SD that standardizes a coefficient: that of the link's latent error, as SAS has it."""
@@ -38,11 +43,19 @@ class _Poisson(Outcome):
         return mean, 2 * (xlogy(y, y) - xlogy(y, mean) - y + mean)
 
 
+class _Levels(Outcome):
+    def events(self, sample: Sample) -> float:
+        return np.nan
+
+
 class _Measured(Outcome):
     has_risks = False
 
     def events(self, sample: Sample) -> float:
         return np.nan
+
+    def sizes(self, sample: Sample, weights: Floats) -> Floats:
+        return np.full(1, np.nan)
 
     def sd(self, fit: Model) -> float:
         return (
@@ -64,4 +77,15 @@ def sum_of_squares(sample: Sample) -> float:
 def outcome_of(fit: Model) -> Outcome:
     if fit.scale is MEANS:
         return _Measured()
+    if fit.sample.levels:
+        return _Levels()
     return _Poisson() if fit.options.family == "poisson" else Outcome()
+
+
+def require_two_values(fit: Model) -> None:
+    if levels := fit.sample.levels:
+        name, sign = fit.sample.event, ">=" if fit.options.family == "ordinal" else "="
+        raise LogitError(
+            f"This needs an outcome with two values, and {quoted(name)} has {len(levels.labels)} levels. "
+            f"Fit one such as {name} {sign} {levels.labels[1]}, without the option family."
+        )

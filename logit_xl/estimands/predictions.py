@@ -9,7 +9,9 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.averages import on_scale, require_errors
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.evidence import evidence_for, is_ample_everywhere, usual_evidence
+from logit_xl.fitting.family import by_parameter
 from logit_xl.fitting.models import Model
+from logit_xl.libraries import logit
 from logit_xl.scenarios.prediction import predict_rows
 
 _MOST_PROFILES, _MOST_WORK = 1000, 20_000_000  # distinct rows; and those times the rows fitted
@@ -42,7 +44,8 @@ def _reaches(fit: Model, values: dict[str, Floats], known: Integers) -> Floats:
             np.bincount(groups, np.broadcast_to(regressor.of(values), len(known)))
             for regressor in fit.specification.regressors
         ]
-        evidence = evidence_for(fit, np.transpose(totals), of_probabilities=True)
+        gradients = by_parameter(np.tile(np.transpose(totals), len(fit.places)), fit.places)
+        evidence = evidence_for(fit, gradients, of_probabilities=True)
         reach = np.maximum(reach, np.transpose([one.reach(fit.options.level) for one in evidence])[:, groups])
     return reach
 
@@ -51,12 +54,15 @@ def predictions(fit: Model, values: dict[str, Floats], size: int, show: str) -> 
     needs_errors = show in ("se", "lower", "upper")
     if needs_errors:
         require_errors(fit)
-    (eta,), mean, se = predict_rows(fit, values, size, needs_errors)
+    (eta, *_), mean, se = predict_rows(fit, values, size, needs_errors)
     mean = on_scale(fit, mean)
     if show == "log odds":
         if not outcome_of(fit).has_risks:
             raise LogitError(f"A linear regression has no {quoted(show)}. Leave show out.")
-        log_odds = eta if fit.link.name == "logit" else np.log(mean / fit.link.complement(eta))
+        if fit.sample.levels:
+            log_odds = logit(mean)
+        else:
+            log_odds = eta if fit.link.name == "logit" else np.log(mean / fit.link.complement(eta))
         return np.where(np.isfinite(log_odds), log_odds, np.nan)
     if show == "estimate":
         return mean

@@ -10,7 +10,7 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import YES_NO, level_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.figures import Figure, Withheld, chi_square
-from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.estimands.outcomes import outcome_of, require_two_values
 from logit_xl.fitting.models import Fit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
 from logit_xl.scenarios.prediction import new_values, predict_rows
@@ -112,6 +112,7 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
 def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:
     if not outcome_of(fit).has_risks:
         raise LogitError("This needs a model of probabilities, and family=gaussian is a linear regression.")
+    require_two_values(fit)
     sample, risk = (fit.sample, fit.fitted_means) if table is None else _hold_out(fit, table)
     weights = sample.average_weights if weights is None else weights
     order = np.argsort(risk)

@@ -15,7 +15,8 @@ def best_subsets(models: Submodels, name: str, count: int) -> list[Subset]:
     everything, cases = models.everything, models.fit.sample.cases
 
     def could_be_best(within: Subset, kept: Subset) -> bool:
-        bound = criterion(name, models.deviance_and_rank(within)[0], 1 + len(models.places(kept)), cases)
+        fewest = len(models.fit.places) + len(models.places(kept))
+        bound = criterion(name, models.deviance_and_rank(within)[0], fewest, cases)
         return len(best) < count or bound < best[-1][0]
 
     def visit(subset: Subset, optional: list[int]) -> None:
@@ -37,9 +38,10 @@ def mallows(models: Submodels, subset: Subset) -> float:
 
     Its residual sum of squares is Pearson's statistic, plus Wald's for the terms left out.
     """
-    fit, sample, mean = models.fit, models.fit.sample, models.fit.fitted_means
-    if fit.divergence or fit.redundant:
+    fit, sample = models.fit, models.fit.sample
+    if fit.divergence or fit.redundant or sample.levels:
         return np.nan
+    mean = fit.fitted_means
     pearson = float(sample.weights @ ((sample.outcome - mean) ** 2 / np.maximum(mean * (1 - mean), 1e-300)))
     dropped = models.places(models.everything - subset)
     wald = wald_statistic(fit, dropped) if dropped else 0

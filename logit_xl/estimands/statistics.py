@@ -11,6 +11,7 @@ from logit_xl.estimands.joint_tests import joint_wald
 from logit_xl.estimands.likelihoods import criterion, deviance, why_no_likelihood, why_no_ratio_tests
 from logit_xl.estimands.outcomes import outcome_of, sum_of_squares
 from logit_xl.estimands.scoring import scored_rows
+from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
@@ -36,8 +37,8 @@ class Statistic(Enum):
 
 
 def _null_deviance(fit: Fit) -> float:
-    cases, events = fit.sample.cases, float(fit.sample.weights @ fit.sample.outcome)
-    return -2 * float(xlogy(events, events / cases) + xlogy(cases - events, 1 - events / cases))
+    sizes = outcome_of(fit).sizes(fit.sample, fit.sample.weights)
+    return -2 * float(xlogy(sizes, sizes / fit.sample.cases).sum())
 
 
 def _score_statistic(fit: Fit) -> float:
@@ -52,7 +53,7 @@ def _score_statistic(fit: Fit) -> float:
 
 def _tests(fit: Fit) -> tuple[Figure, Figure, Figure]:
     """The likelihood-ratio, score and Wald tests that every slope is zero."""
-    slopes = [j for j in range(1, len(fit.estimates)) if j not in fit.redundant]
+    slopes = submodels_of(fit).places(range(len(fit.specification.terms)))
     if not slopes:
         return (Figure(withheld=Withheld.NO_PREDICTORS),) * 3
     objection = why_no_ratio_tests(fit)
@@ -66,21 +67,24 @@ def _tests(fit: Fit) -> tuple[Figure, Figure, Figure]:
 
 
 def _explained(fit: Fit) -> dict[Statistic, Figure]:
-    sample, weights, fitted = fit.sample, fit.sample.weights, fit.fitted_means
+    sample, weights = fit.sample, fit.sample.weights
     if not outcome_of(fit).has_risks:
         return {Statistic.R_SQUARED: Figure(1 - deviance(fit) / sum_of_squares(sample))}
     null, remarks = _null_deviance(fit), (Remark.WEIGHTED,) if fit.options.weights else ()
     cox_snell = -np.expm1((deviance(fit) - null) / sample.cases)
-    objection = None if fit.options.family == "binomial" else why_no_likelihood(fit)
-    events, others = weights * sample.outcome, weights * (1 - sample.outcome)
-    tjur = events @ fitted / events.sum() - others @ fitted / others.sum()
-    area, _ = scored_rows(fit, None, weights).area_under_curve()
+    objection = Withheld.POISSON if fit.options.family == "poisson" else None
     figure = partial(Figure, remarks=remarks)
-    return {
+    found = {
         Statistic.MCFADDEN: figure(1 - deviance(fit) / null).unless(objection),
         Statistic.COX_SNELL: figure(cox_snell).unless(objection),
         Statistic.NAGELKERKE: figure(cox_snell / -np.expm1(-null / sample.cases)).unless(objection),
-        Statistic.TJUR: figure(tjur),
+    }
+    if sample.levels:
+        return found | dict.fromkeys((Statistic.TJUR, Statistic.AUC), Figure(withheld=Withheld.LEVELS))
+    events, others, fitted = weights * sample.outcome, weights * (1 - sample.outcome), fit.fitted_means
+    area, _ = scored_rows(fit, None, weights).area_under_curve()
+    return found | {
+        Statistic.TJUR: figure(events @ fitted / events.sum() - others @ fitted / others.sum()),
         Statistic.AUC: Figure(area, remarks=(Remark.APPARENT, *remarks)),
     }
 
@@ -88,15 +92,16 @@ def _explained(fit: Fit) -> dict[Statistic, Figure]:
 @once_per_model
 def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
     cases, full, null = fit.sample.cases, deviance(fit), _null_deviance(fit)
-    events = outcome_of(fit).events(fit.sample)
+    events, intercepts = outcome_of(fit).events(fit.sample), len(fit.places)
+    no_events = Withheld.LEVELS if fit.sample.levels else Withheld.NO_EVENTS
     found = {
         Statistic.CASES: Figure(cases),
-        Statistic.EVENTS: Figure(events).unless(Withheld.NO_EVENTS if np.isnan(events) else None),
+        Statistic.EVENTS: Figure(events).unless(no_events if np.isnan(events) else None),
         Statistic.DEVIANCE: Figure(full, null).unless(why_no_likelihood(fit)),
     }
     for name in (Statistic.AIC, Statistic.SC):
-        scores = Figure(criterion(name.value, full, fit.rank, cases), criterion(name.value, null, 1, cases))
-        found[name] = scores.unless(why_no_ratio_tests(fit))
+        scores = criterion(name.value, full, fit.rank, cases), criterion(name.value, null, intercepts, cases)
+        found[name] = Figure(*scores).unless(why_no_ratio_tests(fit))
     found[Statistic.RATIO_TEST], found[Statistic.SCORE_TEST], found[Statistic.WALD_TEST] = _tests(fit)
     return found | _explained(fit)
 

@@ -31,9 +31,10 @@ class Submodels:
         return frozenset(range(len(self.fit.specification.terms)))
 
     def places(self, subset: Iterable[int]) -> list[int]:
-        """The regressors of these terms, less the redundant ones."""
-        regressors, wanted = self.fit.specification.regressors, set(subset)
-        return [j for j, r in enumerate(regressors) if r.term in wanted and j not in self.fit.redundant]
+        """The parameters of these terms, less the redundant ones."""
+        fit, wanted = self.fit, set(subset)
+        regressors = enumerate(fit.specification.regressors)
+        return fit.parameters_of(j for j, r in regressors if r.term in wanted and j not in fit.redundant)
 
     def terms(self, subset: Iterable[int]) -> tuple[Term, ...]:
         return tuple(self.fit.specification.terms[k] for k in sorted(subset))

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Mask
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.fitting.cones import cone_edges
+from logit_xl.fitting.family import Family, regressor_of
 from logit_xl.fitting.separation_cause import Separation, separation_cause
 from logit_xl.terms.design import Design
 from logit_xl.terms.specification import ModelFrame
@@ -21,12 +22,14 @@ def signs_along(directions: Floats, block: Floats) -> Floats:
     return np.sign(change) * is_real
 
 
-def scaled(directions: Floats, frame: ModelFrame) -> Floats:
-    """The directions, each at the length that moves no row of the data by more than one."""
+def scaled(
+    directions: Floats, frame: ModelFrame, of: Integers | slice = slice(None), rounding: float = 1e-12
+) -> Floats:
+    """The directions, each at the length that moves no row by more than one. `of` are their regressors."""
     values, regressors = frame.values, frame.specification.regressors
-    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in regressors])
+    sizes = np.array([np.abs(regressor.of(values)).max() or 1.0 for regressor in regressors])[of]
     directions = directions / (np.abs(directions) @ sizes)[:, None]
-    return np.where(np.abs(directions) * sizes > 1e-12, directions, 0)
+    return np.where(np.abs(directions) * sizes > rounding, directions, 0)
 
 
 def mixture(directions: Floats) -> Floats:
@@ -37,39 +40,61 @@ def mixture(directions: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Divergence:
     frame: ModelFrame
-    sides: Floats  # for each sample row: 1 or -1 where its η runs to that infinity, else 0
-    span: Floats  # a basis of the directions that leave every other row's η unchanged
+    family: Family
+    widened: Mask  # each sample row's margins that run to infinity
+    span: Floats  # a basis of the directions that leave every other margin unchanged
+
+    @cached_property
+    def sides(self) -> Floats:
+        """For each linear predictor and sample row: 1 or -1 where η runs to that infinity, else 0."""
+        return self.family.margins.sides(self.frame.sample.outcome, self.widened)
 
     @property
     def separated(self) -> Mask:
-        return self.sides != 0
+        return self.widened.max(axis=0)
 
     @property
     def not_estimable(self) -> tuple[int, ...]:
         return tuple(np.flatnonzero(self.span.any(axis=0)).tolist())
 
     @cached_property
+    def _places(self) -> Integers:
+        return self.family.places(len(self.frame.specification.regressors))
+
+    @cached_property
     def cause(self) -> Separation:
-        return separation_cause(self.frame, self.separated, self.not_estimable)
+        regressors = regressor_of(self._places)[list(self.not_estimable)]
+        return separation_cause(self.frame, self.family, self.widened, regressors.tolist())
 
     @cached_property
     def rays(self) -> Floats:
         """The directions whose positive mixtures are all the ways in which the likelihood nears its top."""
-        regressors, span = self.frame.specification.regressors, scaled(self.span, self.frame)
-        design = Design(regressors, self.frame.values, len(self.sides), np.zeros(len(regressors)))
-        rows = np.flatnonzero(self.sides)
-        edges = cone_edges((design.take(rows).times(span) * self.sides[rows]).T)
+        frame, owners = self.frame, regressor_of(self._places)
+        regressors, span = frame.specification.regressors, scaled(self.span, frame, owners)
+        design = Design(regressors, frame.values, len(frame.sample), np.zeros(len(regressors)))
+        faces = self.family.margins.along(span[:, self._places], design, frame.sample.outcome, self.widened)
+        edges = cone_edges(faces)
         # Both ways along the whole span leaves every prediction that moves undecided.
-        return np.vstack([span, -span]) if edges is None else scaled(edges @ span, self.frame)
+        return np.vstack([span, -span]) if edges is None else scaled(edges @ span, frame, owners)
 
     @cached_property
     def direction(self) -> Floats:
         """One way to infinity, which moves every row that any of the rays moves."""
         return mixture(self.rays)
 
+    def moves(self, block: Floats, constants: Floats) -> Mask:
+        """For each row of constants, the design rows whose η goes to infinity once multiplied by it."""
+        return (signs_along(constants * self.direction[self._places][:, None], block) != 0).max(axis=0)
+
     def sides_of(self, block: Floats) -> Floats:
         """The infinity that each design row runs to, as in `sides`; NaN where it depends on the way."""
-        sides = signs_along(self.direction, block)
-        moving = np.flatnonzero(sides)
-        sides[moving[(signs_along(self.rays, block[:, moving]) == -sides[moving]).any(axis=0)]] = np.nan
+        margins = self.family.margins
+        leads = signs_along(margins.signs @ self.direction[self._places], block)
+        likeliest = leads.min(axis=1).argmax(axis=0)  # an outcome that falls behind no other
+        widened = leads[likeliest, :, np.arange(len(likeliest))].T > 0
+        sides = margins.sides(likeliest.astype(float), widened)
+        for outcome, signs in enumerate(margins.signs):
+            rows = np.flatnonzero(widened.any(axis=0) & (likeliest == outcome))
+            narrows = signs_along(signs @ self.rays[:, self._places], block[:, rows]) < 0
+            sides[:, rows[(narrows & widened[:, rows]).any(axis=(0, 1))]] = np.nan
         return sides

@@ -4,24 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Integers
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError
 from logit_xl.fitting.covariance import estimate_covariance
 from logit_xl.fitting.divergence import Divergence, mixture, scaled
-from logit_xl.fitting.family import Family
+from logit_xl.fitting.family import Family, regressor_of
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
-from logit_xl.fitting.glm import Binomial, Gaussian, Logistic, Poisson
-from logit_xl.fitting.likelihood import Likelihood
+from logit_xl.fitting.glm import Binomial, Gaussian, Glm, Logistic, Poisson
+from logit_xl.fitting.levels import Multinomial, Ordinal
+from logit_xl.fitting.likelihood import Likelihood, Limit
 from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import FirthFit, Fit
 from logit_xl.fitting.newton import Solution, State, inverse_root
-from logit_xl.fitting.separation import separated_rows
+from logit_xl.fitting.separation import moving_only, separated_margins
 from logit_xl.fitting.separation_cause import separation_cause
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.design import Basis, full_rank_basis
+from logit_xl.terms.outcome_levels import OutcomeLevels
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
 from logit_xl.terms.specification import ModelFrame, learn
 
@@ -30,7 +32,11 @@ _CLEAR_OF_EDGE = 1e-6
 _ON_EDGE = 1e-5  # the barrier stops just short of the edge
 
 
-def family_of(options: Options) -> Family:
+def family_of(options: Options, levels: OutcomeLevels | None = None) -> Family:
+    if levels and options.family == "ordinal":
+        return Ordinal(LINKS[options.link], count=len(levels.labels))
+    if levels and options.family == "multinomial":
+        return Multinomial(LINKS[options.link], count=len(levels.labels), reference=levels.reference)
     binomial = Logistic if options.link == "logit" else Binomial
     kinds: dict[str, type[Family]] = {"binomial": binomial, "poisson": Poisson, "gaussian": Gaussian}
     return kinds[options.family](LINKS[options.link])
@@ -47,9 +53,10 @@ class SeparationError(LogitError):
 def separation_remedy(options: Options) -> str:
     plain = options.link == "logit" and options.se == "model"
     firth = "add the option method=firth" if plain else "try a plain logit model with method=firth"
+    last = "merge levels of the outcome" if options.has_levels else firth
     return (
         "Leave out a column that was recorded after the outcome. "
-        f"If the cause is only that rows are few, pool rare levels, or {firth}."
+        f"If the cause is only that rows are few, pool rare levels, or {last}."
     )
 
 
@@ -62,10 +69,8 @@ def _all_but_separated(options: Options) -> SeparationError:
 
 
 def likelihood_of(basis: Basis, sample: Sample, options: Options, rows: slice | Integers) -> Likelihood:
-    family, outcome = family_of(options), sample.outcome[rows]
-    places = family.places(basis.design.rank)
-    scale = np.empty(places.max() + 1)
-    scale[places] = basis.column_scale / family.unit(outcome)
+    family, outcome = family_of(options, sample.levels), sample.outcome[rows]
+    scale = basis.column_scale[regressor_of(family.places(basis.design.rank))] / family.unit(outcome)
     return Likelihood(basis.design, scale, family, outcome, sample.weights[rows])
 
 
@@ -81,6 +86,8 @@ def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bo
         return True
     if not _has_vast_errors(likelihood, root):
         return False
+    if not isinstance(likelihood.family, Glm):
+        return True
     diverging = 0
     for block in likelihood.design.blocks():
         eta, errors = block.times(at), np.linalg.norm(block.times(root.T), axis=0)
@@ -115,6 +122,27 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
     return solution, has_edges and _edge_distance(likelihood, solution) <= _CLEAR_OF_EDGE
 
 
+def _without_separated_rows(
+    frame: ModelFrame, whole: Basis, widened: Mask, options: Options
+) -> tuple[Likelihood, slice | Integers, Floats]:
+    """The likelihood at its limit, the rows that it has, and the directions that they do not fix."""
+    rows = np.flatnonzero(~widened[0])
+    values = whole.design.take(rows).values
+    basis = full_rank_basis(frame.specification.regressors, values, len(rows), whole.dropped)
+    return likelihood_of(basis, frame.sample, options, rows), rows, basis.null_space
+
+
+def _without_ruled_out_levels(
+    frame: ModelFrame, likelihood: Likelihood, widened: Mask
+) -> tuple[Likelihood, slice | Integers, Floats]:
+    """The same for an outcome with several levels, where a separated row may still choose among some."""
+    free, family = moving_only(likelihood, widened), likelihood.family
+    limit = Limit(family.margins.sides(likelihood.outcome, widened), free * likelihood.column_scale**2)
+    owners = regressor_of(family.places(len(frame.specification.regressors)))
+    span = scaled(free @ likelihood.to_raw.T, frame, owners, rounding=1e-9)
+    return replace(likelihood, limit=limit), slice(None), span
+
+
 def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
     """The fit of a specification to a sample. Without `errors`, it has no covariance."""
     regressors, sample = frame.specification.regressors, frame.sample
@@ -127,18 +155,19 @@ def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors
     can_separate = kind is Fit and family.open_ends
     is_suspect = can_separate and (solution.root is None or _has_vast_errors(likelihood, solution.root))
     if is_suspect:
-        separated = separated_rows(likelihood, solution)
-        if separated.all():
-            cause = separation_cause(frame, separated, range(len(regressors)))
+        widened = separated_margins(likelihood, solution)
+        if widened.all():
+            cause = separation_cause(frame, family, widened, range(len(regressors)))
             raise SeparationError(f"{cause} No term can be estimated.", options, cause.columns)
-        if separated.any():
-            rows = np.flatnonzero(~separated)
-            basis = full_rank_basis(regressors, whole.design.take(rows).values, len(rows), whole.dropped)
-            if not len(basis.null_space):  # beside a vast value, the other rows only seemed not to move
+        if widened.any():
+            likelihood, rows, span = (
+                _without_separated_rows(frame, whole, widened, options)
+                if isinstance(family, Glm)
+                else _without_ruled_out_levels(frame, likelihood, widened)
+            )
+            if not len(span):  # beside a vast value, the other rows only seemed not to move
                 raise _all_but_separated(options)
-            likelihood = likelihood_of(basis, sample, options, rows)
-            solution = likelihood.maximum()
-            divergence = Divergence(frame, separated * (2 * sample.outcome - 1), basis.null_space)
+            solution, divergence = likelihood.maximum(), Divergence(frame, family, widened, span)
     solution, on_boundary = _finish(likelihood, solution)
 
     at, to_raw = solution.coefficients, likelihood.to_raw

@@ -7,8 +7,10 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.fitting.covariance import critical_value, two_sided_p
+from logit_xl.fitting.estimate import fit_frame
+from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.glm import Gaussian, Glm, Logistic
-from logit_xl.fitting.models import Fit, Model
+from logit_xl.fitting.models import Fit, Model, once_for_all_levels
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
 from logit_xl.products import dot
@@ -74,10 +76,12 @@ def usual_evidence(fit: Model) -> Evidence:
 def is_ample_everywhere(fit: Model) -> bool:
     """Whether the usual intervals all stand. No logit estimate's skew passes the largest SE of a row's η."""
     covariance, family = fit.covariance, fit.family
-    if covariance is None or not isinstance(fit, Fit) or not isinstance(family, Glm):
+    if covariance is None or not isinstance(fit, Fit):
         return True  # there is no working model to say otherwise
     if fit.options.se == "robust" or covariance.dispersion:
         return False
+    if not isinstance(family, Glm):
+        return True
     scale = fit.likelihood.column_scale
     largest_error = float(scale @ np.abs(covariance.inverse_information) @ scale) ** 0.5
     return isinstance(family, Gaussian) or (isinstance(family, Logistic) and largest_error < _MOST_SKEW)
@@ -119,11 +123,25 @@ def _evidence(model: WorkingModel, loadings: Floats, quality: SandwichQuality, f
     return found
 
 
+@once_for_all_levels
+def _straight_line(fit: Fit) -> Fit:
+    return fit_frame(fit.formula, fit.frame, replace(fit.options, family="gaussian", link="identity"))
+
+
+def _by_a_straight_line(fit: Fit, gradients: Floats) -> list[Evidence]:
+    """For several levels: a linear fit to their numbers rests on the same units, so it shows when few are."""
+    line = _straight_line(fit)
+    found = evidence_for(line, gradients @ np.eye(len(line.estimates))[regressor_of(fit.places)])
+    return [usual_evidence(fit) if one == usual_evidence(line) else one for one in found]
+
+
 def evidence_for(fit: Model, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
     """The evidence for each estimate, given its gradient with respect to the coefficients."""
     if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
         return [usual_evidence(fit)] * len(gradients)
     fit = fit.fitted
+    if not isinstance(fit.family, Glm):
+        return _by_a_straight_line(fit, gradients)
     model = working_model(fit, covariance)
     design = fit.likelihood.design
     directions = gradients @ covariance.to_raw @ covariance.inverse_information

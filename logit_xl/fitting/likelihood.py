@@ -4,16 +4,24 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
-from logit_xl.fitting.family import Family, by_parameter
+from logit_xl.fitting.family import FAR, Family, by_parameter
 from logit_xl.fitting.newton import Solution, State, maximise
 from logit_xl.products import dot
-from logit_xl.terms.design import Design
+from logit_xl.terms.design import Block, Design
 
 _WARM_START_ROWS = 10_000
+
+
+class Limit(NamedTuple):
+    """Separation that rules some levels out for a case, and leaves it a choice among the rest."""
+
+    sides: Floats  # of each η, in each case
+    flat: Floats  # combinations of the parameters that then make no difference, and are held at zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,36 +31,43 @@ class Likelihood:
     family: Family
     outcome: Floats
     weights: Floats
+    limit: Limit | None = None
 
     @cached_property
     def places(self) -> Integers:
         return self.family.places(self.design.rank)
 
+    def _predictors_in(self, block: Block, parameters: Floats) -> Floats:
+        eta = block.times(parameters[self.places])
+        return eta + FAR * self.limit.sides[:, block.rows] if self.limit else eta
+
     def __call__(self, parameters: Floats, expected: bool = False) -> State:
         """ℓ = Σ wℓᵢ, U = Σ w ℓᵢ' ⊗ zᵢ and I = Σ -w ℓᵢ'' ⊗ zᵢzᵢ', in one pass over the rows."""
-        places, (m, rank) = self.places, self.places.shape
-        value, score, information = 0.0, np.zeros((m, rank)), np.zeros((m, rank, m, rank))
+        value, sums, information = 0.0, np.zeros(self.places.shape), np.zeros((len(parameters),) * 2)
         for block in self.design.blocks():
-            terms = self.family.terms(block.times(parameters[places]), self.outcome[block.rows])
+            terms = self.family.terms(self._predictors_in(block, parameters), self.outcome[block.rows])
             weights = self.weights[block.rows]
             value += dot(weights, terms.log_likelihood[0])
             if not math.isfinite(value):
                 value = np.nan
                 break
-            score += block.sums(weights * terms.score)
-            for pair, second in enumerate(terms.expected if expected else terms.observed):
-                information[pair // m, :, pair % m] += block.squares(weights * second)
-        half = by_parameter(information.reshape(m * rank, -1), places)
-        return State(value, by_parameter(score.ravel(), places), by_parameter(half.T, places).T)
+            sums += block.sums(weights * terms.score)
+            second = terms.expected if expected else terms.observed
+            information += self.family.squares(block, weights * second)
+        score = by_parameter(sums.ravel(), self.places)
+        if self.limit:
+            flat, off = self.limit.flat, self.limit.flat @ parameters
+            return State(value - dot(off, off) / 2, score - off @ flat, information + flat.T @ flat)
+        return State(value, score, information)
 
     def predictors(self, parameters: Floats) -> Floats:
         """η, with a row for each linear predictor."""
-        return self.design.times(parameters[self.places])
+        return np.hstack([self._predictors_in(block, parameters) for block in self.design.blocks()])
 
     def influences(self, at: Floats, inverse: Floats) -> Iterator[tuple[slice, Floats]]:
         """I⁻¹ Uᵢ for each row, a block at a time."""
         for block in self.design.blocks():
-            terms = self.family.terms(block.times(at[self.places]), self.outcome[block.rows])
+            terms = self.family.terms(self._predictors_in(block, at), self.outcome[block.rows])
             scores = zip(self.places, terms.score * self.weights[block.rows], strict=True)
             yield block.rows, reduce(np.add, (block.times(inverse[:, own]) * score for own, score in scores))
 
@@ -75,7 +90,8 @@ class Likelihood:
 
     def _start(self) -> Floats:
         """Where to start. On many rows, the fit to a ninth of them saves most passes over the rest."""
-        if self.design.size < max(_WARM_START_ROWS, 500 * self.design.rank) or self.family.edges:
+        is_small = self.design.size < max(_WARM_START_ROWS, 500 * self.design.rank)
+        if is_small or self.family.edges or self.limit:
             return self.null_coefficients()
         few = slice(None, None, 9)
         design = self.design.take(few)

@@ -1,7 +1,7 @@
 """The kinds of model, as frozen records. They are all that later stages see."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -12,13 +12,14 @@ from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
 from logit_xl.fitting.covariance import Covariance
 from logit_xl.fitting.divergence import Divergence
-from logit_xl.fitting.family import Family
+from logit_xl.fitting.family import Family, regressor_of
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.links import Link
 from logit_xl.fitting.newton import Solution
 from logit_xl.fitting.scales import Scale
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
+from logit_xl.terms.outcome_levels import Asked
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame, Specification, Variable
 
@@ -33,12 +34,13 @@ class Model:
     estimates: Floats  # as reported; zero for a regressor that was dropped
     coefficients: Floats  # as used for probabilities; they differ only in Firth's intercept
     covariance: Covariance | None = None
-    redundant: tuple[int, ...] = ()
-    not_estimable: tuple[int, ...] = ()
+    redundant: tuple[int, ...] = ()  # regressors
+    not_estimable: tuple[int, ...] = ()  # parameters
     null_direction: Floats | None = None  # of redundant terms; an estimable design row is orthogonal to it
     divergence: Divergence | None = None  # under separation
     notes: tuple[str, ...] = ()
-    answers: Answers = field(default_factory=Answers, init=False)  # written only by `once_per_model`
+    asked: str = ""  # of an outcome's several levels, those whose probability it gives, in words
+    answers: Answers = field(default_factory=Answers)  # written only by `once_per_model`
 
     @property
     def specification(self) -> Specification:
@@ -69,9 +71,25 @@ class Model:
     def degrees_of_freedom(self) -> float:
         return self.covariance.degrees_of_freedom if self.covariance else np.inf
 
+    @cached_property
+    def places(self) -> Integers:
+        """For each linear predictor and regressor, its parameter."""
+        return self.family.places(len(self.specification.regressors))
+
+    def parameters_of(self, regressors: Iterable[int]) -> list[int]:
+        return np.unique(self.places[:, list(regressors)]).tolist()
+
+    def regressors_of(self, parameters: Iterable[int]) -> list[int]:
+        return regressor_of(self.places)[list(parameters)].tolist()
+
     @property
     def rank(self) -> int:
-        return len(self.specification.regressors) - len(self.redundant)
+        """How many parameters are free."""
+        return len(self.estimates) - len(self.parameters_of(self.redundant))
+
+    def asking(self: "Kind", asked: Asked) -> "Kind":
+        """The same model, giving the probability of these levels of its outcome."""
+        return replace(self, family=replace(self.family, asked=asked.levels), asked=asked.label)
 
     @property
     def fitted(self) -> "Fit":
@@ -121,7 +139,8 @@ class Fit(Model):
     @cached_property
     def fitted_means(self) -> Floats:
         """μ for each sample row. A separated row has its limiting value, which is its own outcome."""
-        means, eta = self.sample.outcome.copy(), self.likelihood.predictors(self.solution.coefficients)
+        means = self.family.observed(self.sample.outcome).copy()
+        eta = self.likelihood.predictors(self.solution.coefficients)
         means[self.rows] = self.family.mean(eta + (self.coefficients[0] - self.estimates[0]))[0]
         return means
 
@@ -137,18 +156,25 @@ class FirthFit(Fit):
 
 
 Kind = TypeVar("Kind", bound=Model)
-Asked = ParamSpec("Asked")
+Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
 def once_per_model(
-    work_out: Callable[Concatenate[Kind, Asked], Answer],
-) -> Callable[Concatenate[Kind, Asked], Answer]:
+    work_out: Callable[Concatenate[Kind, Arguments], Answer], for_any_outcome: bool = False
+) -> Callable[Concatenate[Kind, Arguments], Answer]:
     """Keeps a function's answers with their model, within the cache's bound. Its arguments must hash."""
 
     @wraps(work_out)
-    def answer(model: Kind, /, *asked: Asked.args, **named: Asked.kwargs) -> Answer:
-        question: Hashable = (work_out, asked, tuple(named.items()))
-        return model.answers.get(question, lambda: work_out(model, *asked, **named), model._parts())
+    def answer(model: Kind, /, *given: Arguments.args, **named: Arguments.kwargs) -> Answer:
+        question: Hashable = (work_out, for_any_outcome or model.family.asked, given, tuple(named.items()))
+        return model.answers.get(question, lambda: work_out(model, *given, **named), model._parts())
 
     return answer
+
+
+def once_for_all_levels(
+    work_out: Callable[Concatenate[Kind, Arguments], Answer],
+) -> Callable[Concatenate[Kind, Arguments], Answer]:
+    """`once_per_model`, for an answer that is the same whichever levels of the outcome are asked for."""
+    return once_per_model(work_out, for_any_outcome=True)

@@ -138,6 +138,8 @@ def published_model(
     _refuse_repeats(regressors)
     estimates, errors = np.array([rows[j][1:] for j in intercept_first]).T
     frame = framed((), regressors, variables, sample)
+    if options.has_levels:
+        raise LogitError(f"LOGIT_COEFS cannot use family={options.family}. It takes one equation's terms.")
     family = family_of(options)
     return PublishedModel(
         options=options,

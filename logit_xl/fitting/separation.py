@@ -1,9 +1,16 @@
-"""The exact test for separation: which rows some direction of the coefficients predicts perfectly."""
+"""The exact test for separation: which margins some direction of the coefficients widens without end.
+
+A case of an outcome with two values has one margin, so it is then predicted perfectly. See `Margins`.
+"""
+
+from itertools import product
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import LogitError
+from logit_xl.fitting.family import by_parameter
+from logit_xl.fitting.glm import Glm
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.newton import Solution
 from logit_xl.libraries import linprog
@@ -35,33 +42,45 @@ def _best_margins(signed: Floats, active: Mask) -> Floats:
         binding[violated[distinct[: 50 + 2 * signed.shape[1]]]] = True
 
 
-def separated_rows(likelihood: Likelihood, solution: Solution) -> Mask:
-    """Rows whose fitted probability runs to their own outcome as the coefficients run to infinity."""
-    family, outcome = likelihood.family, likelihood.outcome
-    suspects = np.isin(outcome, family.open_ends)
-    eta = likelihood.design.times(solution.coefficients)
-    if suspects.all() and (eta * (2 * outcome - 1) > _STRICT).all():
+def separated_margins(likelihood: Likelihood, solution: Solution) -> Mask:
+    """The margins that run to infinity with the coefficients: a line for each, and a column for each case."""
+    family, outcome, at = likelihood.family, likelihood.outcome, solution.coefficients
+    margins = family.margins.of(outcome, eta := likelihood.predictors(at))
+    if isinstance(family, Glm):
+        suspects, pulls = np.isin(outcome, family.open_ends)[None], np.abs(family.terms(eta, outcome).score)
+    else:
+        suspects, pulls = np.ones(margins.shape, dtype=bool), family.link.complement(margins)
+    if suspects.all() and (margins > _STRICT).all():
         return suspects  # the coefficients themselves are the proof
-    if solution.status != "stuck":  # then a row that still pulls on the fit is not separated
-        suspects &= likelihood.weights * np.abs(family.terms(eta, outcome).score) < _NO_PULL
+    if solution.status != "stuck":  # then a margin that still pulls on the fit is not separated
+        suspects &= likelihood.weights * pulls < _NO_PULL
     return separable(likelihood, suspects)
 
 
+def moving_only(likelihood: Likelihood, margins: Mask) -> Floats:
+    """The directions that leave all other margins unchanged. Times the column scale, they are orthonormal."""
+    signs, scale, pinned = likelihood.family.margins.signs, likelihood.column_scale, []
+    for outcome, k in product(*map(range, signs.shape[:2])):
+        rows = np.flatnonzero((likelihood.outcome == outcome) & ~margins[k])
+        triangle = likelihood.design.take(rows).triangle()
+        pinned.append(by_parameter(np.kron(signs[outcome, k], triangle), likelihood.places))
+    _, sizes, directions = np.linalg.svd(np.vstack(pinned) / scale, full_matrices=False)
+    return directions[sizes <= 1e-11 * sizes[0]] / scale
+
+
 def separable(likelihood: Likelihood, suspects: Mask) -> Mask:
-    """The suspects that some direction predicts perfectly, while it leaves all the other rows unchanged."""
-    outcome, separated = likelihood.outcome, np.zeros(len(suspects), dtype=bool)
-    pinned, scale = likelihood.design.take(np.flatnonzero(~suspects)), likelihood.column_scale
-    _, sizes, directions = np.linalg.svd(pinned.triangle() / scale)
-    free = directions[sizes <= 1e-11 * sizes[0]] / scale  # these leave η unchanged in all the other rows
-    if not suspects.any() or not free.size:
+    """The suspects that some direction widens, while it narrows none and leaves the other margins alone."""
+    separated = np.zeros(suspects.shape, dtype=bool)
+    if not suspects.any() or not (free := moving_only(likelihood, suspects)).size:
         return separated
-    rows = np.flatnonzero(suspects)
-    signed = (likelihood.design.take(rows).times(free) * (2 * outcome[rows] - 1)).T
+    margins = likelihood.family.margins
+    signed = margins.along(free[:, likelihood.places], likelihood.design, likelihood.outcome, suspects)
     lengths = np.linalg.norm(signed, axis=1)
-    active = lengths > _SLACK
+    active, widened = lengths > _SLACK, np.zeros(len(signed), dtype=bool)
     signed /= np.maximum(lengths, _SLACK)[:, None]
-    # Rows already separated need no constraint: enough of the earlier direction outweighs any later one.
+    # Those already widened need no constraint: enough of the earlier direction outweighs any later one.
     while active.any() and (found := active & (_best_margins(signed, active) > _STRICT)).any():
-        separated[rows[found]] = True
+        widened |= found
         active &= ~found
+    separated[suspects] = widened
     return separated

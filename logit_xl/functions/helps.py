@@ -8,3 +8,5 @@ VALUE = 'A number, a level, or a change such as "up 10%" or "at least 15". A ran
 SHOW = '"estimate" (the default), "se", "lower" or "upper".'
 WHERE = 'Which rows to average over, such as "sex = Female and age >= 65". All rows if left out.'
 HOLD_OUT = "Other rows to check the model on, with a header row. The fitted rows if left out."
+OUTCOME = 'For an outcome with several levels: "Agree", "at least Agree" or "Bus or Train".'
+EACH_OUTCOME = f"{OUTCOME} Each level if left out."

@@ -7,11 +7,30 @@ import numpy as np
 
 from logit_xl.cells.raw import cell_text, is_blank, plain_cell
 from logit_xl.errors import LogitError, listed, quoted
-from logit_xl.estimands.defaults import default_values, main_variables
+from logit_xl.estimands.defaults import default_values, main_variables, usual_outcome
 from logit_xl.fitting.models import Model
 from logit_xl.functions import arguments
+from logit_xl.functions.models import fit_of
 from logit_xl.scenarios.scenario import Group, Scenario, change_of, group_of, side_by_side
 from logit_xl.terms.specification import Variable
+
+
+def fit_asking(data: Any, outcome: Any, required: bool = True) -> Model:
+    """The model, giving the probability of the levels that `outcome` names. A table needs none named."""
+    fit, text = fit_of(data), arguments.text(outcome, "outcome")
+    if (levels := fit.sample.levels) is None:
+        if text:
+            raise LogitError(
+                "The argument outcome is for family=ordinal and family=multinomial. Leave it out here."
+            )
+        return fit
+    if text is None and required:
+        example = quoted(usual_outcome(fit).label)
+        raise LogitError(
+            f"{quoted(fit.sample.event)} has {len(levels.labels)} levels, so give the last argument, "
+            f"outcome, as in {example}. The levels are {listed(map(quoted, levels.labels), most=12)}."
+        )
+    return fit.asking(levels.named(text)) if text else fit
 
 
 def column_names(fit: Model, var: Any, name: str, required: bool = True) -> list[str]:

@@ -11,6 +11,7 @@ from logit_xl.functions.models import fit_of, optional_table
 from logit_xl.functions.scenario_arguments import (
     column_names,
     compared_scenarios,
+    fit_asking,
     named_variables,
     require_distinct,
     rows_where,
@@ -21,6 +22,7 @@ from logit_xl.functions.scenario_arguments import (
 from logit_xl.scenarios.averaging import average, require_size
 from logit_xl.scenarios.profiles import at_profiles
 from logit_xl.scenarios.scenario import arms, side_by_side
+from logit_xl.tables.by_level import by_level
 from logit_xl.tables.contrasts import difference_table, differences_table, effect_table
 from logit_xl.tables.groups import group_table
 from logit_xl.tables.probabilities import SHOWN, probability_table, row_predictions, shown_numbers
@@ -35,13 +37,16 @@ from logit_xl.tables.schema import ResultTable, RowValues
     value=helps.VALUE,
     show=helps.SHOW,
     where=helps.WHERE,
+    outcome=helps.OUTCOME,
 )
-def avg_prob(data: Any, var: Any, value: Any, show: Any = None, where: Any = None) -> Floats:
+def avg_prob(
+    data: Any, var: Any, value: Any, show: Any = None, where: Any = None, outcome: Any = None
+) -> Floats:
     """The share who would have the outcome if everyone had this value, and all else stayed as it is.
 
     With several names in var, each row of value is one scenario.
     """
-    fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
+    fit, shown = fit_asking(data, outcome), arguments.choice(show, "show", SHOWN)
     scenarios, shape = shaped_scenarios(fit, var, value)
     return shown_numbers(fit, average(fit, scenarios, rows_where(fit, where)), shown).reshape(shape)
 
@@ -53,16 +58,19 @@ def avg_prob(data: Any, var: Any, value: Any, show: Any = None, where: Any = Non
     var="A predictor's name, or several. Every predictor if left out.",
     values="The values to try. Each level, or round numbers, if left out.",
     where=helps.WHERE,
+    outcome=helps.EACH_OUTCOME,
 )
-def prob_table(data: Any, var: Any = None, values: Any = None, where: Any = None) -> ResultTable:
+def prob_table(
+    data: Any, var: Any = None, values: Any = None, where: Any = None, outcome: Any = None
+) -> ResultTable:
     """A row for each scenario: the mean probability, its spread across people, and its interval.
 
     A column of names beside a column of values gives one scenario for each row. A row of names sets them
     together.
     """
-    fit = fit_of(data)
+    fit = fit_asking(data, outcome, required=False)
     scenarios, labels = table_scenarios(fit, var, values)
-    return probability_table(fit, scenarios, labels, rows_where(fit, where))
+    return by_level(fit, lambda one: probability_table(one, scenarios, labels, rows_where(fit, where)))
 
 
 @worksheet_function(
@@ -75,6 +83,7 @@ def prob_table(data: Any, var: Any = None, values: Any = None, where: Any = None
     col_values="Its values, one for each column of the grid.",
     show=helps.SHOW,
     where=helps.WHERE,
+    outcome=helps.OUTCOME,
 )
 def prob_grid(
     data: Any,
@@ -84,9 +93,10 @@ def prob_grid(
     col_values: Any,
     show: Any = None,
     where: Any = None,
+    outcome: Any = None,
 ) -> Floats:
     """A two-way what-if grid of average probabilities, from one formula."""
-    fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
+    fit, shown = fit_asking(data, outcome), arguments.choice(show, "show", SHOWN)
     of_rows, of_columns = named_variables(fit, row_var, "row_var"), named_variables(fit, col_var, "col_var")
     require_distinct([*of_rows, *of_columns])
     down = side_by_side(fit, scenarios_of(of_rows, row_values, "row_values"))
@@ -109,7 +119,7 @@ def prob_by(data: Any, var: Any, breaks: Any = None) -> ResultTable:
     names = column_names(fit, var, "var")
     if len(names) > 2:
         raise LogitError(f"PROB_BY groups by one or two columns, not {len(names)}.")
-    return group_table(fit.fitted, names, arguments.filled(breaks, "breaks"))
+    return by_level(fit.fitted, lambda one: group_table(one, names, arguments.filled(breaks, "breaks")))
 
 
 @worksheet_function(
@@ -118,8 +128,9 @@ def prob_by(data: Any, var: Any, breaks: Any = None) -> ResultTable:
     data=helps.DATA,
     rows="New rows to predict, with a header row. The model's own rows if left out.",
     show='"probability" (the default), "log odds", "se", "lower" or "upper".',
+    outcome=helps.OUTCOME,
 )
-def logit_predict(data: Any, rows: Any = None, show: Any = None) -> RowValues:
+def logit_predict(data: Any, rows: Any = None, show: Any = None, outcome: Any = None) -> RowValues:
     """A probability for every row. Enter it beside the top of the range, and it lines up.
 
     A row that was left out, or that the model cannot predict, gets #N/A. Python gives an array for the
@@ -127,15 +138,21 @@ def logit_predict(data: Any, rows: Any = None, show: Any = None) -> RowValues:
     """
     synonyms = {"probability": "estimate", "logodds": "log odds", "log_odds": "log odds", "logit": "log odds"}
     shown = arguments.choice(show, "show", (*SHOWN, "log odds"), synonyms)
-    return row_predictions(fit_of(data), optional_table(rows, "rows"), shown)
+    return row_predictions(fit_asking(data, outcome), optional_table(rows, "rows"), shown)
 
 
 @worksheet_function(
-    "numbers", 'PROB_AT(Data, "Age", 30)', data=helps.DATA, var=helps.VAR, value=helps.VALUE, show=helps.SHOW
+    "numbers",
+    'PROB_AT(Data, "Age", 30)',
+    data=helps.DATA,
+    var=helps.VAR,
+    value=helps.VALUE,
+    show=helps.SHOW,
+    outcome=helps.OUTCOME,
 )
-def prob_at(data: Any, var: Any, value: Any, show: Any = None) -> Floats:
+def prob_at(data: Any, var: Any, value: Any, show: Any = None, outcome: Any = None) -> Floats:
     """The probability for one profile: these values, other numbers at their means, categories at shares."""
-    fit, shown = fit_of(data), arguments.choice(show, "show", SHOWN)
+    fit, shown = fit_asking(data, outcome), arguments.choice(show, "show", SHOWN)
     scenarios, shape = shaped_scenarios(fit, var, value)
     return shown_numbers(fit, at_profiles(fit, scenarios), shown).reshape(shape)
 
@@ -148,24 +165,27 @@ def prob_at(data: Any, var: Any, value: Any, show: Any = None) -> Floats:
     from_value='The value to compare from, or "observed".',
     to_value='The value to compare to: a number, a level, a change such as "up 10%", or a range of them.',
     where=helps.WHERE,
+    outcome=helps.EACH_OUTCOME,
 )
-def prob_diff(data: Any, var: Any, from_value: Any, to_value: Any, where: Any = None) -> ResultTable:
+def prob_diff(
+    data: Any, var: Any, from_value: Any, to_value: Any, where: Any = None, outcome: Any = None
+) -> ResultTable:
     """Compares two scenarios: risk difference, risk ratio, odds ratio and number needed to treat.
 
     When one value is "observed", the attributable fraction is given too: the share of today's events that
     the other scenario would remove, and negative if it adds some. With a range as to_value, such as several
     doses, each is compared with from_value, and a last column names it.
     """
-    fit = fit_of(data)
+    fit = fit_asking(data, outcome, required=False)
     variables = named_variables(fit, var)
     starts, _ = compared_scenarios(variables, from_value, "from_value")
     ends, labels = compared_scenarios(variables, to_value, "to_value")
     if len(starts) > 1:
         raise LogitError("PROB_DIFF compares with one scenario. Give from_value one value for each variable.")
-    start, ends = arms(fit, starts[0], ends)
+    (start, ends), group = arms(fit, starts[0], ends), rows_where(fit, where)
     if len(ends) == 1:
-        return difference_table(fit, start, ends[0], rows_where(fit, where))
-    return differences_table(fit, start, ends, labels, rows_where(fit, where))
+        return by_level(fit, lambda one: difference_table(one, start, ends[0], group), in_blocks=True)
+    return by_level(fit, lambda one: differences_table(one, start, ends, labels, group), in_blocks=True)
 
 
 @worksheet_function(
@@ -174,10 +194,10 @@ def prob_diff(data: Any, var: Any, from_value: Any, to_value: Any, where: Any = 
     data=helps.DATA,
     var="A predictor's name, or several. Every predictor if left out.",
     where=helps.WHERE,
+    outcome=helps.EACH_OUTCOME,
 )
-def avg_effect(data: Any, var: Any = None, where: Any = None) -> ResultTable:
+def avg_effect(data: Any, var: Any = None, where: Any = None, outcome: Any = None) -> ResultTable:
     """Average marginal effects: the change in probability per unit, or from a reference level."""
-    fit = fit_of(data)
-    return effect_table(
-        fit, named_variables(fit, var, required=False) or main_variables(fit), rows_where(fit, where)
-    )
+    fit = fit_asking(data, outcome, required=False)
+    variables = named_variables(fit, var, required=False) or main_variables(fit)
+    return by_level(fit, lambda one: effect_table(one, variables, rows_where(fit, where)))

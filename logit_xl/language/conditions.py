@@ -126,6 +126,17 @@ def parse_condition(text: str, headers: Sequence[str], what: str) -> Condition:
     return condition
 
 
+def parse_values(text: str, name: str) -> Condition:
+    """A condition on one column, typed without its name: `Bus or Train`, `at least Agree`."""
+    scanner = Scanner(text, (), "outcome")
+    if not starts_comparison(scanner):
+        return Condition(((Comparison(name, "=", text),),))
+    condition = read_condition(scanner, name)
+    if scanner.rest:
+        raise scanner.error('one comparison, such as "at least Agree"')
+    return condition
+
+
 def _wanted_values(column: Column, text: str) -> list[float]:
     if column.levels is None and re.fullmatch(r"\d+(,\d\d?)+", text) and not np.nansum(column.values % 1):
         text = text.replace(",", ", ")  # among whole numbers, 1,2 is a list

@@ -18,6 +18,7 @@ from logit_xl.language.scanner import Scanner
 
 _COLUMN_OPTIONS = (
     "weights", "average weights", "counts", "trials", "non-events", "strata", "psu", "fpc", "cluster",
+    "matched",
 )  # fmt: skip
 _CHOICES = {
     "lonely psu": ("fail", "adjust", "average", "certainty"),
@@ -25,12 +26,13 @@ _CHOICES = {
     "covariates": ("fixed", "sampled"),
     "se": ("robust", "model"),
     "link": ("logit", "probit", "cloglog", "log", "identity"),
-    "family": ("binomial", "poisson", "gaussian"),
+    "family": ("binomial", "poisson", "gaussian", "ordinal", "multinomial"),
+    "correlation": ("independent", "exchangeable"),
     "method": ("ml", "firth"),
 }
 NAMES = (
     "event", "reference", "levels", "pool", "missing", "complete", *_COLUMN_OPTIONS, "subpop", "replicates",
-    "fay", *_CHOICES, "level",
+    "fay", *_CHOICES, "level", "impute", "seed",
 )  # fmt: skip
 _IN_QUOTES = r'"(?:[^"]|"")*+"'  # a quote within is doubled, as in a formula
 # A semicolon in [brackets] ends no option. Nor does one in quotes, if they hold a whole value.
@@ -38,24 +40,27 @@ _OPTION = rf"(?:\[[^\[\]]*\]|[=,>] *{_IN_QUOTES}(?=\s*(?:[,;+\n]|$|(?i:and|or) )
 _NONE, _NO_CODES = "none", "no codes"
 _LISTS = ("levels", "missing", "complete", "replicates")
 _WEIGHTINGS = frozenset({"weights", "counts", "average weights"})
-_LINKS = {"binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",)}
+_LINKS = {
+    "binomial": _CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",),
+    "ordinal": ("logit", "probit"), "multinomial": ("logit",),
+}  # fmt: skip
 _DESIGN = ("weights", "strata", "psu", "fpc", "subpop", "replicates")
+_SANDWICH = (*_DESIGN, "cluster", "se=robust", "covariates=sampled")
+_GROUPED = ("counts", "trials", "non-events")
+_SEVERAL_LEVELS = ("family=ordinal", "family=multinomial")
+_NOT_BINOMIAL = ("family=poisson", "family=gaussian", *_SEVERAL_LEVELS)
 _CONFLICTS = {
     "average weights": ("weights",),
     "cluster": ("strata", "psu", "fpc", "subpop", "replicates", "se=model"),
     "replicates": ("fpc", "lonely psu", "se=robust"),
     "se=model": _DESIGN,
-    "method=firth": (
-        *_DESIGN,
-        "cluster",
-        "se=robust",
-        "covariates=sampled",
-        "family=poisson",
-        "family=gaussian",
-    ),
-    "family=gaussian": ("event", "trials", "non-events"),
+    "method=firth": (*_SANDWICH, *_NOT_BINOMIAL),
+    **dict.fromkeys(("family=gaussian", *_SEVERAL_LEVELS), ("event", "trials", "non-events")),
     "trials": ("event", "non-events"),
     "non-events": ("event",),
+    "impute": (*_GROUPED, "method=firth", "matched"),
+    "matched": (*_SANDWICH, *_GROUPED, *_NOT_BINOMIAL, "average weights", "method=firth"),
+    "correlation=exchangeable": (*_GROUPED, *_SEVERAL_LEVELS, "weights"),
 }
 _NEEDS = {
     "replicates": ("weights", "replicate type"),
@@ -63,6 +68,7 @@ _NEEDS = {
     "replicate type=fay": ("fay",),
     "fay": ("replicates", "replicate type=fay"),
     "lonely psu": ("strata",),
+    "correlation=exchangeable": ("cluster",),
 }
 
 
@@ -88,6 +94,8 @@ class Options:
     psu: str | None = None
     fpc: str | None = None
     cluster: str | None = None
+    correlation: str = "independent"
+    matched: str | None = None
     subpop: Condition | None = None
     lonely_psu: str = "fail"
     replicates: tuple[str, ...] = ()
@@ -100,6 +108,23 @@ class Options:
     family: str = "binomial"
     method: str = "ml"
     level: float = 0.95
+    impute: int = 0  # copies of the data
+    seed: int = 1
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether the outcome is one of several levels."""
+        return self.family in ("ordinal", "multinomial")
+
+    @property
+    def allows_levels(self) -> bool:
+        """Whether a family for several levels could be added to these options."""
+        is_plain = (self.family, self.method, self.correlation) == ("binomial", "ml", "independent")
+        return is_plain and self.link == "logit" and not (self.event or self.matched)
+
+    @property
+    def allows_imputation(self) -> bool:
+        return not (self.impute or self.counts or self.counts_events or self.matched or self.method != "ml")
 
     @property
     def is_survey(self) -> bool:
@@ -133,7 +158,7 @@ class Options:
     @property
     def amounts(self) -> set[str]:
         """The `columns`, but for those that only group the rows."""
-        return set(self.columns) - {self.strata, self.psu, self.cluster}
+        return set(self.columns) - {self.strata, self.psu, self.cluster, self.matched}
 
     @property
     def categories(self) -> set[str]:
@@ -195,6 +220,16 @@ def _number(name: str, text: str) -> float:
     if name == "level" and not (0.5 <= number < 1 or 50 <= number < 100):
         raise LogitError(f"The option level is a confidence level such as 95 or 0.95, not {quoted(text)}.")
     return number / 100 if number > 1 else number
+
+
+def _whole_number(name: str, text: str) -> int:
+    low, high = (2, limits.IMPUTATIONS) if name == "impute" else (0, 2**31)
+    number = read_number(text)
+    if number is None or not low <= number <= high or number % 1 or "%" in text:
+        raise LogitError(
+            f"The option {name} is a whole number from {low} to {high:,}, such as 20, not {quoted(text)}."
+        )
+    return int(number)
 
 
 def _replicate_columns(text: str, table: Table) -> tuple[str, ...]:
@@ -294,6 +329,8 @@ def _value(name: str, text: str, table: Table) -> Any:
         return _listed_columns(text, table)
     if name == "replicates":
         return _replicate_columns(text, table)
+    if name in ("impute", "seed"):
+        return _whole_number(name, text)
     return _unquoted(text) if name == "event" else _number(name, text)
 
 
@@ -312,8 +349,8 @@ def _refuse_combinations(given: dict[str, Any], options: Options) -> None:
         raise LogitError(
             f"family={options.family} cannot be used with link={options.link}. Use link={allowed}."
         )
-    if options.method == "firth" and options.link != "logit":
-        raise LogitError(f"method=firth cannot be used with link={options.link}. It is for the logit link.")
+    if options.link != "logit" and (only := next(iter(said & {"method=firth", "matched"}), None)):
+        raise LogitError(f"{only} cannot be used with link={options.link}. It is for the logit link.")
     if options.replicates and (options.strata or options.psu) and options.replicate_type != "jkn":
         raise LogitError(
             "Replicate weights already carry the design, so take out the strata and psu options."

@@ -94,15 +94,18 @@ class Draft:
         return draw_sample(self.table, self.formula, self.options)
 
     def cases_by_outcome(self, sample: Sample) -> Floats:
-        """Each row's cases: as non-events in one line and events in another, or in one for an amount."""
+        """Each row's cases: in a line for each outcome, the event being second, or in one for an amount."""
         if is_measured(self.options):
             return sample.counts[None]
-        return sample.counts * np.array([1 - sample.outcome, sample.outcome])
+        outcomes = np.arange(len(sample.levels.labels) if sample.levels else 2)
+        return sample.counts * (sample.outcome == outcomes[:, None])
 
     @cached_property
     def rarer(self) -> float:
-        """The cases of the rarer outcome, which limit how many terms can be estimated."""
-        return float(self.cases_by_outcome(self.sample).sum(axis=1).min())
+        """The cases outside the commonest outcome, which limit how many terms can be estimated."""
+        sizes = np.sort(self.cases_by_outcome(self.sample).sum(axis=1))
+        equations = len(sizes) - 1 if self.options.family == "multinomial" else 1
+        return float(sizes[: max(1, len(sizes) - 1)].sum()) / equations
 
     @cached_property
     def unsettled(self) -> list[str]:

@@ -37,6 +37,8 @@ def _doubts(draft: Draft) -> Iterator[Doubt | None]:
     if isinstance(outcome := draft.formula.outcome, Condition):
         found = (doubt_in_condition(outcome, draft.column(name)) for name in outcome.columns)
         yield from (doubt for doubt in found if doubt and (doubt.is_plain or doubt.column.levels))
+    elif draft.options.has_levels:  # a 9 above a scale of 1 to 5 would be its highest level
+        yield doubt_in(draft.column(outcome))
     for name in draft.formula.predictors:
         doubt = doubt_in(draft.column(name)) if name in draft.amounts else None
         yield doubt if doubt and doubt.is_plain else _few_non_answers(draft.column(name))

@@ -32,18 +32,36 @@ def _gives_away(groups: Floats) -> bool:
     return False
 
 
-def wrong_guesses(draft: Draft, name: str) -> float:
-    """The cases whose outcome this column alone gets wrong, as a share of those of the rarer outcome."""
-    cases, is_amount = draft.cases_by_outcome(draft.sample), name in draft.amounts
-    groupings = _groupings(draft.sample.used(name).values, cases, is_amount)
+def _splits(draft: Draft) -> list[Floats]:
+    """Each way to make the outcome two-valued: at each cut of a scale, or each level against the rest."""
+    cases = draft.cases_by_outcome(draft.sample)
+    if len(cases) == 2:
+        return [cases]
+    sides = np.cumsum(cases[:0:-1], axis=0) if draft.options.family == "ordinal" else cases
+    splits = sorted((np.array([cases.sum(axis=0) - side, side]) for side in sides), key=_rarer)
+    return [split for split in splits if _rarer(split) >= _FEWEST_GIVEN_AWAY] or splits[-1:]
+
+
+def _rarer(split: Floats) -> float:
+    return float(split.sum(axis=1).min())
+
+
+def _wrong_guesses(values: Floats, cases: Floats, is_amount: bool) -> float:
+    groupings = _groupings(values, cases, is_amount)
     totals, wrong = cases.sum(axis=1), []
     if is_amount:
         below = np.cumsum(groupings[0], axis=1)
         wrong += [(below[side] + totals[1 - side] - below[1 - side]).min() for side in (0, 1)]
         if groupings[0].shape[1] > min(_MOST_CODES, totals.sum() / _ROWS_PER_CODE):
             groupings = groupings[1:]
-    share = float(min(wrong + [groups.min(axis=0).sum() for groups in groupings]) / draft.rarer)
+    share = float(min(wrong + [groups.min(axis=0).sum() for groups in groupings]) / _rarer(cases))
     return min(share, _NEARLY) if any(map(_gives_away, groupings)) else share
+
+
+def wrong_guesses(draft: Draft, name: str) -> float:
+    """The cases whose outcome this column alone gets wrong, as a share of those of the rarer outcome."""
+    values = draft.sample.used(name).values
+    return min(_wrong_guesses(values, cases, name in draft.amounts) for cases in _splits(draft))
 
 
 def giveaways(draft: Draft) -> Question | None:

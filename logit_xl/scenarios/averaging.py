@@ -16,7 +16,7 @@ from logit_xl.arrays import Floats, Mask
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.divergence import signs_along
 from logit_xl.fitting.estimate import separation_remedy
-from logit_xl.fitting.family import by_parameter
+from logit_xl.fitting.family import FAR, by_parameter
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.products import product
@@ -106,26 +106,27 @@ def _require_estimable(fit: Model, constants: Floats, block: Floats, shares: Flo
         raise depends_on_redundancy(fit)
 
 
-def _rows_at_limit(fit: Model, constants: Floats, block: Floats, sides: Floats, counted: Mask) -> Mask:
-    """The separated rows that each scenario leaves on their sides. Any other infinite η is refused."""
+def _sides(fit: Model, constants: Floats, block: Floats, counted: Mask) -> Floats:
+    """The infinity that each η runs to, under each scenario. One that the data leave open is refused."""
     assert fit.divergence is not None
-    at_limit = (signs_along(constants * fit.divergence.direction, block) != 0) & counted
-    for constant, rows in zip(constants, at_limit, strict=True):
-        own = sides[rows]
-        if not own.all() or (fit.divergence.sides_of(constant[:, None] * block[:, rows]) != own).any():
-            raise depends_on_separation(fit)
-    return at_limit
+    sides = np.zeros((len(fit.places), len(constants), len(counted)))
+    for place, rows in enumerate(fit.divergence.moves(block, constants) & counted):
+        if rows.any():
+            sides[:, place, rows] = fit.divergence.sides_of(constants[place, :, None] * block[:, rows])
+    if np.isnan(sides).any():
+        raise depends_on_separation(fit)
+    return sides
 
 
 def _sum_up(
     fit: Model, batch: Batch, coefficients: Floats, group: Group | None, spread: _Spread | None = None
 ) -> _Sums:
     """Each scenario's average and its gradient. With no group, each scenario is one profile."""
-    shares, sides = np.ones(1) if group is None else group.shares, None
-    if fit.divergence:  # a profile is nobody's own row, so it has no side to stay on
-        sides = np.zeros(1) if group is None else fit.divergence.sides[group.rows]
     family, regressors, constants = fit.family, fit.specification.regressors, batch.constants
-    places, count, size = family.places(len(regressors)), len(constants), len(shares)
+    shares, own_ends = np.ones(1) if group is None else group.shares, None
+    if fit.divergence:  # a profile is nobody's own row, so it has no end to stay at
+        own_ends = np.zeros(1) if group is None else family.ends(fit.divergence.sides[:, group.rows])
+    places, count, size = fit.places, len(constants), len(shares)
     weights = (constants * coefficients[places][:, None]).reshape(-1, len(regressors))
     shape = (len(places), count, -1)  # linear predictors × scenarios × rows
     mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(weights.shape)
@@ -135,16 +136,21 @@ def _sum_up(
         block, share = np.ascontiguousarray(whole.real), shares[rows]
         _require_estimable(fit, constants, block, share)
         eta = product(weights, block).reshape(shape)
+        if own_ends is not None:
+            sides = _sides(fit, constants, block, share > 0)
+            eta, ends = eta + FAR * sides, family.ends(sides)
+            held = ends != 0
+            if (held & (ends != own_ends[rows])).any():  # a separated row may only stay where it is
+                raise depends_on_separation(fit)
         value, slope = family.mean(eta)
-        if sides is not None:
-            held = _rows_at_limit(fit, constants, block, sides[rows], share > 0)
-            value, slope = np.where(held, sides[rows] > 0, value), np.where(held, 0, slope)
+        if own_ends is not None:
+            value, slope = np.where(held, ends > 0, value), np.where(held, 0, slope)
             at_limit += held @ share
         if batch.step:  # dμ(Bx)/dv = μ'·Bx', whose gradient is μ''Bx' ⊗ x + μ' ⊗ x'
             derivatives = whole.imag / batch.step
             _require_estimable(fit, constants, derivatives, share)
-            if sides is not None:  # a row that is not held at a limit needs a finite slope too
-                _rows_at_limit(fit, constants, derivatives, 0 * share, (share > 0) & ~held)
+            if fit.divergence and (fit.divergence.moves(derivatives, constants) & ~held)[:, share > 0].any():
+                raise depends_on_separation(fit)  # a row that is not held at a limit needs a finite slope too
             gradient += slope.reshape(len(weights), -1) @ (derivatives * share).T
             change = (weights @ derivatives).reshape(shape)
             value, slope = (slope * change).sum(axis=0), family.curvature(eta, value, slope, change)

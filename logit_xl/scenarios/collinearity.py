@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, odd_stride
 from logit_xl.derived.search import helpers_of
-from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.fitting.models import Model, once_for_all_levels
 from logit_xl.products import product
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
 from logit_xl.terms.pieces import Piece
@@ -47,7 +47,7 @@ def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: F
     return NearlyFixed((own, *partners), dict(zip(pieces, weights.tolist(), strict=True)), low, high)
 
 
-@once_per_model
+@once_for_all_levels
 def nearly_fixed(fit: Model) -> list[NearlyFixed]:
     if not fit.has_rows or len(fit.variables) < 2:
         return []

@@ -9,6 +9,7 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
+from logit_xl.fitting.family import FAR
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
 from logit_xl.terms.design import Design
@@ -18,7 +19,7 @@ from logit_xl.terms.sample import Sample, column_reader
 class Predictions(NamedTuple):
     """Each row's prediction: at its limit where separation takes it there, and NaN where there is none."""
 
-    eta: Floats  # a row for each linear predictor
+    eta: Floats  # a row for each linear predictor; infinite where the mean is at a limit
     mean: Floats
     se: Floats  # of the mean; NaN unless it was asked for
 
@@ -40,17 +41,20 @@ def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
 
 def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
     """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
-    regressors = fit.specification.regressors
-    places = fit.family.places(len(regressors))
+    regressors, places = fit.specification.regressors, fit.places
     found = Predictions(np.empty((len(places), size)), np.empty(size), np.full(size, np.nan))
     for block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
-        finite = block.times(fit.coefficients[places])
-        sides = fit.divergence.sides_of(block.matrix) if fit.divergence else 0
-        unknown = ~np.isfinite(finite) | breaks_redundancy(fit, block.matrix)
+        eta = block.times(fit.coefficients[places])
+        unknown = ~np.isfinite(eta).all(axis=0) | breaks_redundancy(fit, block.matrix)
         unknown |= np.isnan([column[block.rows] for column in values.values()]).any(axis=0)
-        eta = np.where(unknown, np.nan, np.where(sides == 0, finite, sides * np.inf))
-        found.eta[:, block.rows] = eta
-        found.mean[block.rows], slopes = fit.family.mean(eta)
+        if fit.divergence:
+            sides = fit.divergence.sides_of(block.matrix)
+            unknown |= np.isnan(sides).any(axis=0)
+            ends = fit.family.ends(sides)
+            eta = np.where(ends == 0, eta + FAR * sides, ends * np.inf)
+        found.eta[:, block.rows] = eta = np.where(unknown, np.nan, eta)
+        mean, slopes = fit.family.mean(eta)
+        found.mean[block.rows] = np.where(np.isinf(eta[0]), fit.link.mean(eta[0]), mean)
         if errors and fit.covariance:
             roots = np.array([block.times(fit.covariance.root[own].T) for own in places])
             slopes = np.where(np.isinf(eta), 0, slopes)

@@ -10,7 +10,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
-from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.fitting.models import Model, once_for_all_levels
 from logit_xl.language.changes import Against, Change, parse_change
 from logit_xl.language.conditions import evaluate, parse_condition
 from logit_xl.scenarios.following import Following, follow
@@ -29,7 +29,7 @@ class Group:
     cases: float
 
 
-@once_per_model
+@once_for_all_levels
 def group_of(fit: Model, where: str | None) -> Group:
     sample = fit.sample
     rows: slice | Integers = slice(None)

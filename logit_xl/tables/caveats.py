@@ -7,13 +7,15 @@ from itertools import product
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.figures import Withheld
 from logit_xl.estimands.people import FEWEST
+from logit_xl.estimands.proportional_odds import proportional_odds_tests
 from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
-from logit_xl.fitting.models import Model
+from logit_xl.fitting.models import Fit, Model
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
 from logit_xl.scenarios.scenario import Group, Scenario
 
 APPARENT = "Measured on the fitted rows, which flatters the model."
 RAISED = "The p-value is raised, since the test rests on little evidence."
+_CLEAR = 0.05  # shared among the terms that are tested
 _USE_LOGIT = "for this model; use logistic regression"
 _REASONS = {
     Shortfall.ONE_UNIT: "it rests largely on a single {unit}, which cannot show how {unit}s vary",
@@ -34,6 +36,7 @@ _REASONS = {
     Withheld.DIFFERENT_ROWS: "the models were not fitted to the same rows",
     Withheld.NOT_NESTED: "neither model is nested in the other",
     Withheld.NO_EVENTS: "a linear regression has no events",
+    Withheld.LEVELS: "it is for an outcome with two values",
     Withheld.NO_PREDICTORS: "the model has no predictors",
     Withheld.NO_ERRORS: "some terms have no SE",
     Withheld.FEW_DEGREES: "too few degrees of freedom",
@@ -93,3 +96,17 @@ def small_changes_note(fit: Model, name: str) -> str:
     """A clause for a slope that holds still the predictors which all but fix its own; empty for others."""
     column = next((column for column in nearly_fixed(fit) if column.names[0] == name), None)
     return f"true only of small changes, since {going_together(column)}" if column else ""
+
+
+def unequal_odds(fit: Fit) -> str:
+    """Sentences on the terms for which proportional odds clearly fail; empty if there are none."""
+    tests = proportional_odds_tests(fit)
+    failing = [fit.specification.terms[k] for k, test in tests.items() if test.p * len(tests) < _CLEAR]
+    if not failing:
+        return ""
+    names = listed((quoted(":".join(atom.text() for atom in term)) for term in failing), most=4)
+    return (
+        f"Proportional odds fail for {names}: the effect differs along the scale, so one figure for all of "
+        "it misleads, and single levels' probabilities may be off. Use family=multinomial, which gives each "
+        "level its own effects, or model one cut of the scale."
+    )

@@ -1,14 +1,18 @@
 """The table of coefficients."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from logit_xl.arrays import Floats
 from logit_xl.errors import listed, quoted
 from logit_xl.estimands.coefficients import coefficients_of, standard_errors, standardized
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.fitting.evidence import usual_evidence
+from logit_xl.fitting.glm import Glm
+from logit_xl.fitting.levels import Multinomial, Ordinal
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.tables.caveats import evidence_note
 from logit_xl.tables.methods import event_line, rows_line
@@ -18,19 +22,40 @@ from logit_xl.tables.schemas import COEFFICIENTS
 from logit_xl.tables.vocabulary import level_of, vocabulary_of
 
 
+def term_labels(fit: Model) -> list[str]:
+    """Each parameter's label. An ordinal model's cut-points come last."""
+    labels = [regressor.label for regressor in fit.specification.regressors]
+    if isinstance(family := fit.family, Glm):
+        return labels
+    assert fit.sample.levels
+    levels = fit.sample.levels.labels
+    if isinstance(family, Multinomial):
+        return [f"{levels[level]}: {label}" for level in family.others for label in labels]
+    return [*labels[1:], *(f"Cut-point: {low} | {high}" for low, high in pairwise(levels))]
+
+
+def _as_reported(fit: Model) -> Floats:
+    """The estimates, with cut-points as Stata and R give them: the negatives of the intercepts."""
+    estimates = fit.estimates.copy()
+    if isinstance(fit.family, Ordinal):
+        estimates[fit.parameters_of([0])] *= -1
+    return estimates
+
+
 def shown_estimates(fit: Model) -> list[Any]:
-    words = {**dict.fromkeys(fit.redundant, "redundant"), **dict.fromkeys(fit.not_estimable, "not estimable")}
-    return [words.get(j, estimate) for j, estimate in enumerate(fit.estimates.tolist())]
+    words = dict.fromkeys(fit.parameters_of(fit.redundant), "redundant")
+    words |= dict.fromkeys(fit.not_estimable, "not estimable")
+    return [words.get(j, estimate) for j, estimate in enumerate(_as_reported(fit).tolist())]
 
 
 def _evidence_lines(fit: Model, coefficients: list[Estimate]) -> Iterator[Line]:
     """A line for each reason why some coefficients' intervals are not the usual ones."""
     terms: dict[Line, list[str]] = {}
-    for regressor, found in zip(fit.specification.regressors, coefficients, strict=True):
+    for label, found in zip(term_labels(fit), coefficients, strict=True):
         if note := evidence_note(fit, found.test.evidence):
             is_same = found.test.p == usual_evidence(fit).p(found.test.ratio)
             line = Line(note if is_same else f"p-value and {note}", bool(found.test.evidence.shortfall))
-            terms.setdefault(line, []).append(quoted(regressor.label))
+            terms.setdefault(line, []).append(quoted(label))
     for line, labels in terms.items():
         yield Line(f"For {listed(labels, most=5)}, {line.text}.", line.is_caution)
 
@@ -42,13 +67,13 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
     effects = np.vstack([np.exp(effects) if words.is_ratio else effects, standardized(fit)])
     # A spline's coefficients mean nothing one by one.
     splines = [j for j, r in enumerate(regressors) if any(piece.of_spline for piece in r.pieces)]
-    effects[:, [0, *splines, *fit.redundant, *fit.not_estimable]] = BLANK
+    effects[:, [*fit.parameters_of([0, *splines, *fit.redundant]), *fit.not_estimable]] = BLANK
     test, power = ("Wald chi-square", 2) if np.isinf(fit.degrees_of_freedom) else ("t", 1)
     columns = {
-        "term": [regressor.label for regressor in regressors],
+        "term": term_labels(fit),
         "estimate": shown_estimates(fit),
         "se": errors,
-        "statistic": (fit.estimates / errors) ** power,
+        "statistic": (_as_reported(fit) / errors) ** power,
         "p": [one.test.p for one in found],
         **dict(zip(("effect", "lower", "upper", "standardized"), effects, strict=True)),
     }

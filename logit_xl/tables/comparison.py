@@ -9,12 +9,12 @@ import numpy as np
 from logit_xl.errors import listed
 from logit_xl.estimands.coefficients import standard_errors
 from logit_xl.estimands.figures import Remark
-from logit_xl.estimands.joint_tests import NestedTest, costing_rows, nested_test
+from logit_xl.estimands.joint_tests import NestedTest, costing_rows, kind_of, nested_test
 from logit_xl.estimands.statistics import Statistic, statistic
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.language.scanner import as_typed
 from logit_xl.tables.caveats import APPARENT, why
-from logit_xl.tables.coefficients import coefficient_table, shown_estimates
+from logit_xl.tables.coefficients import coefficient_table, shown_estimates, term_labels
 from logit_xl.tables.notes import cautions
 from logit_xl.tables.schema import BLANK, Line, ResultTable, caution_line
 from logit_xl.tables.schemas import comparison_schema
@@ -70,8 +70,8 @@ def _cautions(fits: Mapping[int, Model]) -> Iterator[Line]:
 
 
 def _estimates(fit: Model) -> Pairs:
-    labels = [regressor.label for regressor in fit.specification.regressors]
-    return dict(zip(labels, zip(shown_estimates(fit), standard_errors(fit), strict=True), strict=True))
+    cells = zip(shown_estimates(fit), standard_errors(fit), strict=True)
+    return dict(zip(term_labels(fit), cells, strict=True))
 
 
 def _block(models: Mapping[int, Pairs], always: Sequence[str] = ()) -> Iterator[dict[str, Any]]:
@@ -96,7 +96,7 @@ def comparison_table(numbered: Mapping[int, Model]) -> ResultTable:
             instead = "" if test.against is None else " The added terms have a Wald test."
             reason = why(fit, test.objection)
             footer.append(f"Model {number} has no likelihood-ratio test: {reason}.{instead}")
-        if (fit.link, fit.sample.event) != (fits[0].link, fits[0].sample.event):
+        if (kind_of(fit), fit.sample.event) != (kind_of(fits[0]), fits[0].sample.event):
             kind, outcome = vocabulary_of(fit).name, fit.sample.event or "its own outcome"
             footer.append(f"Model {number} is a {kind} regression of {outcome}, unlike the first.")
         summaries[number] = _summary(fit, test)

@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 
 from logit_xl.derived.search import helpers_of
-from logit_xl.errors import counted, listed
-from logit_xl.estimands.contrasts import level_effects
-from logit_xl.estimands.defaults import compared_values, main_variables
+from logit_xl.errors import counted, listed, quoted
+from logit_xl.estimands.contrasts import Pair, level_effects
+from logit_xl.estimands.defaults import compared_values, main_variables, usual_outcome
 from logit_xl.estimands.intervals import Estimate
+from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Fit, Model
+from logit_xl.products import dot
 from logit_xl.scenarios.scenario import at_level, group_of
 from logit_xl.tables.caveats import scenario_note, why
 from logit_xl.tables.helper_notes import following_note
@@ -39,17 +41,28 @@ def _certainty(fit: Model, gap: Estimate) -> str:
     return f", which may be chance ({level_of(fit)}% interval {ends})."
 
 
+def _widest_pair(fit: Model, variable: Variable, values: tuple[float, float]) -> Pair | str:
+    """The comparison. Of an unordered outcome's levels, it is for the one that moves most."""
+    models = [fit]
+    if levels := fit.sample.levels:
+        wanted = [usual_outcome(fit)] if fit.options.family == "ordinal" else levels.each
+        models = list(map(fit.asking, wanted))
+    pairs = (level_effects(model, variable, values, group_of(fit, None))[0] for model in models)
+    return max(pairs, key=lambda pair: -1 if isinstance(pair, str) else float(np.ptp(pair.means)))
+
+
 def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_values: bool) -> str:
     """The sentences for a move between two values."""
     group, words, (base, value) = group_of(fit, None), vocabulary_of(fit), map(variable.column.label, values)
-    (pair,) = level_effects(fit, variable, values, group)
+    pair = _widest_pair(fit, variable, values)
     if isinstance(pair, str):
         if with_values:
             return f"For {variable.name}, {value} cannot be compared with {base}. {pair}"
         return f"For {variable.name}, the data cannot compare {value} with {base}."
     (before, after), amount = pair.means, partial(words.amount, fit)
+    which = f" for {quoted(pair.fit.asked)}" if pair.fit.asked else ""
     sentence = (
-        f"With {variable.name} at {value} for everyone, the model gives {amount(after)}{words.unit},"
+        f"With {variable.name} at {value} for everyone, the model gives {amount(after)}{words.unit}{which},"
         f" against {amount(before)}{words.unit} at {base}:"
         f" {amount(abs(after - before))}{words.difference_unit} {'higher' if after >= before else 'lower'}"
         f"{_certainty(fit, pair.difference())}"
@@ -61,9 +74,15 @@ def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_v
 
 def _summary(fit: Model) -> str:
     sample, words = fit.sample, vocabulary_of(fit)
-    overall = words.amount(fit, float(group_of(fit, None).shares @ sample.outcome))
-    weighted = " (weighted)" if fit.options.weighted_by else ""
-    found = words.overall.format(amount=overall, outcome=sample.event)
+    shares, weighted = group_of(fit, None).shares, " (weighted)" if fit.options.weighted_by else ""
+    if levels := sample.levels:
+        sizes = zip(levels.labels, outcome_of(fit).sizes(sample, shares), strict=True)
+        each = [f"{quoted(label)} for {words.amount(fit, size)}{words.unit}" for label, size in sizes]
+        found = f"{sample.event} is {listed(each, most=len(each))}"
+    else:
+        found = words.overall.format(
+            amount=words.amount(fit, dot(shares, sample.outcome)), outcome=sample.event
+        )
     return (
         f"Of {counted(sample.cases, 'case')}, {found}{weighted}. Each comparison below leaves the other"
         f" predictors as observed{', unless it says otherwise' * bool(helpers_of(fit))}. It is an association"

@@ -71,7 +71,8 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")
     groups = Groups(np.ravel(np.ravel_multi_index(places, shape)), math.prod(shape), sample.average_weights)
     cases = groups.totals(sample.counts)
-    events = groups.totals(sample.counts * sample.outcome) if outcome_of(fit).has_risks else cases * BLANK
+    outcome = fit.family.observed(sample.outcome)
+    events = groups.totals(sample.counts * outcome) if outcome_of(fit).has_risks else cases * BLANK
     total_row = (TOTAL,) if len(columns) == 1 else (TOTAL, "")
     keys = zip(*product(*labels), total_row, strict=True)
     table: dict[str, Any] = {
@@ -79,7 +80,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
         "cases": cases,
         "absent": cases - events,
         "present": events,
-        "observed": groups.means(sample.outcome),
+        "observed": groups.means(outcome),
         "mean": [] if columns[0].levels else groups.means(columns[0].values),
         "fitted": on_scale(fit, groups.means(fit.fitted_means)),
     }

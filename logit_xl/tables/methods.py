@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logit_xl.errors import counted, quoted
+from logit_xl.errors import counted, listed, quoted
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
@@ -13,7 +13,14 @@ from logit_xl.terms.left_out import Reason
 def event_line(fit: Model) -> str:
     if not isinstance(fit, Fit):
         return "The coefficients were typed in, not fitted here."
-    return f"The {vocabulary_of(fit).outcome} is {fit.sample.event}."
+    line = f"The {vocabulary_of(fit).outcome} is {fit.sample.event}"
+    if (levels := fit.sample.levels) is None:
+        return f"{line}."
+    labels = list(map(quoted, levels.labels))
+    if fit.options.family == "ordinal":
+        return f"{line}, from low to high: {', '.join(labels)}. An estimate above zero means higher."
+    reference = labels.pop(levels.reference)
+    return f"{line}. Each of {listed(labels, most=len(labels))} is compared with {reference}."
 
 
 def rows_line(fit: Model) -> str:
@@ -38,11 +45,12 @@ def _survey_design(options: Options, units: Units) -> str:
     return design
 
 
-def _source_of_errors(options: Options, units: Units | None, with_size: bool) -> str:
+def _source_of_errors(fit: Model, units: Units | None, with_size: bool) -> str:
+    options = fit.options
     if options.replicates:
         return f"come from {len(options.replicates)} replicate weights ({options.replicate_type})"
     if options.se == "model" or units is None:
-        return "come from the expected information"
+        return f"come from the {vocabulary_of(fit).information} information"
     if options.cluster:
         return f"allow for {counted(units.sizes.sum(), 'cluster')} of {quoted(options.cluster)}"
     if options.is_survey:
@@ -54,7 +62,7 @@ def error_method(fit: Model, with_size: bool = True) -> str:
     """How the SEs were found. Without `with_size`, it does not show how large a survey's design is."""
     if fit.covariance is None:
         return "No standard errors can be worked out."
-    text = f"Standard errors {_source_of_errors(fit.options, fit.covariance.units, with_size)}."
+    text = f"Standard errors {_source_of_errors(fit, fit.covariance.units, with_size)}."
     if method := vocabulary_of(fit).on_errors:
         text += f" {method}"
     if fit.covariance.overdispersion > 1:

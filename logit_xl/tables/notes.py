@@ -10,9 +10,9 @@ from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.estimate import separation_remedy
-from logit_xl.fitting.models import Fit, Model, once_per_model
+from logit_xl.fitting.models import Fit, Model, once_for_all_levels
 from logit_xl.scenarios.collinearity import nearly_fixed
-from logit_xl.tables.caveats import going_together
+from logit_xl.tables.caveats import going_together, unequal_odds
 from logit_xl.tables.helper_notes import helper_notes
 from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
 from logit_xl.tables.orders import order_notes
@@ -24,7 +24,8 @@ from logit_xl.terms.specification import Variable
 from logit_xl.terms.suspicions import outcome_suspicions, scale_suspicions, suspicions, unmatched_codes
 
 _FEWEST_DEGREES_OF_FREEDOM = 10
-_MOST_MISSING = 0.2
+_MOST_MISSING = 0.1
+_AT_OWN_OUTCOME = "hold those rows at their own outcome"
 _ROWS_NAMED = 10
 
 
@@ -39,7 +40,7 @@ class Caution(NamedTuple):
     shared: str  # for readers who may not see the rows: it names columns, and no level, value or count
 
 
-@once_per_model
+@once_for_all_levels
 def caution_records(fit: Model) -> tuple[Caution, ...]:
     return tuple(_cautions(fit))
 
@@ -70,28 +71,50 @@ def _reading_cautions(fit: Fit) -> Iterator[Caution]:
             yield Caution(text, f"Column {quoted(name)} may hold codes that were taken at face value.")
 
 
-def _cautions(fit: Model) -> Iterator[Caution]:
-    sample, options = fit.sample, fit.options
-    if fit.separation:
-        result = "The terms concerned are not estimable, and averages hold those rows at their own outcome."
-        yield Caution(
-            f"{fit.separation} {result} {separation_remedy(options)}",
-            f"Some values of {_columns_in(fit, fit.not_estimable)} separate the outcomes. {result}",
-        )
-    if fit.redundant:
-        labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
-        start = "Dropped as redundant (constant, or fixed by the other terms)"
-        yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, fit.redundant)}.")
+def _missing_caution(fit: Model) -> Iterator[Caution]:
+    sample = fit.sample
     gaps = {
         gap: len(gap.rows) for gap in sample.left_out if gap.reason in (Reason.MISSING, Reason.NO_OUTCOME)
     }
     missing = sum(gaps.values())
     if (share := missing / (missing + sample.rows_used)) > _MOST_MISSING:
         reason = max(gaps, key=gaps.__getitem__)
+        can_fill = isinstance(fit, Fit) and fit.options.allows_imputation
+        remedy = " To keep the rows that lack only predictors, add the option impute=20."
+        remedy *= can_fill and any(gap.subject in fit.variables for gap in gaps)
         yield Caution(
-            f"Missing values left out {share:.0%} of the rows. In {counted(gaps[reason], 'row')}, {reason}.",
+            f"Missing values left out {share:.0%} of the rows. In {counted(gaps[reason], 'row')}, {reason}."
+            f"{remedy}",
             f"Missing values left out more than {_MOST_MISSING:.0%} of the rows.",
         )
+
+
+def _few_cases_caution(fit: Fit) -> Iterator[Caution]:
+    sizes = outcome_of(fit).sizes(fit.sample, fit.sample.counts)
+    terms = len(fit.specification.regressors) - len(fit.redundant) - 1
+    cases, which = sizes.min(), "of the rarest level" if fit.sample.levels else "of the rarer outcome"
+    if fit.options.family == "ordinal":
+        cases, which = sizes.sum() - sizes.max(), "outside the commonest level"
+    if cases < inference_of(fit).events_per_term * terms:
+        end = f"{which} for {counted(terms, 'term')}: the estimates may be unstable."
+        yield Caution(f"Only {counted(cases, 'case')} {end}", f"There are few cases {end}")
+
+
+def _cautions(fit: Model) -> Iterator[Caution]:
+    sample, options = fit.sample, fit.options
+    if fit.separation:
+        held = "give those rows no chance of a level that they never have" if sample.levels else ""
+        result = f"The terms concerned are not estimable, and averages {held or _AT_OWN_OUTCOME}."
+        names = _columns_in(fit, fit.regressors_of(fit.not_estimable))
+        yield Caution(
+            f"{fit.separation} {result} {separation_remedy(options)}",
+            f"Some values of {names} separate the outcomes. {result}",
+        )
+    if fit.redundant:
+        labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
+        start = "Dropped as redundant (constant, or fixed by the other terms)"
+        yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, fit.redundant)}.")
+    yield from _missing_caution(fit)
     if not isinstance(fit, Fit):
         return
     yield from _reading_cautions(fit)
@@ -116,11 +139,9 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
         )
-    events = outcome_of(fit).events(sample)
-    rarer = min(events, sample.cases - events)
-    if rarer < inference_of(fit).events_per_term * (fit.rank - 1):
-        end = f"of the rarer outcome for {counted(fit.rank - 1, 'term')}: the estimates may be unstable."
-        yield Caution(f"Only {counted(rarer, 'case')} {end}", f"There are few cases {end}")
+    if failure := unequal_odds(fit):
+        yield _for_anyone(failure)
+    yield from _few_cases_caution(fit)
     if (options.is_survey or options.cluster) and fit.degrees_of_freedom < _FEWEST_DEGREES_OF_FREEDOM:
         end = "of freedom, so the SEs are themselves uncertain."
         yield Caution(
@@ -146,6 +167,9 @@ def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
     for name in columns_read(fit):
         column = fit.variables[name].column if name in fit.variables else sample.column(name)
         yield from (("Conversion", f"Column {quoted(name)}: {note}") for note in column.notes)
+    if sample.levels and sample.levels.empty:
+        empty = listed(map(quoted, sample.levels.empty), last="or")
+        yield "Empty level", f"No row used has {empty} as its outcome, so the model gives it no probability."
     yield from order_notes(fit, columns_read(fit))
     yield from (("Helper column", note) for note in helper_notes(fit))
 

@@ -99,4 +99,5 @@ def row_predictions(fit: Model, new_rows: Table | None, show: str) -> RowValues:
     is_data[table.positions] = True
     labels = {"estimate": vocabulary_of(fit).prediction, "log odds": "Log odds", "se": "SE"}
     labels |= {"lower": f"Lower {level_of(fit)}%", "upper": f"Upper {level_of(fit)}%"}
-    return RowValues(labels[show], table.header_position, numbers, is_data)
+    label = f"{labels[show]}: {fit.asked}" if fit.asked else labels[show]
+    return RowValues(label, table.header_position, numbers, is_data)

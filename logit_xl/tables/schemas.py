@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from itertools import takewhile
 from typing import Any
 
 from logit_xl.estimands.intervals import Estimate
@@ -59,6 +60,10 @@ TESTS = Schema([
     Field("denominator", "Denominator df", "integer"), _P,
     Field("ratio", "LR chi-square", _TWO_PLACES), Field("ratio_p", "LR p", "p"),
 ])  # fmt: skip
+ORDINAL_TESTS = Schema([
+    *TESTS.fields, Field("unequal", "Proportional odds {test}", _TWO_PLACES),
+    Field("unequal_df", "Proportional odds df", "integer"), Field("unequal_p", "Proportional odds p", "p"),
+])  # fmt: skip
 SUBSETS = Schema([
     Field("terms", "Terms", "text"), Field("size", "Size", "integer"), Field("cp", "Cp", _TWO_PLACES),
     Field("aic", "AIC", _TWO_PLACES), Field("bic", "BIC", _TWO_PLACES),
@@ -98,6 +103,14 @@ SCHEMAS = {
     "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
     "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION,
 }  # fmt: skip
+
+
+def with_outcome(schema: Schema) -> Schema:
+    """The columns of a table for every level of the outcome, which is named before the figures begin."""
+    fields = list(schema.fields)
+    labels = takewhile(lambda field: field.format in ("text", "value") and field != _MEASURE, fields)
+    fields.insert(len(list(labels)), Field("outcome", "Outcome", "text"))
+    return Schema(fields)
 
 
 def cells_of(found: Estimate | str, key: str = "estimate") -> dict[str, Any]:

@@ -8,14 +8,17 @@ import numpy as np
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.figures import Figure, Remark
 from logit_xl.estimands.joint_tests import term_tests
+from logit_xl.estimands.proportional_odds import proportional_odds_tests
 from logit_xl.estimands.statistics import fit_statistics
 from logit_xl.estimands.submodels import Subset, submodels_of
 from logit_xl.fitting.models import Fit
 from logit_xl.language.model import Term, read_terms, term_text
 from logit_xl.language.scanner import Scanner
-from logit_xl.tables.caveats import APPARENT, RAISED, why
+from logit_xl.tables.caveats import APPARENT, RAISED, unequal_odds, why
 from logit_xl.tables.schema import BLANK, ResultTable
-from logit_xl.tables.schemas import STATISTICS, TESTS
+from logit_xl.tables.schemas import ORDINAL_TESTS, STATISTICS, TESTS
+
+_ODDS_HOLD = "Allowing for the number of tests, no term is clearly at odds with proportional odds."
 
 
 def _note(fit: Fit, figure: Figure, with_size: bool) -> str:
@@ -80,10 +83,14 @@ def tests_table(fit: Fit, typed: Sequence[str], with_size: bool = True) -> Resul
     if len(typed) > 1:
         named.append(("All of these", frozenset().union(*subsets)))
     rows, labels, denominator = [], defaultdict(list), fit.degrees_of_freedom if with_size else BLANK
+    unequal = proportional_odds_tests(fit)
     for label, subset in named:
         wald, ratio = term_tests(models, subset)
         row = {"term": label, "statistic": wald.value, "df": wald.df, "denominator": denominator, "p": wald.p}
-        rows.append(row | {"ratio": ratio.value, "ratio_p": ratio.p})
+        row |= {"ratio": ratio.value, "ratio_p": ratio.p}
+        if len(subset) == 1 and (found := unequal.get(min(subset))):
+            row |= {"unequal": found.value, "unequal_df": found.df, "unequal_p": found.p}
+        rows.append(row)
         labels[_wald_note(fit, wald)].append(label)
     footer = [f"{listed(terms, most=5)}: {note}" for note, terms in labels.items() if note]
     if ratio.withheld:  # for the whole fit's sake, so every row's is
@@ -93,4 +100,7 @@ def tests_table(fit: Fit, typed: Sequence[str], with_size: bool = True) -> Resul
             "A term that is part of an interaction or a square is tested where the other part is 0 or at its"
             " reference."
         )
-    return TESTS.worded(test="Chi-square" if np.isinf(fit.degrees_of_freedom) else "F").of_rows(rows, footer)
+    if unequal:
+        footer.append(unequal_odds(fit) or _ODDS_HOLD)
+    schema = ORDINAL_TESTS if fit.options.family == "ordinal" else TESTS
+    return schema.worded(test="Chi-square" if np.isinf(fit.degrees_of_freedom) else "F").of_rows(rows, footer)

@@ -27,6 +27,7 @@ class Vocabulary:
     name: str  # before "regression"
     effect: str = "Effect"  # of a coefficient
     is_ratio: bool = False  # whether that effect is the coefficient's exponential
+    information: str = "expected"  # from which SEs come
     on_errors: str = ""  # sentences on the method
     on_averages: str = ""
     outcome: str = "event"
@@ -55,6 +56,10 @@ _LINEAR = Vocabulary(
     style="number", prediction_format="0.000", difference_factor=1, difference_style="number",
     effects_heading="Average effects", effects_note="",
 )  # fmt: skip
+_LEVELS = Vocabulary(
+    "multinomial logistic", "Odds ratio", is_ratio=True, information="observed", outcome="outcome",
+    title="Probability of each level of “{outcome}”",
+)  # fmt: skip
 _BY_FAMILY_AND_LINK = {
     ("binomial", "logit"): Vocabulary("logistic", "Odds ratio", is_ratio=True),
     ("binomial", "probit"): Vocabulary("probit"),
@@ -63,6 +68,9 @@ _BY_FAMILY_AND_LINK = {
     ("binomial", "identity"): Vocabulary("linear-binomial", "Risk difference"),
     ("poisson", "log"): Vocabulary("log-Poisson", "Risk ratio", is_ratio=True),
     ("poisson", "identity"): Vocabulary("linear-Poisson", "Risk difference"),
+    ("ordinal", "logit"): replace(_LEVELS, name="proportional-odds logistic"),
+    ("ordinal", "probit"): replace(_LEVELS, name="cumulative probit", effect="Effect", is_ratio=False),
+    ("multinomial", "logit"): _LEVELS,
 }
 _FIRTH = replace(
     _BY_FAMILY_AND_LINK["binomial", "logit"],

@@ -18,14 +18,10 @@ from logit_xl.errors import Question, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula, factors_in
 from logit_xl.language.options import Options, no_codes
-from logit_xl.terms.headers import spaced
+from logit_xl.terms.headers import CATEGORY_HEADER, spaced
 from logit_xl.terms.outcome import is_measured
 
 _PLAIN_CODE = re.compile(r"-9+[5-9]?|-?99+[5-9]")
-_CATEGORY_HEADER = re.compile(
-    r"\b(race|ethnic\w*|region|religion|marital|occupation|department|dept|industry|state|country|site|type"
-    r"|block|stratum|cent(er|re)|clinic|branch)\b"
-)
 _MOST_GROUPS = 15
 
 
@@ -79,7 +75,7 @@ def doubt_in_condition(condition: Condition, column: Column) -> Doubt | None:
 
 def may_be_group_codes(column: Column) -> bool:
     """Whether an amount's header and values suggest that its numbers stand for groups."""
-    if not _CATEGORY_HEADER.search(spaced(column.name)) or has_two_values(column.values):
+    if not CATEGORY_HEADER.search(spaced(column.name)) or has_two_values(column.values):
         return False
     return bool(1 < np.ptp(column.values) < _MOST_GROUPS and not (column.values % 1).any())
 
@@ -100,7 +96,7 @@ def _doubts(
     """The doubts in the outcome, each predictor that is an amount, and the subpopulation's thresholds."""
     if isinstance(formula.outcome, Condition):
         yield from (doubt_in_condition(formula.outcome, used(name)) for name in formula.outcome.columns)
-    elif is_measured(options):
+    elif is_measured(options) or options.has_levels:
         yield doubt_in(used(formula.outcome))
     yield from (doubt_in(used(name)) for name in amounts_in(formula, table, used))
     for part in options.subpop.comparisons if options.subpop else ():

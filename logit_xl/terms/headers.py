@@ -2,6 +2,11 @@
 
 import re
 
+CATEGORY_HEADER = re.compile(
+    r"\b(race|ethnic\w*|region|religion|marital|occupation|department|dept|industry|state|country|site|type"
+    r"|block|stratum|cent(er|re)|clinic|branch)\b"
+)
+
 
 def spaced(header: str) -> str:
     """`EmployeeID` and `employee_id` both as `employee id`."""

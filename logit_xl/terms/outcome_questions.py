@@ -4,21 +4,25 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Integers
+from logit_xl import limits
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.cells.labels import non_answers
 from logit_xl.cells.reading import typed_column
+from logit_xl.cells.scales import Basis, recognise
 from logit_xl.cells.strays import as_missing
 from logit_xl.cells.table import Table
+from logit_xl.cells.words import level_key
 from logit_xl.choices import Choice, typed_option
-from logit_xl.errors import LogitError, Question, listed, quoted
+from logit_xl.errors import LogitError, Part, Question, counted, listed, quoted
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.language.model import ModelFormula
-from logit_xl.language.options import Options
-from logit_xl.terms.headers import spaced
+from logit_xl.language.options import Options, no_codes
+from logit_xl.terms.headers import CATEGORY_HEADER, spaced
 
 _TRIALS = re.compile(r"\b(n|m|total|tot|trials?|tested|exposed|size|at risk|attempts?|all|denom\w*)\b")
 _NON_EVENTS = re.compile(
@@ -28,6 +32,8 @@ _NON_EVENTS = re.compile(
 )
 _MOST_OFFERED = 2  # columns for each option
 _TOP_OF_SCALE = 10
+_RARE_ROWS, _RARE_SHARE = 2, 0.01  # a level with no more than either may be a slip
+_MOST_SUGGESTED, _ROWS_PER_LEVEL = 12, 5
 _MOST_GROUPS = 100  # in a longer table, a column that is always larger is likelier to be an identifier
 
 
@@ -71,23 +77,78 @@ def _counting_choices(table: Table, column: Column, rows: Integers, options: Opt
             yield Choice(options=typed_option(option, name), meaning=meaning)
 
 
+def _are_rare(counts: Integers) -> Mask:
+    return (counts <= max(_RARE_ROWS, _RARE_SHARE * counts.sum())) & (5 * counts <= counts.max())
+
+
+def _slips(column: Column, labels: list[str], counts: Integers) -> list[str]:
+    """The rare labels that are nearly another, or that alone keep the rest from being a scale."""
+    rare = [label for label, is_rare in zip(labels, _are_rare(counts), strict=True) if is_rare]
+    common = [label for label in labels if label not in rare]
+    if column.levels is None or column.scale or len(labels) > 2 * limits.OUTCOME_LEVELS:
+        return []
+    if len(common) > 2 and recognise(tuple(common)):
+        return [label for label in rare if not recognise((*common, label))]
+    keys = [level_key(label) for label in common if not re.search(r"\d", label)]
+    return [label for label in rare if len(label) > 2 and get_close_matches(level_key(label), keys, 1, 0.85)]
+
+
+def stray_level(table: Table, column: Column, rows: Integers) -> Question | None:
+    """The question about an outcome's levels that look like non-answers, or else like typing slips."""
+    values, first, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
+    if column.all_real or column.levels is None:
+        return None
+    labels = list(map(column.label, values))
+    if not (strays := non_answers(labels) or _slips(column, labels, counts)):
+        return None
+    missing, at = as_missing(column.name, strays), labels.index(strays[0])
+    more = f", and {counted(counts[at] - 1, 'more cell')} like it" * int(counts[at] > 1)
+    advice = "" if missing.suggested else " If that is a slip, correct it."
+    as_real = typed_option("missing", no_codes(table, column.name), column=column.name)
+    return Question(
+        (table.place(column.name, rows[first[at]]), f" holds {quoted(strays[0])}{more}.{advice}"),
+        missing,
+        Choice(options=as_real, meaning="take it as a level of the outcome"),
+    )
+
+
+def _families(column: Column, counts: Integers, may_suggest: bool) -> list[Choice]:
+    """The families that keep every level, the likelier first."""
+    if column.is_date or len(counts) > limits.OUTCOME_LEVELS:
+        return []
+    ordinal = Choice(options="family=ordinal", meaning="model every level of {}, from low to high")
+    unordered = Choice(options="family=multinomial", meaning="model every level of {}, in no order")
+    if column.levels is None:
+        found = [unordered, ordinal] if CATEGORY_HEADER.search(spaced(column.name)) else [ordinal, unordered]
+    elif not column.scale:
+        found = [unordered]
+    else:
+        found = [unordered, ordinal] if column.scale.basis is Basis.CYCLE else [ordinal, unordered]
+    has_two_real = len(counts) - _are_rare(counts).sum() <= 2 and not column.scale
+    is_ample = len(counts) <= min(_MOST_SUGGESTED, counts.sum() / _ROWS_PER_LEVEL)
+    found[0] = replace(found[0], suggested=bool(may_suggest and is_ample and not has_two_real))
+    return [replace(choice, columns=(column.name,)) for choice in found]
+
+
 def too_many_values(
     table: Table, column: Column, rows: Integers, formula: ModelFormula, options: Options, event: float | None
 ) -> Question:
     """The question for an outcome with three values or more. `event` is the one that the options name."""
     values, first, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
     labels = [column.label(value) for value in values[:50]]
-    problem = (
-        f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: "
-        f"{listed(map(quoted, labels))}. "
-    )
+    shown = listed(map(quoted, labels))
+    problem = f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: {shown}. "
     codes = non_answers(labels)
     has_two_answers = len(values) - len(codes) == 2
     rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
     stray = column.label(values[rarest])
-    cause = (problem, table.place(None, rows[first[rarest]]), f" holds {quoted(stray)}.")
+    cause: tuple[Part, ...] = (problem, table.place(None, rows[first[rarest]]), f" holds {quoted(stray)}.")
     if has_two_answers:
         return Question(cause, as_missing(column.name, codes), column=column.name)
+    may_keep_levels = event is None and options.allows_levels
+    has_several = may_keep_levels and 3 < len(values) <= limits.OUTCOME_LEVELS
+    if has_several and (question := stray_level(table, column, rows)):
+        return question
     choices: list[Choice] = []
     advice = " If that is a slip, correct it."
     if event is None and column.levels is None and not column.is_date and _are_counts(values):
@@ -95,7 +156,12 @@ def too_many_values(
         advice += (
             "" if choices else " If it counts events, name the column of totals with the option trials=…."
         )
-    if len(values) == 3 and values[rarest] != event:
+    if may_keep_levels:
+        is_plain = not choices and not _slips(column, labels, counts[: len(labels)])
+        choices += _families(column, counts, is_plain)
+    if any(choice.suggested for choice in choices):
+        cause, advice = (f"The outcome {quoted(column.name)} has {len(values)} levels: {shown}.",), ""
+    elif len(values) == 3 and values[rarest] != event:
         option = typed_option("missing", stray, column=column.name)
         choices.append(Choice(options=option, meaning="leave such rows out"))
     if event is None and column.levels is None:

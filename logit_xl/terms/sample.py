@@ -26,10 +26,16 @@ from logit_xl.terms.outcome import (
     never_varies,
     usual_event,
 )
+from logit_xl.terms.outcome_levels import OutcomeLevels, code_levels
 from logit_xl.terms.outcome_questions import not_an_amount
 from logit_xl.terms.totals import refuse_total_rows
 
-_GROUPINGS = ("strata", "psu", "cluster")  # the other options that name a column take it as numbers
+_GROUPINGS = (
+    "strata",
+    "psu",
+    "cluster",
+    "matched",
+)  # the other options that name a column take it as numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,7 @@ class Sample:
     trials: Floats | None = None  # in every row of the table
     outcome: Floats = field(default_factory=lambda: np.empty(0))
     coding: Coding | None = None
+    levels: OutcomeLevels | None = None  # where the outcome has several
     condition: Condition | None = None  # that makes the event, in the model or from a list of values
     event: str = ""  # such as "chd = 1"
     _used: dict[str, Column] = field(default_factory=dict, init=False)
@@ -84,7 +91,7 @@ def column_reader(table: Table, options: Options, expected: dict[str, Expected])
     """A function that types a column when first used, so that a stray word in an unused one does no harm."""
     levels = dict(options.levels)
     kinds: dict[str | None, Expected] = dict.fromkeys(
-        (options.strata, options.psu, options.cluster, *levels), "either"
+        (options.strata, options.psu, options.cluster, options.matched, *levels), "either"
     )
     kinds.update(expected.items())
     numeric = (name for option, name in options.named_columns.items() if option not in _GROUPINGS)
@@ -222,16 +229,22 @@ def _with_outcome(
     if isinstance(outcome, str) and (options.counts_events or is_measured(options)):
         expected = {outcome: "numbers", **expected}
     column = column_reader(table, options, expected)
+    needed = [] if options.impute else formula.predictors
     if isinstance(outcome, Condition):
+        if options.has_levels:
+            raise LogitError(
+                f"The outcome {outcome} is a condition, which has two values. Name the column alone, or take "
+                f"out family={options.family}."
+            )
         if options.counts_events or (options.event and not _repeats(options.event, outcome, column)):
             option = "event" if options.event else "trials" if options.trials else "non-events"
             raise LogitError(f"The outcome {outcome} is a condition, so take out the {option} option.")
         truth = evaluate(outcome, column)
-        sample = select_rows(table, column, formula.predictors, options, known=~np.isnan(truth))
+        sample = select_rows(table, column, needed, options, known=~np.isnan(truth))
         return replace(sample, outcome=truth[sample.rows], condition=outcome, event=str(outcome))
     if outcome == options.non_events:
         raise LogitError(f"The option non-events names the outcome, {quoted(outcome)}. Name the other count.")
-    sample = select_rows(table, column, [outcome, *formula.predictors], options, events=outcome)
+    sample = select_rows(table, column, [outcome, *needed], options, events=outcome)
     if options.event and len(values := event_values(column(outcome), options.event)) > 1:
         condition = any_of(outcome, labels := [column(outcome).label(value) for value in values])
         return replace(
@@ -245,6 +258,9 @@ def _with_outcome(
         return _split_trials(sample, outcome, options, sample.trials)
     if is_measured(options):
         return replace(sample, outcome=sample.used(outcome).values, event=outcome)
+    if options.has_levels:
+        numbers, levels = code_levels(table, column(outcome), sample.rows, sample.counts, options)
+        return replace(sample, outcome=numbers, levels=levels, event=outcome)
     coded, coding = code_outcome(
         table, column(outcome), sample.rows, sample.counts, sample.left_out, formula, options
     )

@@ -265,7 +265,7 @@ def build(terms: Sequence[Term], variables: Mapping[str, Variable], sample: Samp
 
 
 def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame:
-    if formula.outcome in dict(options.references):
+    if formula.outcome in dict(options.references) and not sample.levels:
         raise LogitError(
             f"The option reference({formula.outcome}) names the outcome, which is not a predictor. "
             "Take it out, and say which value is the event with the option event=…."
@@ -277,6 +277,10 @@ def learn(formula: ModelFormula, sample: Sample, options: Options) -> ModelFrame
     }
     frame = build(formula.terms, variables, sample)
     size = len(frame.specification.regressors)
+    if sample.levels:
+        others = len(sample.levels.labels) - 1
+        size = size * others if options.family == "multinomial" else size + others - 1
+        limits.require(size, limits.TERMS, "terms, counting each level", "Merge some levels of the outcome.")
     if size > sample.cases:
         raise LogitError(
             f"The model has more terms ({size:,}, counting the intercept and each level) than rows "

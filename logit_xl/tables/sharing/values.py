@@ -53,7 +53,11 @@ def can_share_formula(fit: Model) -> bool:
     rules = (rule for rule in helpers_of(fit).rules if rule.certain and not rule.settable)
     regressors, variables = fit.specification.regressors, fit.variables
     # Where a number separates the outcomes, the formula's limits run through the people at the edge.
-    separating = (variables[piece.variable] for j in fit.not_estimable for piece in regressors[j].pieces)
+    separating = (
+        variables[piece.variable]
+        for j in fit.regressors_of(fit.not_estimable)
+        for piece in regressors[j].pieces
+    )
     return all(rule.shareable for rule in rules) and all(one.levels or one.two_valued for one in separating)
 
 

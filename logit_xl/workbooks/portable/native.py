@@ -70,7 +70,7 @@ class NativeModel:
     def _distinct_rows(self) -> DataFrame:
         """Rows that are alike, merged. The last two columns are their side and their share of the weight."""
         group = group_of(self.fit, None)
-        sides = self.fit.divergence.sides if self.fit.divergence else 0
+        sides = self.fit.divergence.sides[0] if self.fit.divergence else 0
         rows = DataFrame(dict(enumerate([*group.values.values(), sides, group.shares])))[group.shares > 0]
         return rows.groupby(list(rows.columns[:-1]), as_index=False).sum()
 

@@ -1,0 +1,42 @@
+"""A table for every level of an outcome, made from the table for one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
+
+from logit_xl.errors import NotEstimableError
+from logit_xl.fitting.models import Model
+from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.schemas import with_outcome
+
+Kind = TypeVar("Kind", bound=Model)
+
+
+def by_level(fit: Kind, table_of: Callable[[Kind], ResultTable], in_blocks: bool = False) -> ResultTable:
+    """The table for the levels asked for, or else each level's rows, named in a column Outcome.
+
+    Each row is followed by its fellows for the other levels, unless the levels are `in_blocks`.
+    """
+    if fit.sample.levels is None or fit.asked:
+        return table_of(fit)
+    tables, refusals = {}, {}
+    for asked in fit.sample.levels.each:
+        try:
+            tables[asked.label] = table_of(fit.asking(asked))
+        except NotEstimableError as refusal:
+            refusals[asked.label] = refusal
+    if not tables:
+        raise next(iter(refusals.values()))
+    first = next(iter(tables.values()))
+    keys = [field.key for field in first.schema.fields]
+    blocks = [
+        [{"outcome": label, **dict(zip(keys, row, strict=True))} for row in zip(*table.columns, strict=True)]
+        for label, table in tables.items()
+    ]
+    common = [line for line in first.footer if all(line in table.footer for table in tables.values())]
+    own = ((label, line) for label, table in tables.items() for line in table.footer if line not in common)
+    footer = [*common, *(f"{label}: {line}" for label, line in chain(refusals.items(), own))]
+    rows = chain.from_iterable(blocks if in_blocks else zip(*blocks, strict=True))
+    has_cautions = bool(refusals) or any(table.has_cautions for table in tables.values())
+    return replace(with_outcome(first.schema).of_rows(rows, footer), has_cautions=has_cautions)
