@@ -68,13 +68,17 @@ def report(
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)
-            table, estimates = (FUNCTIONS[name].answer(fitted) for name in ("PROB_TABLE", "LOGIT_FIT"))
+            estimates = FUNCTIONS["LOGIT_FIT"].answer(fitted)
+            table = FUNCTIONS["PROB_TABLE"].answer(fitted) if fitted.fit.variables else None
             step("Writing the workbook")
             write_book(book, draft, edition)
     if source.origin:
         say(f"These are {source.origin}\n")
-    say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
-    _show(table)
+    if table:
+        say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
+        _show(table)
+    else:
+        say("No column is left as a predictor, so the report says only how common the outcome is.")
     say()
     notes = [
         *estimates.footer,
@@ -82,7 +86,6 @@ def report(
         *study.file_notes,
         *(f"{name}: {label}" for name, label in study.labels.items()),
         *lost_formats(book.data_looks),
-        *table.footer,
     ]
     for note in dict.fromkeys([*notes, *fitted.fit.notes]):
         say(printable(note))

@@ -80,3 +80,11 @@ def test_a_terminal_asks_where_nothing_is_suggested(tmp_path, monkeypatch):
     offered = succeed("report", path, "-o", tmp_path / "r.xlsx")
     second = re.search(r'2\. --model "(\w+)"', offered.stderr)[1]
     assert f"The event is {second} = 1" in offered.stdout
+
+
+def test_a_report_with_no_predictor_left_says_why(data):
+    frame = patients()[["ill", "uid"]]
+    frame.to_csv(data, index=False)
+    said = succeed("report", data, "--model", "ill", "-o", path := data.with_name("r.xlsx")).stdout
+    assert "No column is left" in said and 'leave out "uid"' in said
+    assert f"{(frame.ill == 'Dead').mean():.1%} have ill = Dead" in page_one(path)
