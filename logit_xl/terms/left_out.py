@@ -13,6 +13,7 @@ class Reason(Enum):
     NO_OUTCOME = "the outcome is missing"
     MISSING = "{column} is missing ({spellings})"
     ZERO = "{column} is zero"
+    NO_CASE_OR_CONTROL = "the set in {column} has no case or no control"
     SMALL_GROUP = "in a small group"
 
 
