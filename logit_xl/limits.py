@@ -15,6 +15,11 @@ TEXT_LENGTH = 32_767  # what a cell holds
 NESTING = 20
 SUBSET_TERMS = 16
 REPLICATES = 1_000
+MATCHED_SET = 500  # rows; statsmodels recurses once for each, and Python allows 1,000 calls
+MATCHED_PAIRS = 1_000_000  # of a case and a control in one set
+MATCHED_WORK = 20_000_000  # those pairs × terms
+GEE_CLUSTERS = 50_000  # statsmodels takes them one by one
+GEE_CELLS = 20_000_000  # rows × terms, which it holds several times over
 UNZIPPED_BYTES = 4 * 2**30
 CACHE_BYTES = 2**30
 

@@ -22,6 +22,8 @@ class Withheld(Enum):
     NOT_NESTED = auto()
     NO_EVENTS = auto()
     LEVELS = auto()
+    MATCHED = auto()
+    GEE = auto()
     NO_PREDICTORS = auto()
     NO_ERRORS = auto()
     FEW_DEGREES = auto()

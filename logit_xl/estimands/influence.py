@@ -39,6 +39,8 @@ def _leverages(fit: Fit) -> Floats:
 def influence_of(fit: Fit) -> Influence:
     """Each row's influence. Cook's D = r² h / (k (1 - h)²), with r the Pearson residual."""
     require_two_values(fit)
+    if fit.options.correlation == "exchangeable":
+        raise LogitError("Leverage here is for independent rows. Take out the option correlation.")
     if fit.on_boundary:
         raise LogitError("This fit lies on the boundary, where leverage has no meaning. Use the logit link.")
     sample = fit.sample

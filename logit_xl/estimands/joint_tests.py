@@ -113,7 +113,8 @@ def _why_not_tested(smaller: Model, larger: Model) -> Withheld | None:
         return Withheld.DIFFERENT_ROWS
     regressors = [*larger.specification.regressors, *smaller.specification.regressors[1:]]
     together = full_rank_basis(regressors, smaller.frame.values | larger.frame.values, len(larger.sample))
-    spanned = len(larger.specification.regressors) - len(larger.redundant) == together.design.rank
+    is_among = set(smaller.specification.regressors) <= set(larger.specification.regressors)
+    spanned = is_among or len(larger.specification.regressors) - len(larger.redundant) == together.design.rank
     nested = kind_of(smaller) == kind_of(larger) and smaller.rank < larger.rank and spanned
     return None if nested else Withheld.NOT_NESTED
 

@@ -24,6 +24,8 @@ def ratio_test(larger: tuple[float, int], smaller: tuple[float, int]) -> Figure:
 def why_no_likelihood(fit: Fit) -> Withheld | None:
     if fit.options.family in ("poisson", "gaussian"):
         return Withheld.LINEAR if fit.scale is MEANS else Withheld.POISSON
+    if fit.options.correlation == "exchangeable":
+        return Withheld.GEE
     return Withheld.SURVEY if fit.options.is_survey or fit.options.weights else None
 
 

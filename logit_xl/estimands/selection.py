@@ -15,7 +15,7 @@ def best_subsets(models: Submodels, name: str, count: int) -> list[Subset]:
     everything, cases = models.everything, models.fit.sample.cases
 
     def could_be_best(within: Subset, kept: Subset) -> bool:
-        fewest = len(models.fit.places) + len(models.places(kept))
+        fewest = models.fit.intercepts + len(models.places(kept))
         bound = criterion(name, models.deviance_and_rank(within)[0], fewest, cases)
         return len(best) < count or bound < best[-1][0]
 

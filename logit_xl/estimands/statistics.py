@@ -13,6 +13,7 @@ from logit_xl.estimands.outcomes import outcome_of, sum_of_squares
 from logit_xl.estimands.scoring import scored_rows
 from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.estimate import likelihood_of
+from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
 from logit_xl.libraries import xlogy
@@ -37,6 +38,8 @@ class Statistic(Enum):
 
 
 def _null_deviance(fit: Fit) -> float:
+    if isinstance(fit, MatchedFit):
+        return -2 * fit.null_log_likelihood
     sizes = outcome_of(fit).sizes(fit.sample, fit.sample.weights)
     return -2 * float(xlogy(sizes, sizes / fit.sample.cases).sum())
 
@@ -72,13 +75,16 @@ def _explained(fit: Fit) -> dict[Statistic, Figure]:
         return {Statistic.R_SQUARED: Figure(1 - deviance(fit) / sum_of_squares(sample))}
     null, remarks = _null_deviance(fit), (Remark.WEIGHTED,) if fit.options.weights else ()
     cox_snell = -np.expm1((deviance(fit) - null) / sample.cases)
-    objection = Withheld.POISSON if fit.options.family == "poisson" else None
+    objection = None if (reason := why_no_likelihood(fit)) is Withheld.SURVEY else reason
     figure = partial(Figure, remarks=remarks)
     found = {
         Statistic.MCFADDEN: figure(1 - deviance(fit) / null).unless(objection),
         Statistic.COX_SNELL: figure(cox_snell).unless(objection),
         Statistic.NAGELKERKE: figure(cox_snell / -np.expm1(-null / sample.cases)).unless(objection),
     }
+    if fit.options.matched:
+        of_probabilities = Statistic.COX_SNELL, Statistic.NAGELKERKE, Statistic.TJUR, Statistic.AUC
+        return found | dict.fromkeys(of_probabilities, Figure(withheld=Withheld.MATCHED))
     if sample.levels:
         return found | dict.fromkeys((Statistic.TJUR, Statistic.AUC), Figure(withheld=Withheld.LEVELS))
     events, others, fitted = weights * sample.outcome, weights * (1 - sample.outcome), fit.fitted_means
@@ -92,7 +98,7 @@ def _explained(fit: Fit) -> dict[Statistic, Figure]:
 @once_per_model
 def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
     cases, full, null = fit.sample.cases, deviance(fit), _null_deviance(fit)
-    events, intercepts = outcome_of(fit).events(fit.sample), len(fit.places)
+    events = outcome_of(fit).events(fit.sample)
     no_events = Withheld.LEVELS if fit.sample.levels else Withheld.NO_EVENTS
     found = {
         Statistic.CASES: Figure(cases),
@@ -100,7 +106,10 @@ def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
         Statistic.DEVIANCE: Figure(full, null).unless(why_no_likelihood(fit)),
     }
     for name in (Statistic.AIC, Statistic.SC):
-        scores = criterion(name.value, full, fit.rank, cases), criterion(name.value, null, intercepts, cases)
+        scores = (
+            criterion(name.value, full, fit.rank, cases),
+            criterion(name.value, null, fit.intercepts, cases),
+        )
         found[name] = Figure(*scores).unless(why_no_ratio_tests(fit))
     found[Statistic.RATIO_TEST], found[Statistic.SCORE_TEST], found[Statistic.WALD_TEST] = _tests(fit)
     return found | _explained(fit)

@@ -13,7 +13,7 @@ import numpy as np
 from logit_xl import limits
 from logit_xl.arrays import Floats, Integers
 from logit_xl.errors import LogitError, quoted
-from logit_xl.fitting.covariance import Covariance, _require_variation_between_units, _root_of
+from logit_xl.fitting.covariance import Covariance, require_variation_between_units, root_of
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import Solution, inverse_root
@@ -21,8 +21,6 @@ from logit_xl.fitting.sandwich import sampling_units
 from logit_xl.libraries import exchangeable_gee
 from logit_xl.products import dot, product, weighted_squares
 
-MOST_CLUSTERS = 50_000  # statsmodels takes them one by one
-MOST_CELLS = 20_000_000  # rows × terms, which it holds several times over
 _SOLVED = 1e-5  # the step that is left, in SEs
 _CLEAR_OF_EDGE = 1e-6
 _MOST_WEIGHT = 1.5  # of a row in the largest cluster, against one in a cluster of the mean size
@@ -45,15 +43,13 @@ def _refusal(cause: str) -> LogitError:
 
 
 def _require_suitable(fit: Fit, sizes: Integers) -> None:
-    if fit.options.weights or fit.options.counts or fit.sample.trials is not None:
-        raise _refusal("A correlation within clusters cannot be estimated with weights, counts or trials.")
     if fit.divergence:
         raise _refusal(f"{fit.separation} GEE needs every estimate to be finite.")
     if sizes.max() == 1:
         raise _refusal(f"Every cluster in {quoted(fit.options.cluster)} has one row, so none are correlated.")
     advice = "Take out the option correlation."
-    limits.require(len(sizes), MOST_CLUSTERS, "clusters for GEE", advice)
-    limits.require(len(fit.sample) * fit.rank, MOST_CELLS, "rows × terms for GEE", advice)
+    limits.require(len(sizes), limits.GEE_CLUSTERS, "clusters for GEE", advice)
+    limits.require(len(fit.sample) * fit.rank, limits.GEE_CELLS, "rows × terms for GEE", advice)
 
 
 def _require_clear_of_edges(likelihood: Likelihood, at: Floats, on_boundary: bool = False) -> None:
@@ -155,9 +151,9 @@ def fit_correlated(independent: Fit) -> CorrelatedFit:
     root = inverse_root(state.information)
     if independent.covariance:
         deviations = units.deviations(influence := product(axes, influence))
-        _require_variation_between_units(to_raw, influence, deviations)
+        require_variation_between_units(to_raw, influence, deviations)
         covariance = Covariance(
-            to_raw @ _root_of(deviations), to_raw, root @ root.T, units.degrees_of_freedom, units,
+            to_raw @ root_of(deviations), to_raw, root @ root.T, units.degrees_of_freedom, units,
             deviations if independent.options.covariates == "sampled" else None,
         )  # fmt: skip
     changed: dict[str, Any] = {

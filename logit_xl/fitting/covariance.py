@@ -48,7 +48,7 @@ def two_sided_p(ratio: Floats, degrees_of_freedom: float) -> Floats:
     return 2 * (ndtr(below) if np.isinf(degrees_of_freedom) else stdtr(degrees_of_freedom, below))
 
 
-def _root_of(deviations: Floats) -> Floats:
+def root_of(deviations: Floats) -> Floats:
     """A square R with R R' = D D', which is singular when there are few units."""
     squares = product(deviations, deviations.T)
     scale = np.sqrt(np.diag(squares)) + 1e-300
@@ -56,8 +56,8 @@ def _root_of(deviations: Floats) -> Floats:
     return scale[:, None] * axes * np.sqrt(np.where(sizes > 1e-14, sizes, 0))
 
 
-def _require_variation_between_units(to_raw: Floats, influence: Floats, deviations: Floats) -> None:
-    within, between = (np.linalg.norm(to_raw @ _root_of(part), axis=1) for part in (influence, deviations))
+def require_variation_between_units(to_raw: Floats, influence: Floats, deviations: Floats) -> None:
+    within, between = (np.linalg.norm(to_raw @ root_of(part), axis=1) for part in (influence, deviations))
     if (between < 1e-6 * within).any():
         raise LogitError(
             "Some term is estimated from a single cluster or PSU, so its SE would be zero. "
@@ -78,7 +78,7 @@ def estimate_covariance(
     inverse, freedom, units, deviations = root @ root.T, np.inf, None, None
     if options.replicates:
         refits = refit_replicates(likelihood, at, rows, sample, options)
-        root = _root_of((refits.coefficients - at).T * np.sqrt(refits.factors))
+        root = root_of((refits.coefficients - at).T * np.sqrt(refits.factors))
         return Covariance(to_raw @ root, to_raw, inverse, refits.degrees_of_freedom, replicates=refits)
     if isinstance(likelihood.family, Gaussian):
         freedom = sample.cases - likelihood.design.rank
@@ -90,11 +90,11 @@ def estimate_covariance(
             influence[:, part if isinstance(rows, slice) else rows[part]] = influences
         deviations = units.deviations(influence)
         if units.of_row is not None and not options.fpc:
-            _require_variation_between_units(to_raw, influence, deviations)
+            require_variation_between_units(to_raw, influence, deviations)
         if isinstance(likelihood.family, Gaussian) and options.se == "robust" and not options.is_survey:
             deviations *= np.sqrt(np.divide(sample.cases - 1, freedom))  # as Stata's regress
         if options.se == "robust":
-            root = _root_of(deviations)
+            root = root_of(deviations)
         if options.is_survey or options.cluster:
             freedom = units.degrees_of_freedom
     dispersion = dispersion_of(likelihood, at, rows, sample, options)

@@ -7,6 +7,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError
+from logit_xl.fitting.correlated import fit_correlated
 from logit_xl.fitting.covariance import estimate_covariance
 from logit_xl.fitting.divergence import Divergence, mixture, scaled
 from logit_xl.fitting.family import Family, regressor_of
@@ -15,6 +16,7 @@ from logit_xl.fitting.glm import Binomial, Gaussian, Glm, Logistic, Poisson
 from logit_xl.fitting.levels import Multinomial, Ordinal
 from logit_xl.fitting.likelihood import Likelihood, Limit
 from logit_xl.fitting.links import LINKS
+from logit_xl.fitting.matched import fit_matched, informative_sets
 from logit_xl.fitting.models import FirthFit, Fit
 from logit_xl.fitting.newton import Solution, State, inverse_root
 from logit_xl.fitting.separation import moving_only, separated_margins
@@ -143,8 +145,7 @@ def _without_ruled_out_levels(
     return replace(likelihood, limit=limit), slice(None), span
 
 
-def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
-    """The fit of a specification to a sample. Without `errors`, it has no covariance."""
+def _by_likelihood(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool) -> Fit:
     regressors, sample = frame.specification.regressors, frame.sample
     kind = FirthFit if options.method == "firth" else Fit
     whole = full_rank_basis(regressors, frame.values, len(sample))
@@ -192,9 +193,18 @@ def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors
     )  # fmt: skip
 
 
+def fit_frame(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool = True) -> Fit:
+    """The fit of a specification to a sample. Without `errors`, it has no covariance."""
+    if options.matched:
+        return fit_matched(formula, frame, options, errors)
+    fit = _by_likelihood(formula, frame, options, errors)
+    return fit_correlated(fit) if options.correlation == "exchangeable" else fit
+
+
 def fit_table(table: Table, model: str | None, options: Options) -> Fit:
     formula, notes = choose_formula(model, table, options)
     sample = draw_sample(table, formula, options)
     require_variation(sample)
+    sample = informative_sets(sample, options.matched) if options.matched else sample
     fit = fit_frame(formula, learn(formula, sample, options), options)
     return replace(fit, notes=tuple(notes))

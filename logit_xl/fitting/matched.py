@@ -34,9 +34,6 @@ from logit_xl.terms.pieces import Piece, Regressor
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame
 
-MOST_IN_A_SET = 500  # statsmodels recurses once for each row, and Python allows 1,000 calls
-MOST_PAIRS = 1_000_000  # of a case and a control in one set
-MOST_WORK = 20_000_000  # those pairs × terms
 _VAST_ERROR = 1e3  # in units of η
 _ROUNDING = 1e-14
 
@@ -85,7 +82,7 @@ def _state_of_sets(sets: Floats, cases: int, slopes: Floats) -> State:
     return State(-float(log_sums[:, cases].sum()), -means[:, cases].sum(axis=0), information)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ConditionalLikelihood(Likelihood):
     """The likelihood of the design's slopes, whose rows are in order of set, with the cases first."""
 
@@ -168,11 +165,13 @@ def informative_sets(sample: Sample, name: str) -> Sample:
 
 def _require_size(name: str, sizes: Integers, cases: Integers, terms: int) -> None:
     advice = f"With sets so large, take out the option matched and put factor({name}) in the model."
-    limits.require(sizes.max(), MOST_IN_A_SET, f"rows in one set of {quoted(name)}", advice)
+    limits.require(sizes.max(), limits.MATCHED_SET, f"rows in one set of {quoted(name)}", advice)
     pairs = int(cases @ (sizes - cases))
     advice = advice if sizes.mean() > 50 else "Use fewer sets."
-    limits.require(pairs, MOST_PAIRS, "pairs of a case and a control within sets", advice)
-    limits.require(pairs * terms, MOST_WORK, "case-control pairs × terms", "Use fewer terms or sets.")
+    limits.require(pairs, limits.MATCHED_PAIRS, "pairs of a case and a control within sets", advice)
+    limits.require(
+        pairs * terms, limits.MATCHED_WORK, "case-control pairs × terms", "Use fewer terms or sets."
+    )
 
 
 def _differences(
@@ -202,7 +201,7 @@ def _refuse_separation(frame: ModelFrame, rows: Integers, sizes: Integers, cases
         gaps, values = _differences(frame, places, *pairs)
         scale = np.array([np.median(np.abs(v[v != 0])) if v.any() else 1 for v in values.values()])
         design = Design(gaps, values, len(ones), np.zeros(len(gaps)))
-        return separable(Likelihood(design, scale, Logistic(LINKS["logit"]), ones, ones), ones == 1)
+        return separable(Likelihood(design, scale, Logistic(LINKS["logit"]), ones, ones), ones[None] == 1)[0]
 
     names = list(frame.variables)
     if not (found := separated(names)).any():
@@ -237,11 +236,9 @@ def _maximum(likelihood: ConditionalLikelihood, frame: ModelFrame, rows: Integer
     )
 
 
-def fit_matched(
-    formula: ModelFormula, frame: ModelFrame, options: Options, name: str, errors: bool = True
-) -> MatchedFit:
-    """The conditional logit within the sets of this column. Without `errors`, it has no covariance."""
-    sample, terms = frame.sample, len(frame.specification.regressors)
+def fit_matched(formula: ModelFormula, frame: ModelFrame, options: Options, errors: bool) -> MatchedFit:
+    """The conditional logit within the matched sets. Without `errors`, it has no covariance."""
+    sample, terms, name = frame.sample, len(frame.specification.regressors), str(options.matched)
     sets, is_informative = _sets(sample, name)
     rows = np.lexsort((-sample.outcome, sets))
     rows = rows[is_informative[rows]]
@@ -253,7 +250,7 @@ def fit_matched(
     basis = full_rank_basis([Regressor(()), *regressors], values, len(rows))
     family = Conditional(LINKS["logit"])
     likelihood = ConditionalLikelihood(
-        basis.design, basis.column_scale[1:], family, outcome, np.ones(len(rows)), sizes, cases
+        basis.design, basis.column_scale[1:], family, outcome, np.ones(len(rows)), sizes=sizes, cases=cases
     )
     solution, to_raw = _maximum(likelihood, frame, rows), likelihood.to_raw
     root, estimates = solution.root, to_raw @ solution.coefficients

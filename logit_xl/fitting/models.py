@@ -87,6 +87,11 @@ class Model:
         """How many parameters are free."""
         return len(self.estimates) - len(self.parameters_of(self.redundant))
 
+    @property
+    def intercepts(self) -> int:
+        """How many parameters it would have with no predictors."""
+        return 0 if self.options.matched else len(self.places)
+
     def asking(self: "Kind", asked: Asked) -> "Kind":
         """The same model, giving the probability of these levels of its outcome."""
         return replace(self, family=replace(self.family, asked=asked.levels), asked=asked.label)

@@ -114,6 +114,8 @@ def by_fitting(draft: Draft) -> Question | None:
         if question := _separation(draft, frame, refusal.columns or tuple(draft.formula.predictors)):
             return question
         raise
+    if draft.options.matched:  # the rest ask which probabilities it can give
+        return None
     if question := _repeats(draft, fit) or _doubtful_helper(draft, fit):
         return question
     if draft.optional and fit.divergence and 2 * len(_unanswered(fit, any)) >= len(fit.variables):

@@ -37,6 +37,8 @@ _REASONS = {
     Withheld.NOT_NESTED: "neither model is nested in the other",
     Withheld.NO_EVENTS: "a linear regression has no events",
     Withheld.LEVELS: "it is for an outcome with two values",
+    Withheld.MATCHED: "a matched model gives no probabilities",
+    Withheld.GEE: "GEE has no likelihood",
     Withheld.NO_PREDICTORS: "the model has no predictors",
     Withheld.NO_ERRORS: "some terms have no SE",
     Withheld.FEW_DEGREES: "too few degrees of freedom",

@@ -11,7 +11,6 @@ from logit_xl.errors import listed, quoted
 from logit_xl.estimands.coefficients import coefficients_of, standard_errors, standardized
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.fitting.evidence import usual_evidence
-from logit_xl.fitting.glm import Glm
 from logit_xl.fitting.levels import Multinomial, Ordinal
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.tables.caveats import evidence_note
@@ -25,10 +24,9 @@ from logit_xl.tables.vocabulary import level_of, vocabulary_of
 def term_labels(fit: Model) -> list[str]:
     """Each parameter's label. An ordinal model's cut-points come last."""
     labels = [regressor.label for regressor in fit.specification.regressors]
-    if isinstance(family := fit.family, Glm):
+    if fit.sample.levels is None:
         return labels
-    assert fit.sample.levels
-    levels = fit.sample.levels.labels
+    family, levels = fit.family, fit.sample.levels.labels
     if isinstance(family, Multinomial):
         return [f"{levels[level]}: {label}" for level in family.others for label in labels]
     return [*labels[1:], *(f"Cut-point: {low} | {high}" for low, high in pairwise(levels))]
@@ -69,7 +67,7 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
     splines = [j for j, r in enumerate(regressors) if any(piece.of_spline for piece in r.pieces)]
     effects[:, [*fit.parameters_of([0, *splines, *fit.redundant]), *fit.not_estimable]] = BLANK
     test, power = ("Wald chi-square", 2) if np.isinf(fit.degrees_of_freedom) else ("t", 1)
-    columns = {
+    columns: dict[str, Any] = {
         "term": term_labels(fit),
         "estimate": shown_estimates(fit),
         "se": errors,
@@ -77,6 +75,8 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
         "p": [one.test.p for one in found],
         **dict(zip(("effect", "lower", "upper", "standardized"), effects, strict=True)),
     }
+    if not fit.intercepts:
+        columns = {key: column[1:] for key, column in columns.items()}
     warnings = [*map(caution_line, cautions), *_evidence_lines(fit, found)]
     schema = schema.worded(test=test, effect=words.effect, level=level_of(fit))
     return schema.of_columns(columns, [event_line(fit), about_rows, *warnings])

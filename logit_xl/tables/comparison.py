@@ -71,7 +71,7 @@ def _cautions(fits: Mapping[int, Model]) -> Iterator[Line]:
 
 def _estimates(fit: Model) -> Pairs:
     cells = zip(shown_estimates(fit), standard_errors(fit), strict=True)
-    return dict(zip(term_labels(fit), cells, strict=True))
+    return dict(list(zip(term_labels(fit), cells, strict=True))[0 if fit.intercepts else 1 :])
 
 
 def _block(models: Mapping[int, Pairs], always: Sequence[str] = ()) -> Iterator[dict[str, Any]]:

@@ -6,11 +6,13 @@ from functools import partial
 import numpy as np
 
 from logit_xl.derived.search import helpers_of
-from logit_xl.errors import counted, listed, quoted
+from logit_xl.errors import NotEstimableError, counted, listed, quoted
 from logit_xl.estimands.contrasts import Pair, level_effects
 from logit_xl.estimands.defaults import compared_values, main_variables, usual_outcome
 from logit_xl.estimands.intervals import Estimate
+from logit_xl.estimands.odds import log_odds_ratio
 from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.products import dot
 from logit_xl.scenarios.scenario import at_level, group_of
@@ -72,8 +74,28 @@ def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_v
     return " ".join(filter(None, [sentence, following, doubt and f"This {doubt}."]))
 
 
+def _finding_within_sets(fit: Fit, variable: Variable, values: tuple[float, float], _: bool) -> str:
+    base, value = map(variable.column.label, values)
+    try:
+        found = log_odds_ratio(fit, variable, values)
+    except NotEstimableError as refusal:
+        return f"For {variable.name}, {value} cannot be compared with {base}. {refusal}"
+    ratio, lower, upper = (f"{np.exp(number):#.3g}".rstrip(".") for number in (found.value, *found.limits))
+    doubt = ", which may be chance" * bool(found.limits[0] * found.limits[1] <= 0)
+    return (
+        f"With {variable.name} at {value}, the odds are {ratio} times those at {base} in the same set{doubt}"
+        f" ({level_of(fit)}% interval {lower} to {upper})."
+    )
+
+
 def _summary(fit: Model) -> str:
     sample, words = fit.sample, vocabulary_of(fit)
+    if isinstance(fit, MatchedFit):
+        return (
+            f"In {counted(fit.sets, 'matched set')}, {counted(sample.outcome.sum(), 'row')} with"
+            f" {sample.event} are compared with {sample.cases - sample.outcome.sum():,.0f} without. Matching"
+            " hides how common that is, so the findings are odds ratios, and not probabilities."
+        )
     shares, weighted = group_of(fit, None).shares, " (weighted)" if fit.options.weighted_by else ""
     if levels := sample.levels:
         sizes = zip(levels.labels, outcome_of(fit).sizes(sample, shares), strict=True)
@@ -92,11 +114,14 @@ def _summary(fit: Model) -> str:
 
 def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
     formula = fit.formula
+    averaging = (
+        " Each average sets a predictor to one value for every row and averages the model's predictions"
+        " (marginal standardisation)."
+    ) * (not fit.options.matched)
     return (
         f"We fitted a {vocabulary_of(fit).name} regression of {fit.sample.event} on"
         f" {listed(formula.predictors, most=30) or 'an intercept alone'} ({formula}). {about_rows}"
-        f" {about_errors} Each average sets a predictor to one value for every row and averages the"
-        f" model's predictions (marginal standardisation). {averaging_method(fit)}"
+        f" {about_errors}{averaging} {averaging_method(fit)}"
     )
 
 
@@ -105,10 +130,11 @@ def explanation_of(
 ) -> ResultTable:
     """The summary, each predictor's later values against its first, and then these cautions and methods."""
     rows = [(Topic.SUMMARY.value, _summary(fit))]
+    finding = _finding_within_sets if fit.options.matched else _finding
     for variable in main_variables(fit):
         values = values_of(variable)
         for value in values[1 : _MOST_LEVELS + 1]:
-            rows.append((variable.name, _finding(fit, variable, (values[0], value), with_values)))
+            rows.append((variable.name, finding(fit, variable, (values[0], value), with_values)))
         if (more := len(values) - _MOST_LEVELS - 1) > 0:
             rows.append((variable.name, f"AVG_EFFECT gives the other {counted(more, 'level')}."))
     rows += [(Topic.CAUTION.value, caution) for caution in doubts]

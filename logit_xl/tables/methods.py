@@ -3,6 +3,8 @@
 import numpy as np
 
 from logit_xl.errors import counted, listed, quoted
+from logit_xl.fitting.correlated import CorrelatedFit
+from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
@@ -31,6 +33,8 @@ def rows_line(fit: Model) -> str:
     left_out = f"{sample.rows_left_out:,}" if sample.left_out else "none"
     outside = sum(len(one.rows) for one in sample.left_out if one.reason is Reason.OUTSIDE_SUBPOPULATION)
     part = f" ({outside:,} outside the subpopulation)" if outside else ""
+    if isinstance(fit, MatchedFit):
+        cases = f", in {counted(fit.sets, 'set')} of {quoted(fit.options.matched)}"
     return f"{counted(sample.rows_used, 'row')} used{cases}; {left_out} left out{part}."
 
 
@@ -65,6 +69,8 @@ def error_method(fit: Model, with_size: bool = True) -> str:
     text = f"Standard errors {_source_of_errors(fit, fit.covariance.units, with_size)}."
     if method := vocabulary_of(fit).on_errors:
         text += f" {method}"
+    if isinstance(fit, CorrelatedFit):
+        text += f" The fit is by GEE, with an exchangeable correlation of {fit.correlation:.3f}."
     if fit.covariance.overdispersion > 1:
         text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."
     if with_size and np.isfinite(fit.degrees_of_freedom):
@@ -76,6 +82,8 @@ def error_method(fit: Model, with_size: bool = True) -> str:
 
 def averaging_method(fit: Model) -> str:
     options, sentences = fit.options, []
+    if options.matched:
+        return "Rows are compared only within their sets, so the model gives no probabilities to average."
     if options.weights:
         sentences.append(f"The fit and the averages are weighted by {quoted(options.weights)}.")
     if options.average_weights:

@@ -9,6 +9,7 @@ from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_for_all_levels
 from logit_xl.scenarios.collinearity import nearly_fixed
@@ -91,7 +92,7 @@ def _missing_caution(fit: Model) -> Iterator[Caution]:
 
 def _few_cases_caution(fit: Fit) -> Iterator[Caution]:
     sizes = outcome_of(fit).sizes(fit.sample, fit.sample.counts)
-    terms = len(fit.specification.regressors) - len(fit.redundant) - 1
+    terms = len(fit.specification.regressors) - len({0, *fit.redundant})
     cases, which = sizes.min(), "of the rarest level" if fit.sample.levels else "of the rarer outcome"
     if fit.options.family == "ordinal":
         cases, which = sizes.sum() - sizes.max(), "outside the commonest level"
@@ -110,10 +111,11 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             f"{fit.separation} {result} {separation_remedy(options)}",
             f"Some values of {names} separate the outcomes. {result}",
         )
-    if fit.redundant:
-        labels = listed((quoted(fit.specification.regressors[j].label) for j in fit.redundant), most=4)
-        start = "Dropped as redundant (constant, or fixed by the other terms)"
-        yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, fit.redundant)}.")
+    if dropped := [j for j in fit.redundant if j]:  # a matched model has no intercept to drop
+        labels = listed((quoted(fit.specification.regressors[j].label) for j in dropped), most=4)
+        within = " within sets" * bool(options.matched)
+        start = f"Dropped as redundant (constant{within}, or fixed by the other terms)"
+        yield Caution(f"{start}: {labels}.", f"{start}: some terms in {_columns_in(fit, dropped)}.")
     yield from _missing_caution(fit)
     if not isinstance(fit, Fit):
         return
@@ -138,6 +140,11 @@ def _cautions(fit: Model) -> Iterator[Caution]:
         yield _for_anyone(
             f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
+        )
+    if isinstance(fit, CorrelatedFit) and fit.held_at_zero:
+        yield _for_anyone(
+            "The correlation within clusters came out below zero, which would let the largest cluster "
+            "dominate. It is taken as zero, so the estimates are those without the option correlation."
         )
     if failure := unequal_odds(fit):
         yield _for_anyone(failure)

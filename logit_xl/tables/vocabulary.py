@@ -80,7 +80,17 @@ _FIRTH = replace(
 )
 
 
+_MATCHED = replace(
+    _BY_FAMILY_AND_LINK["binomial", "logit"],
+    name="conditional logistic",
+    information="observed",
+    title="Odds of “{outcome}” within matched sets",
+)
+
+
 def vocabulary_of(model: Model) -> Vocabulary:
+    if model.options.matched:
+        return _MATCHED
     if isinstance(model, FirthFit):
         return _FIRTH
     return _LINEAR if model.scale is MEANS else _BY_FAMILY_AND_LINK[model.options.family, model.link.name]

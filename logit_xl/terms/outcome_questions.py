@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from itertools import compress, permutations, zip_longest
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from logit_xl.cells.reading import typed_column
 from logit_xl.cells.scales import Basis, recognise
 from logit_xl.cells.strays import as_missing
 from logit_xl.cells.table import Table
-from logit_xl.cells.words import level_key
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, Question, counted, listed, quoted
 from logit_xl.language.conditions import Comparison, Condition
@@ -81,16 +81,29 @@ def _are_rare(counts: Integers) -> Mask:
     return (counts <= max(_RARE_ROWS, _RARE_SHARE * counts.sum())) & (5 * counts <= counts.max())
 
 
+def _is_mistyped(label: str, meant: str) -> bool:
+    """Whether one word differs, and only by a letter or by their order. Type A is no slip for Type B."""
+    words = [spaced(text).split() for text in (label, meant)]
+    pairs = [pair for pair in zip_longest(*words, fillvalue="") if pair[0] != pair[1]]
+    if len(pairs) != 1:
+        return False
+    typed, word = pairs[0]
+    is_near = abs(len(typed) - len(word)) < 2 and SequenceMatcher(None, typed, word).ratio() >= 0.8
+    return (
+        len(word) > 2 and not re.search(r"\d|^[ivx]+$", word) and (is_near or sorted(typed) == sorted(word))
+    )
+
+
 def _slips(column: Column, labels: list[str], counts: Integers) -> list[str]:
-    """The rare labels that are nearly another, or that alone keep the rest from being a scale."""
-    rare = [label for label, is_rare in zip(labels, _are_rare(counts), strict=True) if is_rare]
-    common = [label for label in labels if label not in rare]
+    """The labels that are nearly a far commoner one, or are rare and alone keep the rest from a scale."""
     if column.levels is None or column.scale or len(labels) > 2 * limits.OUTCOME_LEVELS:
         return []
-    if len(common) > 2 and recognise(tuple(common)):
-        return [label for label in rare if not recognise((*common, label))]
-    keys = [level_key(label) for label in common if not re.search(r"\d", label)]
-    return [label for label in rare if len(label) > 2 and get_close_matches(level_key(label), keys, 1, 0.85)]
+    sizes, is_rare = dict(zip(labels, counts, strict=True)), _are_rare(counts)
+    common = tuple(compress(labels, ~is_rare))
+    if len(common) > 2 and recognise(common):
+        return [label for label in compress(labels, is_rare) if not recognise((*common, label))]
+    pairs = ((label, other) for label, other in permutations(labels, 2) if 4 * sizes[label] <= sizes[other])
+    return list(dict.fromkeys(label for label, other in pairs if _is_mistyped(label, other)))
 
 
 def stray_level(table: Table, column: Column, rows: Integers) -> Question | None:
@@ -114,7 +127,7 @@ def stray_level(table: Table, column: Column, rows: Integers) -> Question | None
 
 def _families(column: Column, counts: Integers, may_suggest: bool) -> list[Choice]:
     """The families that keep every level, the likelier first."""
-    if column.is_date or len(counts) > limits.OUTCOME_LEVELS:
+    if column.is_date or len(counts) > min(limits.OUTCOME_LEVELS, counts.sum() / _ROWS_PER_LEVEL):
         return []
     ordinal = Choice(options="family=ordinal", meaning="model every level of {}, from low to high")
     unordered = Choice(options="family=multinomial", meaning="model every level of {}, in no order")
@@ -125,8 +138,8 @@ def _families(column: Column, counts: Integers, may_suggest: bool) -> list[Choic
     else:
         found = [unordered, ordinal] if column.scale.basis is Basis.CYCLE else [ordinal, unordered]
     has_two_real = len(counts) - _are_rare(counts).sum() <= 2 and not column.scale
-    is_ample = len(counts) <= min(_MOST_SUGGESTED, counts.sum() / _ROWS_PER_LEVEL)
-    found[0] = replace(found[0], suggested=bool(may_suggest and is_ample and not has_two_real))
+    is_short = len(counts) <= _MOST_SUGGESTED
+    found[0] = replace(found[0], suggested=bool(may_suggest and is_short and not has_two_real))
     return [replace(choice, columns=(column.name,)) for choice in found]
 
 
@@ -150,15 +163,13 @@ def too_many_values(
     if has_several and (question := stray_level(table, column, rows)):
         return question
     choices: list[Choice] = []
-    advice = " If that is a slip, correct it."
+    advice, counting = " If that is a slip, correct it.", ""
     if event is None and column.levels is None and not column.is_date and _are_counts(values):
         choices += _counting_choices(table, column, rows, options)
-        advice += (
-            "" if choices else " If it counts events, name the column of totals with the option trials=…."
-        )
-    if may_keep_levels:
-        is_plain = not choices and not _slips(column, labels, counts[: len(labels)])
-        choices += _families(column, counts, is_plain)
+        if not choices and (values[0] == 0 or values[-1] > _TOP_OF_SCALE):
+            counting = " If it counts events, name the column of totals with the option trials=…."
+    if may_keep_levels and not _slips(column, labels, counts[: len(labels)]):
+        choices += _families(column, counts, may_suggest=not choices)
     if any(choice.suggested for choice in choices):
         cause, advice = (f"The outcome {quoted(column.name)} has {len(values)} levels: {shown}.",), ""
     elif len(values) == 3 and values[rarest] != event:
@@ -172,7 +183,7 @@ def too_many_values(
         last = next((label for label in reversed(labels) if label not in doubtful), labels[0])
         label = last if event is None else column.label(event)
         choices.append(_with_condition(formula, "=", label, "set one value against all the others"))
-    return Question((*cause, advice), *choices, column=column.name)
+    return Question((*cause, advice, counting), *choices, column=column.name)
 
 
 def not_an_amount(column: Column, formula: ModelFormula, event: str | None) -> Question:

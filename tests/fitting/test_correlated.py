@@ -16,7 +16,7 @@ from logit_xl.scenarios.averaging import average
 from logit_xl.scenarios.prediction import predict_rows
 from logit_xl.scenarios.scenario import change_of, group_of
 from tests.reference.frozen import FOLDER, from_r
-from tests.reference.tables import close, numbers
+from tests.reference.tables import close, labelled, numbers
 
 pytestmark = pytest.mark.filterwarnings("error")
 CASES = from_r("correlated")
@@ -24,7 +24,7 @@ VISITS = pd.read_csv(FOLDER / "generated_visits.csv")
 
 
 def fitted(data, model, options="cluster=clinic"):
-    return fit_correlated(lx.logit_model(data, model, options).fit)
+    return lx.logit_model(data, model, f"{options}; correlation=exchangeable").fit
 
 
 def averages(fit, name, *values):
@@ -57,6 +57,20 @@ def test_averages_and_differences(case, covariates):
     for one in case["differences"]:
         found = averages(fit, one["var"], one["from"], one["to"])
         assert [*np.diff(found.mean), found.se_from_first[1]] == close(one[covariates], 1e-5)
+
+
+def test_the_functions_give_these_and_no_likelihood(case):
+    model = lx.logit_model(VISITS, case["model"], f"{case['options']}; correlation=exchangeable")
+    assert numbers(lx.logit_fit(model)[["Estimate", "SE"]]) == close(
+        numbers(case["coefficients"])[:, :2], 1e-5
+    )
+    for one in case["averages"]:
+        found = [lx.avg_prob(model, one["var"], one["value"], show) for show in ("estimate", "se")]
+        assert found == close(one["sampled"], 1e-5)
+    statistics = labelled(lx.logit_stats(model))["Value"]
+    assert statistics["Wald test"] == close(case["wald"][0], 1e-5)
+    assert statistics.filter(regex="log L|AIC|McFadden").isna().all()
+    assert f"correlation of {case['correlation']:.3f}" in " ".join(lx.logit_notes(model)["Note"])
 
 
 def test_units_and_redundant_terms_do_not_matter():
@@ -93,7 +107,7 @@ def test_a_refit_without_errors_has_none():
         ({"clinic": range(len(VISITS))}, "ill ~ age", "", "has one row"),
         ({"ill": VISITS["ill"] * (VISITS["region"] != "South")}, "ill ~ region", "", 'Separation: "region"'),
         ({"ill": VISITS["ill"] | (VISITS["age"] > 55)}, "ill ~ age", "link=log", "reaches 0 or 1"),
-        ({"wt": VISITS["treated"] + 1}, "ill ~ age", "weights=wt", "with weights"),
+        ({"wt": VISITS["treated"] + 1}, "ill ~ age", "weights=wt", "together with weights"),
     ],
 )
 def test_refusals(changes, model, options, cause):

@@ -2,24 +2,18 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import logit_xl as lx
+from logit_xl import limits
 from logit_xl.errors import LogitError
-from logit_xl.estimands.coefficients import coefficient_tests, standard_errors
-from logit_xl.estimands.joint_tests import joint_wald
-from logit_xl.fitting import matched
-from logit_xl.fitting.matched import fit_matched, informative_sets
+from logit_xl.estimands.coefficients import standard_errors
 from logit_xl.scenarios.prediction import predict_rows
-from logit_xl.terms.choosing import choose_formula
-from logit_xl.terms.sample import draw_sample
-from logit_xl.terms.specification import learn
 from tests.reference.frozen import FOLDER, from_r
-from tests.reference.tables import close, numbers
+from tests.reference.tables import close, labelled, numbers
 
 pytestmark = pytest.mark.filterwarnings("error")
 CASES = from_r("matched")
@@ -27,10 +21,7 @@ SETS = pd.read_csv(FOLDER / "generated_sets.csv")
 
 
 def fitted(data, model, name="set"):
-    plain = lx.logit_model(data, f"{model.split('~')[0]} ~ 1").fit
-    formula, _ = choose_formula(model, plain.sample.table, plain.options)
-    sample = informative_sets(draw_sample(plain.sample.table, formula, plain.options), name)
-    return fit_matched(formula, learn(formula, sample, plain.options), plain.options, name)
+    return lx.logit_model(data, model, f"matched={name}").fit
 
 
 def labels(fit, places):
@@ -50,40 +41,52 @@ def case(request):
 
 
 @pytest.fixture(scope="module")
-def fit(case):
-    return fitted(SETS, case["model"], case["matched"])
+def model(case):
+    return lx.logit_model(SETS, case["model"], f"matched={case['matched']}")
 
 
-def test_estimates_and_limits(case, fit):
-    slopes = [j for j in range(len(fit.estimates)) if j not in fit.redundant]
-    assert labels(fit, slopes) == case["terms"]
-    assert labels(fit, fit.redundant) == ["Intercept", *case["redundant"]]
-    estimate, se, _, _, p = numbers(case["coefficients"]).T
-    assert fit.estimates[slopes] == close(estimate)
-    assert standard_errors(fit)[slopes] == close(se)
-    assert [test.p for test in coefficient_tests(fit, np.eye(len(fit.estimates))[slopes])] == close(p, 1e-5)
-    assert fit.estimates[0] == 0 and np.isnan(standard_errors(fit)[0])
-    assert joint_wald(fit, slopes).value == close(case["wald"][0])
+def test_the_coefficients(case, model):
+    table, expected = labelled(lx.logit_fit(model)), numbers(case["coefficients"])
+    assert list(table.index[table["Estimate"] == "redundant"]) == case["redundant"]
+    table = table[table["Estimate"] != "redundant"]
+    assert list(table.index) == case["terms"]
+    assert numbers(table[["Estimate", "SE", "p"]]) == close(expected[:, [0, 1, 4]], 1e-5)
+    assert numbers(table[["Lower 95%", "Upper 95%"]]) == close(np.exp(expected[:, 2:4]))
+    assert f"{case['rows']} rows used, in {case['sets']} sets" in table.attrs["notes"][1]
 
 
-def test_likelihoods_and_counts(case, fit):
-    assert (fit.sample.rows_used, fit.sets, fit.rank) == (case["rows"], case["sets"], len(case["terms"]))
-    assert fit.log_likelihood == close(case["log_likelihood"], 1e-9)
-    assert fit.null_log_likelihood == close(case["null_log_likelihood"], 1e-9)
-    _, score, information = fit.likelihood(fit.likelihood.null_coefficients())
-    assert score @ np.linalg.solve(information, score) == close(case["score"][0])
+def test_the_statistics(case, model):
+    table = labelled(lx.logit_stats(model))
+    full, null = -2 * case["log_likelihood"], -2 * case["null_log_likelihood"]
+    assert numbers(table.loc[["-2 log L", "AIC"], ["Value", "Intercept only"]]) == close(
+        np.array([[full, null], [case["aic"], null]])
+    )
+    tests = table.loc[["Likelihood-ratio test", "Score test", "Wald test"], ["Value", "df", "p"]]
+    assert numbers(tests) == close(numbers([case["ratio"], case["score"], case["wald"]]), 1e-5)
+    assert list(table.loc[["Events", "McFadden R²"], "Value"]) == close([case["events"], 1 - full / null])
+    assert "no probabilities" in table.loc["AUC", "Note"]
 
 
-def test_refits_with_fewer_terms(case, fit):
-    def log_likelihood(is_kept):
-        kept = tuple(one for one in fit.specification.regressors if one.term < 0 or is_kept(one.term))
-        frame = replace(fit.frame, specification=replace(fit.specification, regressors=kept))
-        return fit_matched(fit.formula, frame, fit.options, case["matched"], errors=False).log_likelihood
+def test_each_terms_tests(case, model):
+    table = labelled(lx.logit_test(model))
+    for term, tests in case["tests"].items():
+        found = table.loc[term, ["Chi-square", "df", "p", "LR chi-square", "df", "LR p"]]
+        assert numbers(found) == close([*tests["wald"], *tests["ratio"]], 1e-5)
 
-    last = len(fit.specification.terms) - 1
-    expected = list(case["tests"].values())[-1]["ratio"][0]
-    assert 2 * (fit.log_likelihood - log_likelihood(lambda term: term != last)) == close(expected)
-    assert log_likelihood(lambda term: False) == close(case["null_log_likelihood"], 1e-9)
+
+def test_nested_models_are_compared_by_their_likelihoods():
+    data = pairs(7, 30, 12, 20)
+    models = (lx.logit_model(data, f"ill ~ {terms}", "matched=set") for terms in ("1", "exposed"))
+    expected = 2 * (30 * np.log(30 / 21) + 12 * np.log(12 / 21))
+    assert labelled(lx.logit_compare(*models)).loc["LR chi-square", "Model 2"] == close(expected)
+
+
+def test_the_findings_are_odds_ratios():
+    data = pairs(7, 30, 12, 20).assign(age=lambda rows: 20 + rows["set"])
+    findings = labelled(lx.logit_explain(lx.logit_model(data, "ill", "matched=set")))["Text"]
+    lower, upper = 2.5 * np.exp(np.array([-1.96, 1.96]) * (1 / 30 + 1 / 12) ** 0.5)
+    assert "2.50 times" in findings["exposed"] and f"{lower:.2f} to {upper:.2f}" in findings["exposed"]
+    assert "does not vary within the sets" in findings["age"]
 
 
 def test_pairs_give_the_ratio_of_the_discordant():
@@ -137,7 +140,7 @@ def test_a_wild_value_is_not_separation():
 
 
 def test_the_largest_set_is_fitted_and_a_larger_one_refused():
-    rows = np.arange(matched.MOST_IN_A_SET + 1)
+    rows = np.arange(limits.MATCHED_SET + 1)
     data = pd.DataFrame({"set": 1, "ill": rows % 50 == 0, "exposed": rows % 3 == 0}) * 1
     assert fitted(data[:-1], "ill ~ exposed").sets == 1
     with pytest.raises(LogitError, match='Too many rows in one set of "set": 501'):
@@ -154,12 +157,12 @@ def test_no_route_gives_a_probability():
 def test_statsmodels_loads_only_when_needed_and_leaves_warnings_alone():
     code = """
 import sys, warnings, numpy as np, pandas as pd, logit_xl as lx
-from logit_xl.fitting import correlated, matched
-fit = lx.logit_model(pd.read_csv(sys.argv[1]), "ill ~ dose", "cluster=clinic; link=log; family=poisson").fit
+data = pd.read_csv(sys.argv[1])
+lx.logit_model(data, "ill ~ dose", "cluster=clinic")
 assert "statsmodels" not in sys.modules
 filters = list(warnings.filters)
-correlated.fit_correlated(fit)
-matched.fit_matched(fit.formula, fit.frame, fit.options, "clinic")
+lx.logit_model(data, "ill ~ dose", "cluster=clinic; family=poisson; correlation=exchangeable")
+lx.logit_model(data, "ill ~ dose", "matched=clinic")
 assert "statsmodels" in sys.modules and warnings.filters == filters
 """
     run = subprocess.run([sys.executable, "-c", code, FOLDER / "generated_sets.csv"], capture_output=True)

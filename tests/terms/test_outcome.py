@@ -113,6 +113,9 @@ def test_counts_that_cannot_be_right_are_refused(data, options, cause):
     assert cause in str(question(data, "died ~ dose", options))
 
 
+FAMILIES = ["family=ordinal", "family=multinomial"]
+
+
 @pytest.mark.parametrize(
     ("data", "model", "options", "offered"),
     [
@@ -124,8 +127,13 @@ def test_counts_that_cannot_be_right_are_refused(data, options, cause):
             ["trials=k", "died >= 9 ~ dose"],
         ),
         (answers().assign(**{"Case no": range(500, 620)}), "age ~ view", None, ["age >= 45 ~ view"]),
-        (answers([1, 2, 3, 4, 5]), "view", None, ["view >= 3 ~ age"]),
-        (answers(["A", "B", "C", "Up ~ or age = 5"]), "view", None, ['view = "Up ~ or age = 5" ~ age']),
+        (answers([1, 2, 3, 4, 5]), "view", None, [*FAMILIES, "view >= 3 ~ age"]),
+        (
+            answers(["A", "B", "C", "Up ~ or age = 5"]),
+            "view",
+            None,
+            [FAMILIES[1], 'view = "Up ~ or age = 5" ~ age'],
+        ),
         (answers(SCALE), "view", "event=agree", ["view = Agree ~ age"]),
         (answers(["No", "Yes"] * 9 + ["Yse"]), "view", None, ["missing(view)=Yse", "view = Yes ~ age"]),
         (answers(["No", "Yes"]), "view", "family=gaussian", ["family=binomial", "view = Yes ~ age"]),
