@@ -8,10 +8,10 @@ import numpy as np
 from logit_xl.arrays import Integers
 from logit_xl.cells.blocks import SMALL, Block, has_odd_rows, separate_blocks
 from logit_xl.cells.headers import Header, read_header
-from logit_xl.cells.layout import data_rows
 from logit_xl.cells.names import Names
 from logit_xl.cells.raw import RawColumn, from_rows, is_blank
 from logit_xl.cells.rivals import Outline, likeliest
+from logit_xl.cells.summaries import data_rows
 from logit_xl.cells.values import Grid, Range
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Question, counted, listed, quoted
@@ -112,7 +112,7 @@ def _adds_nothing(whole: Found, block: Block, header: Header, others: list[Block
     ):
         return False
     beside = (one for one in others if one.rows[-1] >= header.first and one.rows[0] <= block.rows[-1])
-    rows = whole.rows_in_range(data_rows(whole.columns)[0])
+    rows = whole.rows_in_range(data_rows(whole.columns, whole.header.names)[0])
     return not any(beside) and not (rows > block.rows[-1]).any()
 
 

@@ -14,16 +14,18 @@ from logit_xl.arrays import Integers
 from logit_xl.cells.finding import Found, find_data
 from logit_xl.cells.given import Given
 from logit_xl.cells.headers import Header, header_text, read_header
-from logit_xl.cells.layout import data_rows
 from logit_xl.cells.names import names_of, short_names
 from logit_xl.cells.numbers import uses_decimal_commas
 from logit_xl.cells.profile import ROWS_PROFILED
 from logit_xl.cells.raw import RawColumn, from_series
 from logit_xl.cells.saved import NOTHING_SAVED, Saved, saved_with
+from logit_xl.cells.summaries import data_rows
 from logit_xl.cells.values import ERROR_CODES, Range
 from logit_xl.cells.words import name_key, tidy
-from logit_xl.errors import LogitError, Place, counted, quoted, suggestion
+from logit_xl.errors import LogitError, Place, counted, listed, quoted, suggestion
 from logit_xl.libraries import DataFrame
+
+_MOST_ROW_NOTES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +132,12 @@ def _header_notes(header: Header, first_row: int, is_placed: bool) -> list[str]:
     return [f"The header is row {first}{above}."] if above else []
 
 
+def _row_notes(others: Mapping[int, str]) -> list[str]:
+    if len(others) > _MOST_ROW_NOTES:
+        return [f"Rows {listed(map(str, others))} are totals, notes or the header again, not data."]
+    return [f"Row {row} is {what}, not data." for row, what in others.items()]
+
+
 def _assemble(found: Found, body: Range | DataFrame) -> Table:
     """The table. `body` is all that is below the header."""
     length, first_row = (len(body.rows), body.first_row) if isinstance(body, Range) else (len(body), 1)
@@ -145,17 +153,17 @@ def _assemble(found: Found, body: Range | DataFrame) -> Table:
             f"A header in row {first_row + header.first} is {broken}. Type the column's name there."
         )
     columns = [columns[j] for j in wanted]
-    rows, below = data_rows(columns) if columns else (np.arange(0), [])
+    rows, others = data_rows(columns, [header.names[j] for j in wanted]) if columns else (np.arange(0), {})
     if not len(rows):
         raise LogitError("The data have a header but no rows. Select the header row and the rows below it.")
     if len(rows) < len(columns[0].numbers):
         columns = [column.take(rows) for column in columns]
     if places is not None:
-        rows, below = places[rows], [(int(places[row]), what) for row, what in below]
+        rows, others = places[rows], {int(places[row]): what for row, what in others.items()}
     notes = [*(body.notes if isinstance(body, Range) else ()), *found.notes]
     notes += _header_notes(header, first_row, is_placed=bool(found.notes))
-    notes += [f"Row {first_row + header.last + 1 + row} is {what}, not data." for row, what in below]
-    if blanks := int(rows[-1]) + 1 - len(rows):
+    notes += _row_notes({first_row + header.last + 1 + row: what for row, what in others.items()})
+    if blanks := int(rows[-1]) + 1 - len(rows) - sum(row < int(rows[-1]) for row in others):
         notes.append(f"Skipped {counted(blanks, 'blank row')} among the data.")
     height, given = header.last + 1 + length, Given(body, wanted)
     return Table(names, tuple(columns), unnamed, rows, header.last, height, first_row, tuple(notes), given)
