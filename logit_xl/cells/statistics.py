@@ -12,6 +12,7 @@ from logit_xl.cells.numbers import AmbiguousTextError, looks_like_number, read_n
 from logit_xl.cells.raw import RawColumn
 
 _NEARLY = 1e-9
+_SMALL_COUNT = 30  # two cells of a case may both be so small a number by chance
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _PICKS: tuple[Callable[[Floats], float], ...] = (np.min, np.max, np.median)
 
@@ -45,7 +46,7 @@ def _agreement(own: float, parts: Floats) -> bool | None:
     is_count, is_sum = own == count, abs(own - parts.sum()) <= rounding
     if is_sum and not parts.min() <= own <= parts.max():
         return True
-    if is_count and own not in parts and own != parts.max() + 1:  # else it may be the next row's number
+    if is_count and own > parts.max() + 1:  # else it may be the next row's number
         return True
     others = (parts.mean(), spread, parts.std(), spread**2, spread / count**0.5)
     if any(abs(own - other) <= rounding for other in others):
@@ -72,11 +73,15 @@ class Amounts:
     def evidence(self, row: int, others: Integers, misses: int = 0) -> int | None:
         """How many of the row's numbers can only be statistics of the others. None if too many are none."""
         found: list[bool] = []
+        counts: list[bool] = []
         for own, parts in self._pairs(row, others):
+            counts.append(own == len(parts) and own not in parts)
             if (agreement := _agreement(own, parts)) is not None:
                 found.append(agreement)
             elif (misses := misses - 1) < 0:
                 return None
+        if len(counts) > 1 and all(counts) and len(others) > _SMALL_COUNT:
+            return len(counts)
         return sum(found) if found else None
 
     def could_summarise(self, row: int, others: Integers) -> bool:

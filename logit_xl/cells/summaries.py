@@ -134,7 +134,8 @@ def _is_sure(amounts: Amounts, row: int, others: Integers) -> bool:
 
 def _last_summaries(amounts: Amounts, rows: Integers) -> list[int]:
     """The summaries that follow one another near the end. Each is of the rows above them all."""
-    for start in range(len(rows) - 1, max(len(rows) - _ROWS_BELOW - 1, 1), -1):
+    highest = min(max(len(rows) - _ROWS_BELOW, _FEW_ROWS + 1), len(rows) - 1)
+    for start in range(len(rows) - 1, highest - 1, -1):
         above, run, is_sure = rows[:start], [], False
         for row in rows[start:].tolist():
             is_named = any(map(_names_a_total, _words(amounts, row)))
@@ -234,9 +235,9 @@ def data_rows(columns: Sequence[RawColumn], names: Sequence[str]) -> tuple[Integ
     rows, amounts = np.flatnonzero(~blank), Amounts(columns)
     others: dict[int, str] = {}
 
-    def leave_out(found: Iterable[int], what: str | None = None) -> bool:
+    def leave_out(found: Iterable[int], what: str = "a total row") -> bool:
         nonlocal rows
-        new = {row: what or _called(amounts, row) for row in found}
+        new = dict.fromkeys(found, what)
         others.update(new)
         rows = rows[~np.isin(rows, list(new))] if new else rows
         return bool(new)
@@ -254,9 +255,3 @@ def data_rows(columns: Sequence[RawColumn], names: Sequence[str]) -> tuple[Integ
     if len(rows) > _FEW_ROWS + 1 and _is_sure(amounts, rows[0], rows[1:]):
         leave_out([int(rows[0])])
     return rows, dict(sorted(others.items()))
-
-
-def _called(amounts: Amounts, row: int) -> str:
-    words = _words(amounts, row)
-    label = next(filter(_SUBTOTAL.search, words), words[0] if words else "")
-    return f"a total row ({quoted(label)})" if label else "a total row"

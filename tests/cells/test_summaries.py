@@ -41,7 +41,7 @@ def test_summaries_below_the_data(last, gap, spelled):
 
 def test_a_total_under_the_header(spelled):
     table = read([summary("Total", "sum"), *ROWS], spelled)
-    assert table.notes == ('Row 2 is a total row ("Total"), not data.',)
+    assert table.notes == ("Row 2 is a total row, not data.",)
 
 
 @pytest.mark.parametrize(
@@ -74,3 +74,10 @@ def test_a_last_case_whose_gaps_were_filled_with_means(spelled):
 def test_a_small_sum_by_chance(spelled):
     first = [["North", 1, 1, "Male"], ["South", 2, 3, "Male"], [None, 3, 4, None]]
     assert len(read([*first, *ROWS], spelled)) == 363
+
+
+def test_a_case_that_holds_a_count_and_a_spread_by_chance(spelled):
+    rows = [[None, a, b, None] for a, b in zip([2, 4, 6, 8, 10, 12, 14], range(1, 8), strict=True)]
+    assert len(read([*rows, [None, 7, 4, None]], spelled)) == 8
+    rows = [[None, 2 * k, 24 - 2 * k, None] for k in range(1, 12)]
+    assert len(read([*rows, [None, 11, 11, None]], spelled)) == 12
