@@ -23,7 +23,7 @@ from logit_xl.derived.rules import Rule, Unknown
 from logit_xl.derived.steps import Criteria
 from logit_xl.errors import LogitError
 from logit_xl.fitting.models import Model, once_per_model
-from logit_xl.terms.specification import Variable
+from logit_xl.terms.specification import ModelFrame
 
 _MOST_OUTSIDERS = 20
 
@@ -127,22 +127,27 @@ def _find_helpers(predictors: Predictors, outsiders: Mapping[str, Floats]) -> He
     return replace(helpers, exclusions=tuple(flags.exclusions(free)))
 
 
-def _outsiders(fit: Model) -> dict[str, Floats]:
+def _outsiders(frame: ModelFrame) -> dict[str, Floats]:
     """Two-valued columns outside the model: `age*male` needs `male`, whether or not that is a predictor."""
-    found, table = {}, fit.sample.table
-    for name in [name for name in table.names if name not in fit.variables][:_MOST_OUTSIDERS]:
+    found, table = {}, frame.sample.table
+    for name in [name for name in table.names if name not in frame.variables][:_MOST_OUTSIDERS]:
         try:
-            if len(table.raw(name).texts) <= 10 and (variable := Variable(fit.sample.used(name))).two_valued:
-                found[name] = variable.column.values
+            if len(table.raw(name).texts) <= 10 and has_two_values(values := frame.sample.used(name).values):
+                found[name] = values
         except LogitError:
             continue  # a column that the model does not use may hold anything
     return found
 
 
+def helpers_in(frame: ModelFrame) -> Helpers:
+    """The helper columns that a frame's rows show."""
+    if len(frame.variables) < 2:
+        return Helpers(frame.values)
+    sample = frame.sample
+    return _find_helpers(Predictors(frame.variables, sample.counts, sample.table.names), _outsiders(frame))
+
+
 @once_per_model
 def helpers_of(fit: Model) -> Helpers:
     """A model's helper columns, which are searched for once."""
-    variables, table = fit.variables, fit.sample.table
-    if not fit.has_rows or len(variables) < 2:
-        return Helpers(fit.frame.values)
-    return _find_helpers(Predictors(variables, fit.sample.counts, table.names), _outsiders(fit))
+    return helpers_in(fit.frame) if fit.has_rows else Helpers(fit.frame.values)

@@ -1,0 +1,1 @@
+"""Multiple imputation: from a sample with blank predictors to several completed copies of it."""

@@ -1,0 +1,145 @@
+"""Chained equations: each column's blanks are drawn in turn, given the others as they then stand."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from logit_xl.arrays import Floats, Integers, patterns
+from logit_xl.derived.rules import Rule
+from logit_xl.derived.steps import Gate
+from logit_xl.imputation.equations import Equation, System, columns_in
+from logit_xl.imputation.matching import Covariates, likeness_order, match, match_levels, ridge
+
+_SWEEPS, _MORE_SWEEPS = 5, 10
+_MANY_BLANKS = 0.25  # as a share of the rows, in two columns: their draws then lean on each other for longer
+
+
+def sweeps(system: System) -> int:
+    if len(system.equations) < 2:
+        return 1
+    second = system.equations[-2]
+    return _MORE_SWEEPS if len(second.blanks) > _MANY_BLANKS * system.outcomes.shape[1] else _SWEEPS
+
+
+def _group_means(matrix: Floats, groups: Integers) -> Floats:
+    return np.array([np.bincount(groups, row) for row in matrix]) / np.maximum(np.bincount(groups), 1)
+
+
+class Chain:
+    """One copy of the predictors on its way to being completed."""
+
+    def __init__(self, system: System, rng: Generator) -> None:
+        self._system, self._rng, self._observed = system, rng, system.helpers.values
+        self._weights = rng.exponential(size=system.outcomes.shape[1])
+        self.values = dict(self._observed)
+        for name in {*(rule.helper for rule in system.rules), *(one.name for one in system.equations)}:
+            if (blank := np.isnan(values := self.values[name])).any():
+                self.values[name] = np.where(blank, values[blank.argmin()], values)
+        self._columns = [columns_in(one) for one in system.regressors]
+        for rule in system.rules:
+            self._follow(rule, np.arange(len(self._weights)))
+        self._matrix = np.ones((len(system.regressors), len(self._weights)))
+        for row, regressor in zip(self._matrix[1:], system.regressors[1:], strict=True):
+            row[:] = regressor.of(self.values)
+        self._centre = np.append(0, self._matrix[1:].mean(axis=1))
+        self._matrix -= self._centre[:, None]
+
+    def run(self) -> dict[str, Floats]:
+        """The completed columns. The first sweep uses none that it has yet to reach, so starts near the end."""
+        equations = self._system.equations
+        for sweep in range(sweeps(self._system)):
+            for place, equation in enumerate(equations):
+                later = set().union(*(one.moves for one in equations[place + 1 :]))
+                self._impute(equation, later, later if sweep == 0 else set())
+        return self.values
+
+    @np.errstate(all="ignore")
+    def _follow(self, rule: Rule, rows: Integers) -> None:
+        """Works a helper's blanks out again in these rows, where its rule settles them."""
+        if not (rows := rows[np.isnan(self._observed[rule.helper][rows])]).size:
+            return
+        made = rule.values({name: self.values[name][rows] for name in rule.names})
+        pieces = (piece for one in self._system.regressors for piece in one.pieces)
+        checked = [made, *(piece.of(made) for piece in pieces if piece.variable == rule.helper)]
+        is_settled = np.isfinite(checked).all(axis=0)
+        if (levels := self._system.discrete.get(rule.helper)) is not None:  # arithmetic may just miss a level
+            made = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, made)]
+        self.values[rule.helper][rows[is_settled]] = made[is_settled]
+
+    def _covariates(self, equation: Equation, unused: set[str]) -> Covariates:
+        system, outcomes = self._system, self._system.outcomes
+        matrix = self._matrix[[unused.isdisjoint(columns) for columns in self._columns]]
+        large = (name for name in system.large if name not in unused)
+        groupings = [*system.groupings, *(np.searchsorted(system.discrete[n], self.values[n]) for n in large)]
+        parts = [matrix, outcomes, system.design, *(_group_means(outcomes, one)[:, one] for one in groupings)]
+        classes = np.zeros(len(self._weights), np.intp) if system.classes is None else system.classes
+        partners = [one.of(self.values) for one in equation.partners if unused.isdisjoint(columns_in(one))]
+        if partners or equation.is_curved:
+            # What the other predictors leave of the outcome is what it says about this one.
+            residuals = outcomes - ridge(matrix, outcomes, self._weights) @ matrix
+            for partner in partners:
+                centred = partner - partner.mean()
+                parts += [centred[None], centred * residuals]
+            if equation.is_curved and system.classes is None:
+                shares = np.linspace(0, 1, round(len(equation.donors) ** (1 / 3)) + 1)[1:-1]
+                classes = np.searchsorted(np.quantile(residuals[0, equation.donors], shares), residuals[0])
+        return Covariates(np.vstack(parts), self._weights, classes, groupings)
+
+    def _alike(self, equation: Equation, later: set[str]) -> Iterator[tuple[Integers, Integers, set[str]]]:
+        """Sets of donors and blanks that agree on the tied columns, and those that are blank in the latter.
+
+        A tied column's blank counts only once it has been drawn in this sweep. Otherwise each would hold the
+        other where it started.
+        """
+        donors, blanks = equation.donors, equation.blanks
+        if not equation.ties:
+            yield donors, blanks, set()
+            return
+        system, open_ = self._system, later | equation.moves
+        amounts = {rule.names[0] for rule in system.helpers.rules if isinstance(rule, Gate)}
+        states = np.array([self.values[n] != 0 if n in amounts else self.values[n] for n in equation.ties])
+        is_open = np.array([np.isnan(self._observed[n][blanks]) & (n in open_) for n in equation.ties])
+        wanted, offered = np.where(is_open, np.inf, states[:, blanks]), states[:, donors]
+        firsts, codes = patterns(wanted, len(blanks))
+        for code, first in enumerate(firsts):
+            disagreements = (offered != wanted[:, first, None]).sum(axis=0)
+            unknown = {name for name, blank in zip(equation.ties, is_open[:, first], strict=True) if blank}
+            yield donors[disagreements == disagreements.min()], blanks[codes == code], unknown
+
+    def _match(self, equation: Equation, unused: set[str], donors: Integers, blanks: Integers) -> Integers:
+        """A donor for each blank. A cluster's own column has one donor for the whole cluster."""
+        values = self.values[equation.name][donors]
+        if not np.ptp(values):
+            return donors[np.zeros_like(blanks)]
+        given = self._covariates(equation, unused)
+        if equation.target is None:
+            target = likeness_order(values.astype(np.intp), given.matrix.take(donors, axis=1))
+        else:
+            target = equation.target[donors]
+        matcher = match_levels if equation.has_dummies else match
+        if not equation.is_of_cluster:
+            return matcher(target, given, donors, blanks, self._rng)
+        clusters = self._system.groupings[-1]
+        means = _group_means(given.matrix, clusters)
+        given = Covariates(means, self._weights, np.zeros(means.shape[1], np.intp), [])
+        known, places = np.unique(clusters[donors], return_index=True)
+        sources = np.arange(means.shape[1])
+        if (unknown := np.setdiff1d(clusters[blanks], known)).size:
+            sources[unknown] = matcher(target[places], given, known, unknown, self._rng)
+        return donors[places[np.searchsorted(known, sources[clusters[blanks]])]]
+
+    def _impute(self, equation: Equation, later: set[str], unused: set[str]) -> None:
+        rules = [rule for rule in self._system.rules if rule.helper in equation.moves]
+        for donors, blanks, unknown in self._alike(equation, later):
+            left_out = {name for one in self._system.equations if one.name in unknown for name in one.moves}
+            chosen = self._match(equation, unused | left_out | equation.moves, donors, blanks)
+            for name in equation.moves:  # a helper keeps the donor's value where its rule does not settle it
+                if (is_blank := np.isnan(self._observed[name][blanks])).any():
+                    self.values[name][blanks[is_blank]] = self.values[name][chosen[is_blank]]
+        for rule in rules:
+            self._follow(rule, equation.blanks)
+        for j, regressor in enumerate(self._system.regressors):
+            if not equation.moves.isdisjoint(self._columns[j]):
+                changed = {name: self.values[name][equation.blanks] for name in self._columns[j]}
+                self._matrix[j, equation.blanks] = regressor.of(changed) - self._centre[j]

@@ -1,0 +1,60 @@
+"""The completed copies of a sample, ready to be fitted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from logit_xl.arrays import Floats, Mask
+from logit_xl.cells.columns import Column
+from logit_xl.derived.helpers import Helpers
+from logit_xl.imputation import refusals
+from logit_xl.imputation.chain import Chain
+from logit_xl.imputation.equations import system_of
+from logit_xl.imputation.observed import observed_frame, observed_helpers, with_columns, with_values
+from logit_xl.language.model import ModelFormula
+from logit_xl.language.options import Options
+from logit_xl.terms.sample import Sample
+from logit_xl.terms.specification import ModelFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Imputations:
+    frames: tuple[ModelFrame, ...]  # with one specification
+    helpers: tuple[Helpers, ...]  # for each frame, with the same rules
+    filled: Mapping[str, int]  # the blanks in each predictor that has any
+
+
+def _as_read(column: Column, coded: Column, blank: Mask, rng: Generator) -> Floats:
+    """A completed predictor in its column's own levels. A pooled level becomes one of those in the pool."""
+    if coded.levels == column.levels:
+        return coded.values
+    donors = np.flatnonzero(~blank)[np.argsort(coded.values[~blank], kind="stable")]
+    first, last = (np.searchsorted(coded.values[donors], coded.values[blank] + step) for step in (0, 0.5))
+    values = column.values.copy()
+    values[blank] = values[donors[rng.integers(first, last)]]
+    return values
+
+
+def completed(formula: ModelFormula, sample: Sample, options: Options, copies: int, seed: int) -> Imputations:
+    """Copies of the sample with its predictors' blanks imputed. More copies leave the first ones as they are."""
+    blanks = {name: rows for name in formula.predictors if (rows := np.isnan(sample.used(name).values)).any()}
+    refusals.require_observed(sample, blanks)
+    frame = observed_frame(formula, sample, options, blanks)
+    system = system_of(frame, observed_helpers(frame), options)
+    refusals.require_size(system, len(blanks), copies)
+    refusals.require_donors(frame, system, blanks)
+    frames, helpers = [], []
+    for rng in np.random.default_rng(seed).spawn(copies):
+        values = Chain(system, rng).run()
+        refusals.require_agreement(sample, system, values)
+        filled = {name: with_values(frame.variables[name], values[name], sample.counts) for name in blanks}
+        read = {name: _as_read(sample.used(name), filled[name].column, blanks[name], rng) for name in blanks}
+        frames.append(
+            replace(frame, sample=with_columns(sample, read), variables={**frame.variables, **filled})
+        )
+        helpers.append(replace(system.helpers, values=values))
+    return Imputations(
+        tuple(frames), tuple(helpers), {name: int(rows.sum()) for name, rows in blanks.items()}
+    )
