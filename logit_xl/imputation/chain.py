@@ -80,7 +80,7 @@ class Chain:
             residuals = outcomes - ridge(matrix, outcomes, self._weights) @ matrix
             for partner in partners:
                 centred = partner - partner.mean()
-                parts += [centred[None], centred * residuals]
+                parts += [centred[None], centred * np.vstack([centred, outcomes, residuals])]
             if equation.is_curved and system.classes is None:
                 shares = np.linspace(0, 1, round(len(equation.donors) ** (1 / 3)) + 1)[1:-1]
                 classes = np.searchsorted(np.quantile(residuals[0, equation.donors], shares), residuals[0])
