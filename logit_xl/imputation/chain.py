@@ -5,12 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from logit_xl.arrays import Floats, Integers, patterns
+from logit_xl.arrays import Floats, Integers, has_two_values, patterns
 from logit_xl.derived.rules import Rule
 from logit_xl.derived.steps import Gate
 from logit_xl.imputation.equations import Equation, System, columns_in
-from logit_xl.imputation.matching import Covariates, likeness_order, match, match_levels, ridge
+from logit_xl.imputation.matching import (
+    FEWEST_IN_CLASS,
+    Covariates,
+    likeness_order,
+    match,
+    match_levels,
+    ridge,
+)
 
+_MOST_BINS = 20
 _SWEEPS, _MORE_SWEEPS = 5, 10
 _MANY_BLANKS = 0.25  # as a share of the rows, in two columns: their draws then lean on each other for longer
 
@@ -24,6 +32,20 @@ def sweeps(system: System) -> int:
 
 def _group_means(matrix: Floats, groups: Integers) -> Floats:
     return np.array([np.bincount(groups, row) for row in matrix]) / np.maximum(np.bincount(groups), 1)
+
+
+def _split(classes: Integers, keys: list[Floats], donors: Integers) -> Integers:
+    """The classes, cut at quantiles of each key in turn for as long as every part keeps enough donors."""
+    bins = min(_MOST_BINS, round(len(donors) ** (1 / (2 + len(keys)))))
+    for key in keys:
+        cuts = np.unique(np.quantile(key[donors], np.arange(1, bins) / bins, method="lower"))
+        if has_two_values(key):
+            cuts = key.min(keepdims=True)
+        finer = classes * (len(cuts) + 1) + np.searchsorted(cuts, key)
+        finer = (np.cumsum(np.bincount(finer) > 0) - 1)[finer]
+        if np.bincount(finer[donors], minlength=finer.max() + 1).min() >= FEWEST_IN_CLASS:
+            classes = finer
+    return classes
 
 
 class Chain:
@@ -46,7 +68,7 @@ class Chain:
         self._matrix -= self._centre[:, None]
 
     def run(self) -> dict[str, Floats]:
-        """The completed columns. The first sweep uses none that it has yet to reach, so starts near the end."""
+        """The completed columns. The first sweep uses no column that it has yet to reach."""
         equations = self._system.equations
         for sweep in range(sweeps(self._system)):
             for place, equation in enumerate(equations):
@@ -81,9 +103,9 @@ class Chain:
             for partner in partners:
                 centred = partner - partner.mean()
                 parts += [centred[None], centred * np.vstack([centred, outcomes, residuals])]
-            if equation.is_curved and system.classes is None:
-                shares = np.linspace(0, 1, round(len(equation.donors) ** (1 / 3)) + 1)[1:-1]
-                classes = np.searchsorted(np.quantile(residuals[0, equation.donors], shares), residuals[0])
+            # One predicted mean cannot carry a curve or a changing slope, so donors are also alike in these.
+            keys = [*(residuals if system.classes is None else ()), *partners]
+            classes = _split(classes, keys, equation.donors)
         return Covariates(np.vstack(parts), self._weights, classes, groupings)
 
     def _alike(self, equation: Equation, later: set[str]) -> Iterator[tuple[Integers, Integers, set[str]]]:
@@ -96,22 +118,29 @@ class Chain:
         if not equation.ties:
             yield donors, blanks, set()
             return
-        system, open_ = self._system, later | equation.moves
-        amounts = {rule.names[0] for rule in system.helpers.rules if isinstance(rule, Gate)}
-        states = np.array([self.values[n] != 0 if n in amounts else self.values[n] for n in equation.ties])
-        is_open = np.array([np.isnan(self._observed[n][blanks]) & (n in open_) for n in equation.ties])
-        wanted, offered = np.where(is_open, np.inf, states[:, blanks]), states[:, donors]
+        helpers, waiting = self._system.helpers, later | equation.moves
+        amounts = {rule.names[0] for rule in helpers.rules if isinstance(rule, Gate)}
+        states = {}
+        for name in equation.ties:
+            values = (self._observed if name in waiting else self.values)[name]
+            states[name] = np.abs(np.sign(values)) if name in amounts else values
+        for one in helpers.exclusions:  # most blanks of a set of dummies are settled at once
+            if one.certain and one.sibling == equation.name:
+                is_off = states[one.flag][blanks] == one.on
+                yield donors[self.values[one.sibling][donors] == one.off], blanks[is_off], set()
+                blanks = blanks[~is_off]
+        wanted, offered = (np.array([one[rows] for one in states.values()]) for rows in (blanks, donors))
         firsts, codes = patterns(wanted, len(blanks))
         for code, first in enumerate(firsts):
             disagreements = (offered != wanted[:, first, None]).sum(axis=0)
-            unknown = {name for name, blank in zip(equation.ties, is_open[:, first], strict=True) if blank}
+            unknown = {name for name, state in zip(states, wanted[:, first], strict=True) if np.isnan(state)}
             yield donors[disagreements == disagreements.min()], blanks[codes == code], unknown
 
     def _match(self, equation: Equation, unused: set[str], donors: Integers, blanks: Integers) -> Integers:
         """A donor for each blank. A cluster's own column has one donor for the whole cluster."""
         values = self.values[equation.name][donors]
         if not np.ptp(values):
-            return donors[np.zeros_like(blanks)]
+            return self._rng.choice(donors, len(blanks))
         given = self._covariates(equation, unused)
         if equation.target is None:
             target = likeness_order(values.astype(np.intp), given.matrix.take(donors, axis=1))
@@ -130,14 +159,13 @@ class Chain:
         return donors[places[np.searchsorted(known, sources[clusters[blanks]])]]
 
     def _impute(self, equation: Equation, later: set[str], unused: set[str]) -> None:
-        rules = [rule for rule in self._system.rules if rule.helper in equation.moves]
         for donors, blanks, unknown in self._alike(equation, later):
             left_out = {name for one in self._system.equations if one.name in unknown for name in one.moves}
             chosen = self._match(equation, unused | left_out | equation.moves, donors, blanks)
             for name in equation.moves:  # a helper keeps the donor's value where its rule does not settle it
                 if (is_blank := np.isnan(self._observed[name][blanks])).any():
                     self.values[name][blanks[is_blank]] = self.values[name][chosen[is_blank]]
-        for rule in rules:
+        for rule in (rule for rule in self._system.rules if rule.helper in equation.moves):
             self._follow(rule, equation.blanks)
         for j, regressor in enumerate(self._system.regressors):
             if not equation.moves.isdisjoint(self._columns[j]):

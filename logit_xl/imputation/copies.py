@@ -38,13 +38,14 @@ def _as_read(column: Column, coded: Column, blank: Mask, rng: Generator) -> Floa
 
 
 def completed(formula: ModelFormula, sample: Sample, options: Options, copies: int, seed: int) -> Imputations:
-    """Copies of the sample with its predictors' blanks imputed. More copies leave the first ones as they are."""
+    """The sample with its predictors' blanks imputed. More copies leave the first ones as they are."""
     blanks = {name: rows for name in formula.predictors if (rows := np.isnan(sample.used(name).values)).any()}
     refusals.require_observed(sample, blanks)
     frame = observed_frame(formula, sample, options, blanks)
     system = system_of(frame, observed_helpers(frame), options)
     refusals.require_size(system, len(blanks), copies)
     refusals.require_donors(frame, system, blanks)
+    refusals.require_blank_helpers(sample, system)
     frames, helpers = [], []
     for rng in np.random.default_rng(seed).spawn(copies):
         values = Chain(system, rng).run()

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from logit_xl.arrays import Floats, Integers
 from logit_xl.products import dot, weighted_squares
 
-_FEWEST_IN_CLASS = 15  # donors; with fewer, a class has no close matches
+FEWEST_IN_CLASS = 15  # donors; with fewer, a class has no close matches
 _WINDOW = (3, 10)  # the fewest and most donors on each side of a blank
 _GRID = 2.0**24  # predictions are rounded to this many steps, so that equal rows tie exactly
 
@@ -58,7 +58,7 @@ def _nearest(predicted: Floats, classes: Integers, weights: Floats, rng: Generat
     """For each case after the donors, which have `weights`, one of the nearest donors or of all that tie."""
     size = len(weights)
     sizes = np.bincount(classes[:size], minlength=classes.max() + 1)
-    classes = np.where(sizes < _FEWEST_IN_CLASS, sizes.argmax(), np.arange(len(sizes)))[classes]
+    classes = np.where(sizes < FEWEST_IN_CLASS, sizes.argmax(), np.arange(len(sizes)))[classes]
     sizes = np.bincount(classes[:size])
     keys = np.rint((predicted - predicted.min()) * (_GRID / (np.ptp(predicted) + 1e-9))) + 2 * _GRID * classes
     order = np.argsort(keys[:size] + rng.random(size) / 2)
@@ -102,10 +102,7 @@ def match_levels(
 
     Each level so gets a relation of its own to the covariates, with no multinomial fit to diverge.
     """
-    low, high = ranks.min(), ranks.max()
-    if low == high:
-        return donors[rng.integers(len(donors), size=len(blanks))]
-    cut = (low + high) / 2
+    cut = (ranks.min() + ranks.max()) / 2
     chosen = match((ranks > cut) * 1.0, given, donors, blanks, rng)
     is_upper = ranks[np.searchsorted(donors, chosen)] > cut
     for side, sent in ((ranks > cut, is_upper), (ranks <= cut, ~is_upper)):

@@ -90,7 +90,7 @@ def _searches(frame: ModelFrame) -> Iterator[tuple[Mask, Helpers]]:
 
 @np.errstate(all="ignore")
 def misses(rule: Rule, values: Mapping[str, Floats]) -> Floats:
-    """How far each row is from a rule, in SDs of the helper. Zero where a blank or the rule leaves it open."""
+    """How far each row is from a rule, in SDs of the helper. Zero where that is not known."""
     helper = values[rule.helper]
     is_known = ~np.isnan([values[name] for name in rule.names]).any(axis=0)
     return np.nan_to_num(np.abs(rule.values(values) - helper) / np.nanstd(helper), posinf=0) * is_known
