@@ -12,13 +12,17 @@ from logit_xl.imputation.equations import Equation, System, columns_in
 from logit_xl.imputation.matching import (
     FEWEST_IN_CLASS,
     Covariates,
+    group_means,
     likeness_order,
     match,
+    match_clusters,
     match_levels,
     ridge,
 )
+from logit_xl.products import product
 
 _MOST_BINS = 20
+_ENOUGH_DONORS = 5000  # for a sweep whose draws are not kept
 _SWEEPS, _MORE_SWEEPS = 5, 10
 _MANY_BLANKS = 0.25  # as a share of the rows, in two columns: their draws then lean on each other for longer
 
@@ -30,20 +34,16 @@ def sweeps(system: System) -> int:
     return _MORE_SWEEPS if len(second.blanks) > _MANY_BLANKS * system.outcomes.shape[1] else _SWEEPS
 
 
-def _group_means(matrix: Floats, groups: Integers) -> Floats:
-    return np.array([np.bincount(groups, row) for row in matrix]) / np.maximum(np.bincount(groups), 1)
-
-
-def _split(classes: Integers, keys: list[Floats], donors: Integers) -> Integers:
+def _split(classes: Integers, keys: list[Floats], donors: int) -> Integers:
     """The classes, cut at quantiles of each key in turn for as long as every part keeps enough donors."""
-    bins = min(_MOST_BINS, round(len(donors) ** (1 / (2 + len(keys)))))
+    bins = min(_MOST_BINS, round(donors ** (1 / (2 + len(keys)))))
     for key in keys:
-        cuts = np.unique(np.quantile(key[donors], np.arange(1, bins) / bins, method="lower"))
+        cuts = np.unique(np.quantile(key[:donors], np.arange(1, bins) / bins, method="lower"))
         if has_two_values(key):
             cuts = key.min(keepdims=True)
         finer = classes * (len(cuts) + 1) + np.searchsorted(cuts, key)
         finer = (np.cumsum(np.bincount(finer) > 0) - 1)[finer]
-        if np.bincount(finer[donors], minlength=finer.max() + 1).min() >= FEWEST_IN_CLASS:
+        if np.bincount(finer[:donors], minlength=finer.max() + 1).min() >= FEWEST_IN_CLASS:
             classes = finer
     return classes
 
@@ -53,7 +53,7 @@ class Chain:
 
     def __init__(self, system: System, rng: Generator) -> None:
         self._system, self._rng, self._observed = system, rng, system.helpers.values
-        self._weights = rng.exponential(size=system.outcomes.shape[1])
+        self._weights: Floats = rng.exponential(size=len(system.helpers.counts))
         self.values = dict(self._observed)
         for name in {*(rule.helper for rule in system.rules), *(one.name for one in system.equations)}:
             if (blank := np.isnan(values := self.values[name])).any():
@@ -69,11 +69,11 @@ class Chain:
 
     def run(self) -> dict[str, Floats]:
         """The completed columns. The first sweep uses no column that it has yet to reach."""
-        equations = self._system.equations
-        for sweep in range(sweeps(self._system)):
+        equations, last = self._system.equations, sweeps(self._system) - 1
+        for sweep in range(last + 1):
             for place, equation in enumerate(equations):
                 later = set().union(*(one.moves for one in equations[place + 1 :]))
-                self._impute(equation, later, later if sweep == 0 else set())
+                self._impute(equation, later, later if sweep == 0 else set(), sweep == last)
         return self.values
 
     @np.errstate(all="ignore")
@@ -89,24 +89,25 @@ class Chain:
             made = levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, made)]
         self.values[rule.helper][rows[is_settled]] = made[is_settled]
 
-    def _covariates(self, equation: Equation, unused: set[str]) -> Covariates:
-        system, outcomes = self._system, self._system.outcomes
-        matrix = self._matrix[[unused.isdisjoint(columns) for columns in self._columns]]
-        large = (name for name in system.large if name not in unused)
-        groupings = [*system.groupings, *(np.searchsorted(system.discrete[n], self.values[n]) for n in large)]
-        parts = [matrix, outcomes, system.design, *(_group_means(outcomes, one)[:, one] for one in groupings)]
-        classes = np.zeros(len(self._weights), np.intp) if system.classes is None else system.classes
-        partners = [one.of(self.values) for one in equation.partners if unused.isdisjoint(columns_in(one))]
+    def _covariates(self, equation: Equation, unused: set[str], rows: Integers, donors: int) -> Covariates:
+        """What predicts a column in these rows, of which the `donors` come first."""
+        system, weights, outcomes = self._system, self._weights[rows], self._system.outcomes[:, rows]
+        used = [row for row, names in zip(self._matrix, self._columns, strict=True) if not unused & names]
+        large = (np.searchsorted(system.discrete[n], self.values[n]) for n in system.large if n not in unused)
+        groupings = [*system.groupings, *large]
+        parts = [row[rows] for row in (*used, *system.design)] + list(outcomes)
+        parts += [means[one[rows]] for one in groupings for means in group_means(system.outcomes, one)]
+        classes = np.zeros_like(rows) if system.classes is None else system.classes[rows]
+        partners = [one.of(self.values)[rows] for one in equation.partners if not unused & columns_in(one)]
         if partners or equation.is_curved:
             # What the other predictors leave of the outcome is what it says about this one.
-            residuals = outcomes - ridge(matrix, outcomes, self._weights) @ matrix
-            for partner in partners:
-                centred = partner - partner.mean()
-                parts += [centred[None], centred * np.vstack([centred, outcomes, residuals])]
+            others = np.array(parts[: len(used)])
+            residuals = outcomes - product(ridge(others, outcomes, weights), others)
+            for centred in (partner - partner.mean() for partner in partners):
+                parts += [centred, *(centred * one for one in (centred, *outcomes, *residuals))]
             # One predicted mean cannot carry a curve or a changing slope, so donors are also alike in these.
-            keys = [*(residuals if system.classes is None else ()), *partners]
-            classes = _split(classes, keys, equation.donors)
-        return Covariates(np.vstack(parts), self._weights, classes, groupings)
+            classes = _split(classes, [*(residuals if system.classes is None else ()), *partners], donors)
+        return Covariates(np.array(parts), weights, classes, [one[rows] for one in groupings])
 
     def _alike(self, equation: Equation, later: set[str]) -> Iterator[tuple[Integers, Integers, set[str]]]:
         """Sets of donors and blanks that agree on the tied columns, and those that are blank in the latter.
@@ -137,29 +138,24 @@ class Chain:
             yield donors[disagreements == disagreements.min()], blanks[codes == code], unknown
 
     def _match(self, equation: Equation, unused: set[str], donors: Integers, blanks: Integers) -> Integers:
-        """A donor for each blank. A cluster's own column has one donor for the whole cluster."""
-        values = self.values[equation.name][donors]
+        """A donor for each blank."""
+        values, rows = self.values[equation.name][donors], np.concatenate([donors, blanks])
         if not np.ptp(values):
             return self._rng.choice(donors, len(blanks))
-        given = self._covariates(equation, unused)
+        given = self._covariates(equation, unused, rows, len(donors))
         if equation.target is None:
-            target = likeness_order(values.astype(np.intp), given.matrix.take(donors, axis=1))
+            target = likeness_order(values.astype(np.intp), given.matrix[:, : len(donors)])
         else:
             target = equation.target[donors]
         matcher = match_levels if equation.has_dummies else match
-        if not equation.is_of_cluster:
-            return matcher(target, given, donors, blanks, self._rng)
-        clusters = self._system.groupings[-1]
-        means = _group_means(given.matrix, clusters)
-        given = Covariates(means, self._weights, np.zeros(means.shape[1], np.intp), [])
-        known, places = np.unique(clusters[donors], return_index=True)
-        sources = np.arange(means.shape[1])
-        if (unknown := np.setdiff1d(clusters[blanks], known)).size:
-            sources[unknown] = matcher(target[places], given, known, unknown, self._rng)
-        return donors[places[np.searchsorted(known, sources[clusters[blanks]])]]
+        if equation.is_of_cluster:
+            return donors[match_clusters(matcher, target, given, self._system.groupings[-1][rows], self._rng)]
+        return donors[matcher(target, given, self._rng)]
 
-    def _impute(self, equation: Equation, later: set[str], unused: set[str]) -> None:
+    def _impute(self, equation: Equation, later: set[str], unused: set[str], is_last: bool) -> None:
         for donors, blanks, unknown in self._alike(equation, later):
+            if not is_last and len(donors) > (most := max(_ENOUGH_DONORS, len(blanks))):
+                donors = np.sort(self._rng.choice(donors, most, replace=False, shuffle=False))
             left_out = {name for one in self._system.equations if one.name in unknown for name in one.moves}
             chosen = self._match(equation, unused | left_out | equation.moves, donors, blanks)
             for name in equation.moves:  # a helper keeps the donor's value where its rule does not settle it

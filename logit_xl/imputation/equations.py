@@ -56,7 +56,7 @@ def _target(variable: Variable, pieces: list[Piece]) -> Floats | None:
     if not any(piece.kind == "level" for piece in pieces):
         return replace(pieces[0], power=1).of(column.values)
     if column.levels is None or variable.two_valued:
-        return np.searchsorted(variable.levels or (), column.values) * 1.0
+        return np.searchsorted(variable.levels or (), column.values).astype(float)
     return column.ranked(column.values) if column.scale and not column.off_scale() else None
 
 
@@ -79,7 +79,8 @@ def _is_of_cluster(values: Floats, clusters: Integers) -> bool:
 
 
 def _equation(name: str, frame: ModelFrame, system: System) -> Equation:
-    moves, partners = {name}, []
+    moves = {name}
+    partners: list[tuple[Piece, ...]] = []
     for rule in system.rules:
         if moves & set(rule.names):
             others = [one for one in rule.sources if rule.multiplies and one.name not in moves]

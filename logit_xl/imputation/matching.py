@@ -4,7 +4,9 @@ Rows have Bayesian bootstrap weights, both in the regression and in the choice o
 the parameters which makes the imputation proper, and it holds even where all predictions are tied.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -19,12 +21,21 @@ _GRID = 2.0**24  # predictions are rounded to this many steps, so that equal row
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """What a column is imputed from."""
+    """What a column is imputed from. The donors come first, and then the blanks."""
 
     matrix: Floats  # a row for each regressor, the intercept first, and a column for each case
     weights: Floats
     classes: Integers  # a donor comes from the same one
     groupings: list[Integers]  # such as clusters; each has random intercepts
+
+    def take(self, cases: Integers) -> "Covariates":
+        groupings = [groups[cases] for groups in self.groupings]
+        return Covariates(
+            self.matrix.take(cases, axis=1), self.weights[cases], self.classes[cases], groupings
+        )
+
+
+Matcher: TypeAlias = Callable[[Floats, Covariates, Generator], Integers]
 
 
 def ridge(matrix: Floats, targets: Floats, weights: Floats) -> Floats:
@@ -44,7 +55,7 @@ def ridge(matrix: Floats, targets: Floats, weights: Floats) -> Floats:
 def _random_intercepts(residuals: Floats, groups: Integers, count: int, rng: Generator) -> Floats:
     """A draw of u ~ N(τ² Σe / (σ² + nτ²), τ²σ² / (σ² + nτ²)) for each group, with τ² and σ² by moments."""
     size, residuals = len(residuals), residuals - residuals.mean()
-    sizes, sums = np.bincount(groups, minlength=count) * 1.0, np.bincount(groups, residuals, count)
+    sizes, sums = (np.bincount(groups, one, count).astype(float) for one in (None, residuals))
     seen, explained = np.count_nonzero(sizes), dot(sums, sums / np.maximum(sizes, 1))
     if seen in (1, size):
         return np.zeros(count)
@@ -62,28 +73,29 @@ def _nearest(predicted: Floats, classes: Integers, weights: Floats, rng: Generat
     sizes = np.bincount(classes[:size])
     keys = np.rint((predicted - predicted.min()) * (_GRID / (np.ptp(predicted) + 1e-9))) + 2 * _GRID * classes
     order = np.argsort(keys[:size] + rng.random(size) / 2)
-    ordered, own = keys[order], classes[size:]
-    first, last = np.searchsorted(ordered, keys[size:]), np.searchsorted(ordered, keys[size:], "right")
+    blanks = size + np.argsort(keys[size:] + rng.random(len(keys) - size) / 2)  # in order, for quick searches
+    ordered, own = keys[order], classes[blanks]
+    first, last = np.searchsorted(ordered, keys[blanks]), np.searchsorted(ordered, keys[blanks], "right")
     reach = np.clip(np.sqrt(sizes) / 3, *_WINDOW).astype(np.intp)[own]
     middle, ends = (first + last) // 2, np.cumsum(sizes)[own]
     first = np.clip(middle - reach, ends - sizes[own], first)
     last = np.clip(middle + reach, last, ends)
     totals = np.append(0, np.cumsum(weights[order]))
     drawn = totals[first] + rng.random(len(own)) * (totals[last] - totals[first])
-    return order[np.minimum(np.searchsorted(totals, drawn, "right"), last) - 1]
+    chosen = np.empty_like(blanks)
+    chosen[blanks - size] = order[np.minimum(np.searchsorted(totals, drawn, "right"), last) - 1]
+    return chosen
 
 
-def match(target: Floats, given: Covariates, donors: Integers, blanks: Integers, rng: Generator) -> Integers:
+def match(target: Floats, given: Covariates, rng: Generator) -> Integers:
     """A donor for each blank, by the mean that a linear regression predicts. `target` is the donors'."""
-    size, rows, weights = len(donors), np.concatenate([donors, blanks]), given.weights[donors]
+    size, weights = len(target), given.weights[: len(target)]
     target = (target - target.mean()) / (np.ptp(target) or 1)
-    matrix = given.matrix.take(rows, axis=1)
-    predicted = ridge(matrix[:, :size], target[None], weights)[0] @ matrix
-    for grouping in given.groupings:
-        groups = grouping[rows]
+    predicted = ridge(given.matrix[:, :size], target[None], weights)[0] @ given.matrix
+    for groups in given.groupings:
         effects = _random_intercepts(target - predicted[:size], groups[:size], groups.max() + 1, rng)
         predicted += effects[groups]
-    return donors[_nearest(predicted, given.classes[rows], weights, rng)]
+    return _nearest(predicted, given.classes, weights, rng)
 
 
 def likeness_order(levels: Integers, matrix: Floats) -> Floats:
@@ -92,20 +104,38 @@ def likeness_order(levels: Integers, matrix: Floats) -> Floats:
     sums = np.array([np.bincount(levels, row - row.mean()) / (row.std() + 1e-9) for row in matrix])
     axis = np.linalg.svd(sums / np.sqrt(sizes), full_matrices=False)[2][0]
     places = np.round(axis / np.sqrt(sizes) * np.sign(axis[np.abs(axis).argmax()]), 9)
-    return np.argsort(np.argsort(places, kind="stable"))[levels] * 1.0
+    return np.argsort(np.argsort(places, kind="stable"))[levels].astype(float)
 
 
-def match_levels(
-    ranks: Floats, given: Covariates, donors: Integers, blanks: Integers, rng: Generator
-) -> Integers:
+def match_levels(ranks: Floats, given: Covariates, rng: Generator) -> Integers:
     """A donor for each blank of a category, by nested dichotomies: the levels are halved until one is left.
 
     Each level so gets a relation of its own to the covariates, with no multinomial fit to diverge.
     """
-    cut = (ranks.min() + ranks.max()) / 2
-    chosen = match((ranks > cut) * 1.0, given, donors, blanks, rng)
-    is_upper = ranks[np.searchsorted(donors, chosen)] > cut
-    for side, sent in ((ranks > cut, is_upper), (ranks <= cut, ~is_upper)):
-        if sent.any() and np.ptp(ranks[side]):
-            chosen[sent] = match_levels(ranks[side], given, donors[side], blanks[sent], rng)
+    is_upper = ranks > (ranks.min() + ranks.max()) / 2
+    chosen = match(is_upper * 1.0, given, rng)
+    for side in (is_upper, ~is_upper):
+        donors, sent = np.flatnonzero(side), np.flatnonzero(side[chosen])
+        if sent.size and np.ptp(ranks[donors]):
+            part = given.take(np.concatenate([donors, len(ranks) + sent]))
+            chosen[sent] = donors[match_levels(ranks[donors], part, rng)]
     return chosen
+
+
+def group_means(matrix: Floats, groups: Integers) -> Floats:
+    return np.array([np.bincount(groups, row) for row in matrix]) / np.maximum(np.bincount(groups), 1)
+
+
+def match_clusters(
+    matcher: Matcher, target: Floats, given: Covariates, clusters: Integers, rng: Generator
+) -> Integers:
+    """A donor for each blank of a cluster's own column: from its cluster, or from one with like means."""
+    known, donors = np.unique(clusters[: len(target)], return_index=True)
+    unknown = np.setdiff1d(clusters, known)
+    means, chosen = group_means(given.matrix, clusters), np.empty(clusters.max() + 1, np.intp)
+    chosen[known] = donors
+    if unknown.size:
+        order = np.concatenate([known, unknown])
+        by_cluster = Covariates(means[:, order], rng.exponential(size=order.shape), order * 0, [])
+        chosen[unknown] = donors[matcher(target[donors], by_cluster, rng)]
+    return chosen[clusters[len(target) :]]
