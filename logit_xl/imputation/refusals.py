@@ -15,7 +15,7 @@ from logit_xl.imputation.observed import breaks, misses
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame
 
-CELLS = 200_000_000  # copies × rows × columns with blanks
+CELLS = 100_000_000  # copies × rows × columns with blanks
 WORK = 1_000_000_000_000  # regressions × rows × terms²
 
 _FEWEST_VALUES, _LEAST_SHARE = 10, 0.1

@@ -1,13 +1,17 @@
 """Pooled estimates agree with mice, with theory, and with the data as they were before the blanks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
 from scipy.special import expit
+from statsmodels.api import families
 
-from tests.imputation.pooled import pooled
+from logit_xl.imputation.copies import completed
+from tests.imputation.pooled import arguments, pooled
 from tests.reference.frozen import FOLDER, from_r
 
 
@@ -47,3 +51,24 @@ def test_an_interaction_or_a_curve_is_not_diluted(ours, theirs, options):
     data.loc[rng.random(size) < expit((data.y > 0.5) + 0.3 * z - 1), ["x", "product", "square"]] = np.nan
     estimates = [one[0] for one in pooled(data, f"y ~ x + z + {ours}", options, copies=4).values()]
     assert estimates == approx(whole.to_numpy(), abs=0.05)
+
+
+@pytest.mark.parametrize("family", ["ordinal", "multinomial"])
+def test_each_level_of_the_outcome_keeps_its_own_mean(family):
+    rng = np.random.default_rng(2)
+    y = rng.integers(0, 3, 3000)
+    data = pd.DataFrame({"y": y, "x": rng.normal(np.array([0, 1, 0])[y]), "z": rng.normal(size=3000)})
+    data.loc[rng.random(3000) < 0.4, "x"] = np.nan
+    formula, sample, options = arguments(data, "y ~ x*z", "family=gaussian")
+    frames = completed(formula, sample, replace(options, family=family), 10, 1).frames
+    filled = pd.Series(np.mean([frame.values["x"] for frame in frames], axis=0))
+    assert filled.groupby(y).mean().to_numpy() == approx(data.x.groupby(y).mean().to_numpy(), abs=0.05)
+
+
+def test_weights_that_mark_a_different_slope_are_heeded():
+    rng, size = np.random.default_rng(3), 8000
+    data = pd.DataFrame({"x": rng.normal(size=size), "wt": rng.choice([1, 9], size, p=[0.8, 0.2])})
+    data["y"] = (rng.random(size) < expit(data.x * (data.wt == 9))) * 1
+    whole = smf.glm("y ~ x", data, family=families.Binomial(), freq_weights=data.wt).fit().params["x"]
+    data.loc[rng.random(size) < 0.4, "x"] = np.nan
+    assert pooled(data, "y ~ x", "weights=wt", copies=10)["x"][0] == approx(whole, abs=0.08)
