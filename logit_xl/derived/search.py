@@ -1,7 +1,7 @@
 """Runs every search for helper columns, and chooses one rule for each helper. No header has a say."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
@@ -22,7 +22,7 @@ from logit_xl.derived.predictors import Predictors
 from logit_xl.derived.rules import Rule, Unknown
 from logit_xl.derived.steps import Criteria
 from logit_xl.errors import LogitError
-from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.fitting.models import Model, once_for_all_levels
 from logit_xl.terms.specification import ModelFrame
 
 _MOST_OUTSIDERS = 20
@@ -139,15 +139,24 @@ def _outsiders(frame: ModelFrame) -> dict[str, Floats]:
     return found
 
 
+@dataclass(frozen=True, eq=False)
+class FrameWithHelpers(ModelFrame):
+    """Rows whose helper columns are known already, as an imputed copy's are."""
+
+    helpers: Helpers
+
+
 def helpers_in(frame: ModelFrame) -> Helpers:
     """The helper columns that a frame's rows show."""
+    if isinstance(frame, FrameWithHelpers):
+        return frame.helpers
     if len(frame.variables) < 2:
         return Helpers(frame.values)
     sample = frame.sample
     return _find_helpers(Predictors(frame.variables, sample.counts, sample.table.names), _outsiders(frame))
 
 
-@once_per_model
+@once_for_all_levels
 def helpers_of(fit: Model) -> Helpers:
     """A model's helper columns, which are searched for once."""
     return helpers_in(fit.frame) if fit.has_rows else Helpers(fit.frame.values)

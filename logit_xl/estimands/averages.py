@@ -44,7 +44,7 @@ def on_scale(fit: Model, means: Floats) -> Floats:
 def estimates_of(fit: Model, averages: Averages) -> list[Estimate]:
     """Each average as an estimate. A grid may have thousands, so their limits are found all at once."""
     means, errors, level, scale = averages.mean, averages.se, fit.options.level, fit.scale
-    usual = evidence_for(fit, averages.gradient, of_probabilities=True)
+    usual = evidence_for(fit, averages.gradient, of_probabilities=True, between=averages.share_between)
     evidence = list(map(partial(beside_separated_rows, fit), usual, averages.at_limit, means, errors))
     lower, upper = scale.limits(means, *np.transpose([one.reach(level) for one in evidence]) * errors)
     return [

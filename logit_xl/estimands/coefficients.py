@@ -12,6 +12,7 @@ from logit_xl.fitting.evidence import Evidence, evidence_for
 from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.models import FirthFit, Model, PublishedModel
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.terms.design import Design
 
 
@@ -110,6 +111,8 @@ def coefficients_of(fit: Model) -> list[Estimate]:
 
 def standardized(fit: Model) -> Floats:
     """b × SD(x) / SD(the outcome, or its latent error)."""
+    if isinstance(fit, ImputedFit):
+        return np.mean(list(map(standardized, fit.copies)), axis=0)
     sample, regressors, values = fit.sample, fit.specification.regressors, fit.frame.values
     if np.isnan(divisor := outcome_of(fit).sd(fit)):
         return np.full(len(fit.estimates), np.nan)

@@ -81,12 +81,15 @@ class Pair:
         if self.sole_test:
             return self.sole_test
         fit, averages, (centre, slopes) = self.fit, self.averages, self._centre
-        (evidence,) = evidence_for(fit, (slopes * [-1, 1]) @ averages.gradient[None, [0, self.place]])
+        signed, variance, share = slopes * [-1, 1], self._moments(slopes)[2], None
+        if averages.between is not None:
+            share = ((signed @ averages.between[None, [0, self.place]]) ** 2).sum(axis=1) / variance
+        (evidence,) = evidence_for(fit, signed @ averages.gradient[None, [0, self.place]], between=share)
         freed = averages.at_limit[self.place] - averages.at_limit[0]
         evidence = beside_separated_rows(
             fit, evidence, freed, self.means.mean(), averages.se_from_first[self.place]
         )
-        return Test((centre[1] - centre[0]) / np.sqrt(self._moments(slopes)[2]), evidence)
+        return Test((centre[1] - centre[0]) / np.sqrt(variance), evidence)
 
     @cached_property
     def _ellipse(self) -> Floats:
@@ -167,5 +170,5 @@ def slope_effect(fit: Model, variable: Variable, group: Group) -> Estimate | str
     except NotEstimableError as refusal:
         return str(refusal)
     value, se = slope.mean[0], slope.se[0]
-    test = test or Test(value / se, *evidence_for(fit, slope.gradient))
+    test = test or Test(value / se, *evidence_for(fit, slope.gradient, between=slope.share_between))
     return agreeing_with(test, value, se, fit.options.level)

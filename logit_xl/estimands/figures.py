@@ -24,6 +24,7 @@ class Withheld(Enum):
     LEVELS = auto()
     MATCHED = auto()
     GEE = auto()
+    IMPUTED = auto()
     NO_PREDICTORS = auto()
     NO_ERRORS = auto()
     FEW_DEGREES = auto()
@@ -37,6 +38,7 @@ class Remark(Enum):
     RAISED = auto()  # its p-value, to allow for thin evidence
     APPARENT = auto()  # measured on the fitted rows
     WEIGHTED = auto()
+    POOLED = auto()  # over imputed copies
 
 
 class Figure(NamedTuple):

@@ -10,6 +10,7 @@ from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.outcomes import outcome_of, require_two_values
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.newton import inverse_root
+from logit_xl.fitting.pooled import ImputedFit
 
 
 class Influence(NamedTuple):
@@ -41,6 +42,8 @@ def influence_of(fit: Fit) -> Influence:
     require_two_values(fit)
     if fit.options.correlation == "exchangeable":
         raise LogitError("Leverage here is for independent rows. Take out the option correlation.")
+    if isinstance(fit, ImputedFit):
+        raise LogitError("A row's residual differs in each imputed copy. Take out the option impute.")
     if fit.on_boundary:
         raise LogitError("This fit lies on the boundary, where leverage has no meaning. Use the logit link.")
     sample = fit.sample

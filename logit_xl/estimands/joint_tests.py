@@ -13,6 +13,7 @@ from logit_xl.estimands.likelihoods import deviance, ratio_test, why_no_ratio_te
 from logit_xl.estimands.submodels import Submodels, Subset, submodels_of
 from logit_xl.fitting.evidence import evidence_for, usual_evidence
 from logit_xl.fitting.models import Fit, Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import fdtrc, ndtri, stdtrit
 from logit_xl.terms.design import full_rank_basis
 
@@ -59,6 +60,7 @@ def joint_wald(fit: Model, places: list[int]) -> Figure:
         return Figure(withheld=shortfall)
     statistic, allowed = float(ratios @ ratios), sum(_usual_ratio(fit, test) ** 2 for test in tests)
     raised = (Remark.RAISED,) if allowed < statistic * (1 - 1e-6) else ()
+    raised = (Remark.POOLED,) if isinstance(fit, ImputedFit) else raised
     if np.isinf(freedom):
         return chi_square(allowed, count, *raised)._replace(value=statistic)
     p = float(fdtrc(count, freedom, allowed / count))

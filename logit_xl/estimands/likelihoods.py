@@ -5,6 +5,7 @@ import numpy as np
 from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.figures import Figure, Withheld, chi_square
 from logit_xl.fitting.models import Fit
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.scales import MEANS
 
 
@@ -22,6 +23,8 @@ def ratio_test(larger: tuple[float, int], smaller: tuple[float, int]) -> Figure:
 
 
 def why_no_likelihood(fit: Fit) -> Withheld | None:
+    if isinstance(fit, ImputedFit):
+        return Withheld.IMPUTED
     if fit.options.family in ("poisson", "gaussian"):
         return Withheld.LINEAR if fit.scale is MEANS else Withheld.POISSON
     if fit.options.correlation == "exchangeable":

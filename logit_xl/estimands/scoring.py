@@ -12,6 +12,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.figures import Figure, Withheld, chi_square
 from logit_xl.estimands.outcomes import outcome_of, require_two_values
 from logit_xl.fitting.models import Fit
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
 from logit_xl.scenarios.prediction import new_values, predict_rows
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
@@ -92,6 +93,7 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
         fpc=None,
         cluster=None,
         replicates=(),
+        impute=0,
     )
     sample = draw_sample(table, formula, options)
     require_variation(sample)
@@ -113,6 +115,11 @@ def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) ->
     if not outcome_of(fit).has_risks:
         raise LogitError("This needs a model of probabilities, and family=gaussian is a linear regression.")
     require_two_values(fit)
+    if table is None and isinstance(fit, ImputedFit):
+        raise LogitError(
+            "The blanks were imputed from the outcome, so the model's own rows would flatter it. Take out "
+            "the option impute or, where the function takes them, give other rows."
+        )
     sample, risk = (fit.sample, fit.fitted_means) if table is None else _hold_out(fit, table)
     weights = sample.average_weights if weights is None else weights
     order = np.argsort(risk)

@@ -16,6 +16,7 @@ from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, once_per_model
 from logit_xl.fitting.newton import inverse_root
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import xlogy
 from logit_xl.terms.design import full_rank_basis
 
@@ -70,6 +71,15 @@ def _tests(fit: Fit) -> tuple[Figure, Figure, Figure]:
 
 
 def _explained(fit: Fit) -> dict[Statistic, Figure]:
+    if isinstance(fit, ImputedFit):
+        each = list(map(_explained, fit.copies))
+        return {
+            name: first._replace(
+                value=float(np.mean([one[name].value for one in each])),
+                remarks=(Remark.POOLED, *first.remarks),
+            )
+            for name, first in each[0].items()
+        }
     sample, weights = fit.sample, fit.sample.weights
     if not outcome_of(fit).has_risks:
         return {Statistic.R_SQUARED: Figure(1 - deviance(fit) / sum_of_squares(sample))}

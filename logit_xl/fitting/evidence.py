@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.glm import Gaussian, Glm, Logistic
 from logit_xl.fitting.models import Fit, Model, once_for_all_levels
+from logit_xl.fitting.pooled import ImputedFit, barnard_rubin
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
 from logit_xl.products import dot
@@ -49,6 +51,7 @@ class Evidence:
     skew: float = 0.0  # above zero, the long side is below the estimate
     widening: Widening | None = None
     shortfall: Shortfall | None = None
+    missing: float = np.nan  # the share of the information that imputed blanks would have held
 
     def stretch(self, side: float) -> float:
         """The factor on the SE, below the estimate (-1) or above it (1). NaN when there is no interval."""
@@ -78,7 +81,7 @@ def is_ample_everywhere(fit: Model) -> bool:
     covariance, family = fit.covariance, fit.family
     if covariance is None or not isinstance(fit, Fit):
         return True  # there is no working model to say otherwise
-    if fit.options.se == "robust" or covariance.dispersion:
+    if fit.options.se == "robust" or covariance.dispersion or isinstance(fit, ImputedFit):
         return False
     if not isinstance(family, Glm):
         return True
@@ -132,11 +135,27 @@ def _by_a_straight_line(fit: Fit, gradients: Floats) -> list[Evidence]:
     """For several levels: a linear fit to their numbers rests on the same units, so it shows when few are."""
     line = _straight_line(fit)
     found = evidence_for(line, gradients @ np.eye(len(line.estimates))[regressor_of(fit.places)])
-    return [usual_evidence(fit) if one == usual_evidence(line) else one for one in found]
+    usual = usual_evidence(fit)
+    return [one if one.widening or one.shortfall else usual for one in found]
 
 
-def evidence_for(fit: Model, gradients: Floats, of_probabilities: bool = False) -> list[Evidence]:
-    """The evidence for each estimate, given its gradient with respect to the coefficients."""
+def _across_copies(fit: ImputedFit, in_one: Evidence, share: float) -> Evidence:
+    complete = min(in_one.degrees_of_freedom, fit.degrees_of_freedom)
+    freedom = barnard_rubin(share, len(fit.copies), complete)
+    return replace(in_one, degrees_of_freedom=freedom, missing=share + (1 - share) * 2 / (freedom + 3))
+
+
+def evidence_for(
+    fit: Model, gradients: Floats, of_probabilities: bool = False, between: Floats | None = None
+) -> list[Evidence]:
+    """The evidence for each estimate, given its gradient with respect to the coefficients.
+
+    `between` has the share of each one's variance between imputed copies, if the gradient does not give it.
+    """
+    if isinstance(fit, ImputedFit):
+        in_one = evidence_for(fit.copies[0], gradients, of_probabilities)
+        shares = fit.between_shares(gradients) if between is None else np.nan_to_num(between)
+        return list(map(partial(_across_copies, fit), in_one, shares.tolist()))
     if (covariance := fit.covariance) is None or is_ample_everywhere(fit):
         return [usual_evidence(fit)] * len(gradients)
     fit = fit.fitted

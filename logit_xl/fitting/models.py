@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers
+from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
 from logit_xl.fitting.covariance import Covariance
@@ -92,7 +93,11 @@ class Model:
         """How many parameters it would have with no predictors."""
         return 0 if self.options.matched else len(self.places)
 
-    def asking(self: "Kind", asked: Asked) -> "Kind":
+    def as_observed(self, column: Column) -> Column:
+        """A column of the sample's rows, without any values that were imputed."""
+        return column
+
+    def asking(self, asked: Asked) -> Self:
         """The same model, giving the probability of these levels of its outcome."""
         return replace(self, family=replace(self.family, asked=asked.levels), asked=asked.label)
 

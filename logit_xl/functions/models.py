@@ -14,7 +14,8 @@ from logit_xl.errors import LogitError, ModelGoneError, counted
 from logit_xl.fitting.estimate import fit_table
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.functions import arguments
-from logit_xl.language.options import read_options
+from logit_xl.imputation.fits import fit_imputed
+from logit_xl.language.options import Options, read_options
 from logit_xl.tables.notes import cautions
 
 MODEL_MARK = "Model: "
@@ -111,6 +112,10 @@ def optional_table(data: Any, name: str) -> Table | None:
     return None if arguments.is_skipped(data) else table_of(data, name)
 
 
+def _fit(table: Table, model: str | None, options: Options) -> Fit:
+    return (fit_imputed if options.impute else fit_table)(table, model, options)
+
+
 def model_of(data: Any, model: Any = None, options: Any = None) -> NamedModel:
     """The model fitted to a range, or the one that a model or a model cell's text stands for."""
     text, pairs = arguments.text(model, "model"), arguments.option_pairs(options)
@@ -120,7 +125,7 @@ def model_of(data: Any, model: Any = None, options: Any = None) -> NamedModel:
         return remembered(
             table_of(data, "data", text),
             [text, pairs],
-            lambda table: fit_table(table, text, read_options(pairs, table)),
+            lambda table: _fit(table, text, read_options(pairs, table)),
         )
     if text or pairs:
         raise LogitError(

@@ -1,14 +1,13 @@
 """The completed copies of a sample, ready to be fitted."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 from logit_xl.arrays import Floats, Mask
 from logit_xl.cells.columns import Column
-from logit_xl.derived.helpers import Helpers
+from logit_xl.derived.search import FrameWithHelpers
 from logit_xl.imputation import refusals
 from logit_xl.imputation.chain import Chain
 from logit_xl.imputation.equations import system_of
@@ -16,14 +15,11 @@ from logit_xl.imputation.observed import observed_frame, observed_helpers, with_
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.terms.sample import Sample
-from logit_xl.terms.specification import ModelFrame
 
 
-@dataclass(frozen=True, eq=False)
-class Imputations:
-    frames: tuple[ModelFrame, ...]  # with one specification
-    helpers: tuple[Helpers, ...]  # for each frame, with the same rules
-    filled: Mapping[str, int]  # the blanks in each predictor that has any
+def blanks_in(formula: ModelFormula, sample: Sample) -> dict[str, Mask]:
+    """The sample's blank rows, for each predictor that has any."""
+    return {name: rows for name in formula.predictors if (rows := np.isnan(sample.used(name).values)).any()}
 
 
 def _as_read(column: Column, coded: Column, blank: Mask, rng: Generator) -> Floats:
@@ -37,25 +33,23 @@ def _as_read(column: Column, coded: Column, blank: Mask, rng: Generator) -> Floa
     return values
 
 
-def completed(formula: ModelFormula, sample: Sample, options: Options, copies: int, seed: int) -> Imputations:
+def completed(
+    formula: ModelFormula, sample: Sample, options: Options, copies: int, seed: int
+) -> list[FrameWithHelpers]:
     """The sample with its predictors' blanks imputed. More copies leave the first ones as they are."""
-    blanks = {name: rows for name in formula.predictors if (rows := np.isnan(sample.used(name).values)).any()}
+    blanks = blanks_in(formula, sample)
     refusals.require_observed(sample, blanks)
     frame = observed_frame(formula, sample, options, blanks)
     system = system_of(frame, observed_helpers(frame), options)
     refusals.require_size(system, len(blanks), copies)
     refusals.require_donors(frame, system, blanks)
     refusals.require_blank_helpers(sample, system)
-    frames, helpers = [], []
+    frames = []
     for rng in np.random.default_rng(seed).spawn(copies):
         values = Chain(system, rng).run()
         refusals.require_agreement(sample, system, values)
         filled = {name: with_values(frame.variables[name], values[name], sample.counts) for name in blanks}
         read = {name: _as_read(sample.used(name), filled[name].column, blanks[name], rng) for name in blanks}
-        frames.append(
-            replace(frame, sample=with_columns(sample, read), variables={**frame.variables, **filled})
-        )
-        helpers.append(replace(system.helpers, values=values))
-    return Imputations(
-        tuple(frames), tuple(helpers), {name: int(rows.sum()) for name, rows in blanks.items()}
-    )
+        variables, helpers = {**frame.variables, **filled}, replace(system.helpers, values=values)
+        frames.append(FrameWithHelpers(frame.specification, with_columns(sample, read), variables, helpers))
+    return frames

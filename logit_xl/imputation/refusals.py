@@ -15,9 +15,6 @@ from logit_xl.imputation.observed import breaks, misses
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame
 
-CELLS = 100_000_000  # copies × rows × columns with blanks
-WORK = 1_000_000_000_000  # regressions × rows × terms²
-
 _FEWEST_VALUES, _LEAST_SHARE = 10, 0.1
 _MOST_LEVELS = 12  # of a column that may decide who is asked a question
 
@@ -60,9 +57,11 @@ def require_donors(frame: ModelFrame, system: System, blanks: Mapping[str, Mask]
 
 def require_size(system: System, columns: int, copies: int) -> None:
     rows, advice = system.outcomes.shape[1], "Use fewer copies, rows or predictors."
-    limits.require(copies * rows * columns, CELLS, "copies × rows × columns with blanks", advice)
+    limits.require(
+        copies * rows * columns, limits.IMPUTED_CELLS, "copies × rows × columns with blanks", advice
+    )
     work = copies * sweeps(system) * len(system.equations) * rows * len(system.regressors) ** 2
-    limits.require(work, WORK, "regressions × rows × terms² to impute", advice)
+    limits.require(work, limits.IMPUTATION_WORK, "regressions × rows × terms² to impute", advice)
 
 
 def _not_blank(sample: Sample, row: int, name: str, lacking: Iterable[str]) -> LogitError:

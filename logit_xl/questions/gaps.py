@@ -50,6 +50,8 @@ def missing_codes(draft: Draft) -> Question | None:
 
 def costly_blanks(draft: Draft) -> Question | None:
     """The columns to leave out, the emptiest first, until half the cases of each outcome are complete."""
+    if draft.options.impute:
+        return None
     sample = draft.answered
     cases = draft.cases_by_outcome(sample)
     blank = {name: np.isnan(draft.column(name).values[sample.rows]) for name in draft.formula.predictors}

@@ -5,8 +5,8 @@ value are a constant c, and the rest are the same for every such scenario, so xá
 scenarios share one pass over the rows.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,10 @@ from logit_xl.fitting.divergence import signs_along
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.family import FAR, by_parameter
 from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.fitting.pooled import ImputedFit, between
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.products import product
-from logit_xl.scenarios.scenario import Group, Scenario, changed_values
+from logit_xl.scenarios.scenario import Group, Scenario, changed_values, group_of
 from logit_xl.terms.pieces import design_blocks
 
 _BLOCK_CELLS = 50_000
@@ -48,6 +49,12 @@ class Averages:
     sd: Floats
     at_limit: Floats  # the share of the rows that separation holds at 0 or 1
     gradient: Floats  # a row for each scenario
+    between: Floats | None = None  # likewise, where imputed copies were pooled: see `pooled.between`
+
+    @property
+    def share_between(self) -> Floats | None:
+        """The share of each average's variance that lies between imputed copies."""
+        return None if self.between is None else (self.between**2).sum(axis=1) / self.se**2
 
 
 def breaks_redundancy(fit: Model, block: Floats, constants: Floats | float = 1.0) -> Mask:
@@ -211,6 +218,25 @@ def average_batches(
     return Averages(mean, se, from_first, with_first, lowest, highest, sd, at_limit, gradient)
 
 
+def over_copies(fit: Model, group: Group, averages_in: Callable[[Model, Group], Averages]) -> Averages:
+    """A model's averages. Those of an imputed one are found in each copy, and pooled by Rubin's rules."""
+    if not isinstance(fit, ImputedFit):
+        return averages_in(fit, group)
+    each = [averages_in(copy, group_of(copy, group.where)) for copy in fit.copies]
+    means, se, from_first, with_first, lowest, highest, sd, at_limit, gradients = (
+        np.array([getattr(one, field.name) for one in each]) for field in fields(Averages)[:-1]
+    )
+    spread = between(means)
+    return Averages(
+        means.mean(axis=0),
+        np.sqrt((se**2).mean(axis=0) + (spread**2).sum(axis=1)),
+        np.sqrt((from_first**2).mean(axis=0) + ((spread - spread[0]) ** 2).sum(axis=1)),
+        with_first.mean(axis=0) + spread @ spread[0],
+        lowest.min(axis=0), highest.max(axis=0), sd.mean(axis=0), at_limit.mean(axis=0),
+        gradients.mean(axis=0), spread,
+    )  # fmt: skip
+
+
 def _batch(fit: Model, settings: Sequence[Mapping[str, Any]], group: Group) -> Batch:
     """The batch for scenarios that set the same variables, each to one value; or for one of any kind."""
     regressors, first = fit.specification.regressors, settings[0]
@@ -245,11 +271,15 @@ def require_size(count: int, rows: int) -> None:
 
 
 def average(fit: Model, scenarios: Sequence[Scenario], group: Group, spread: bool = False) -> Averages:
-    require_size(len(scenarios), len(group.shares))
+    require_size(len(scenarios), len(group.shares) * (fit.options.impute or 1))
     return _averages(fit, tuple(scenarios), group, spread)
 
 
 @once_per_model
 def _averages(fit: Model, scenarios: tuple[Scenario, ...], group: Group, spread: bool) -> Averages:
     """The averages, kept so that a grid's estimates, SEs and limits in four cells are computed once."""
-    return average_batches(fit, _batches(fit, scenarios, group), len(scenarios), group, spread)
+
+    def averages_in(model: Model, rows: Group) -> Averages:
+        return average_batches(model, _batches(model, scenarios, rows), len(scenarios), rows, spread)
+
+    return over_copies(fit, group, averages_in)

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from logit_xl.arrays import Floats
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, quoted
 from logit_xl.fitting.models import Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.language.changes import Change
 from logit_xl.products import dot
-from logit_xl.scenarios.averaging import Averages, Batch, average_batches, require_size
+from logit_xl.scenarios.averaging import Averages, Batch, average_batches, over_copies, require_size
 from logit_xl.scenarios.following import Following, follow
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values, group_of
 from logit_xl.terms.pieces import Piece
@@ -50,9 +52,7 @@ def _profile_row(
     return [math.prod(map(value_of, regressor.pieces)) for regressor in fit.specification.regressors]
 
 
-def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
-    """Each profile's prediction. Unnamed numbers stand at their means, and categories at their shares."""
-    require_size(len(scenarios), 1)
+def _profile_rows(fit: Model, scenarios: Sequence[Scenario]) -> Floats:
     group = group_of(fit, None)
     pieces = {piece for regressor in fit.specification.regressors for piece in regressor.pieces}
     shares = {p: dot(group.shares, p.of(group.values[p.variable])) for p in pieces if p.kind == "level"}
@@ -63,7 +63,14 @@ def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
     stepped = {name for scenario in scenarios for name, change in scenario if change.kind == "levels"}
     start |= {name: group.values[name] for name in stepped}
     typical = replace(group, values=start)
-    rows = np.array([_profile_row(fit, scenario, typical, shares) for scenario in scenarios], dtype=float)
+    return np.array([_profile_row(fit, scenario, typical, shares) for scenario in scenarios], dtype=float)
+
+
+def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
+    """Each profile's prediction. Unnamed numbers stand at their means, and categories at their shares."""
+    require_size(len(scenarios), 1)
+    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
+    rows = np.mean([_profile_rows(copy, scenarios) for copy in copies], axis=0)
     return average_batches(fit, [Batch(rows, {})], len(rows), None)
 
 
@@ -90,8 +97,7 @@ def following_slope(fit: Model, variable: Variable, group: Group) -> Following:
     return follow(fit, {name: Change("plus")}, changed, group.values)
 
 
-def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
-    """The mean of dμ/dv. Moving v by a tiny imaginary step gives each column's exact derivative."""
+def _average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
     values, regressors = group.values[variable.name], fit.specification.regressors
     roots = any(p.kind == "sqrt" and p.variable == variable.name for r in regressors for p in r.pieces)
     roots |= any(r.has_root and variable.name in r.names for r in helpers_of(fit).rules)
@@ -102,3 +108,8 @@ def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
     step, moved = _step(variable), {**group.values, **following_slope(fit, variable, group).values}
     used = {name: moved[name] for name in fit.variables}
     return average_batches(fit, [Batch(np.ones((1, len(regressors))), used, step)], 1, group)
+
+
+def average_slope(fit: Model, variable: Variable, group: Group) -> Averages:
+    """The mean of dμ/dv. Moving v by a tiny imaginary step gives each column's exact derivative."""
+    return over_copies(fit, group, lambda model, rows: _average_slope(model, variable, rows))

@@ -11,6 +11,7 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
 from logit_xl.fitting.models import Model, once_for_all_levels
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.language.changes import Against, Change, parse_change
 from logit_xl.language.conditions import evaluate, parse_condition
 from logit_xl.scenarios.following import Following, follow
@@ -27,6 +28,7 @@ class Group:
     values: Mapping[str, Floats]
     shares: Floats  # the weights, summing to one
     cases: float
+    where: str | None = None
 
 
 @once_for_all_levels
@@ -43,7 +45,10 @@ def group_of(fit: Model, where: str | None) -> Group:
     if not weights.any():
         raise LogitError(f"None of the rows used meets the condition {quoted(where)}.")
     values = {name: column[rows] for name, column in helpers_of(fit).values.items()}
-    return Group(rows, values, weights / weights.sum(), float(sample.counts[rows].sum()))
+    cases = float(sample.counts[rows].sum())
+    if where is not None and isinstance(fit, ImputedFit):  # the condition may read an imputed column
+        cases = float(np.mean([group_of(copy, where).cases for copy in fit.copies]))
+    return Group(rows, values, weights / weights.sum(), cases, where)
 
 
 def _require_right_scale(variable: Variable, value: float, typed: Any) -> None:

@@ -6,8 +6,8 @@ from itertools import product
 
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.figures import Withheld
+from logit_xl.estimands.imputed import odds_tests
 from logit_xl.estimands.people import FEWEST
-from logit_xl.estimands.proportional_odds import proportional_odds_tests
 from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
@@ -39,6 +39,7 @@ _REASONS = {
     Withheld.LEVELS: "it is for an outcome with two values",
     Withheld.MATCHED: "a matched model gives no probabilities",
     Withheld.GEE: "GEE has no likelihood",
+    Withheld.IMPUTED: "imputed copies have no one likelihood",
     Withheld.NO_PREDICTORS: "the model has no predictors",
     Withheld.NO_ERRORS: "some terms have no SE",
     Withheld.FEW_DEGREES: "too few degrees of freedom",
@@ -102,7 +103,7 @@ def small_changes_note(fit: Model, name: str) -> str:
 
 def unequal_odds(fit: Fit) -> str:
     """Sentences on the terms for which proportional odds clearly fail; empty if there are none."""
-    tests = proportional_odds_tests(fit)
+    tests = odds_tests(fit)
     failing = [fit.specification.terms[k] for k, test in tests.items() if test.p * len(tests) < _CLEAR]
     if not failing:
         return ""

@@ -14,6 +14,7 @@ from logit_xl.fitting.evidence import usual_evidence
 from logit_xl.fitting.levels import Multinomial, Ordinal
 from logit_xl.fitting.models import Model, once_per_model
 from logit_xl.tables.caveats import evidence_note
+from logit_xl.tables.imputed import MISSING_INFORMATION, if_imputed
 from logit_xl.tables.methods import event_line, rows_line
 from logit_xl.tables.notes import cautions
 from logit_xl.tables.schema import BLANK, Line, ResultTable, Schema, caution_line
@@ -73,12 +74,15 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
         "se": errors,
         "statistic": (_as_reported(fit) / errors) ** power,
         "p": [one.test.p for one in found],
+        "missing": np.where(np.isnan(errors), BLANK, [one.test.evidence.missing for one in found]),
         **dict(zip(("effect", "lower", "upper", "standardized"), effects, strict=True)),
     }
     if not fit.intercepts:
         columns = {key: column[1:] for key, column in columns.items()}
     warnings = [*map(caution_line, cautions), *_evidence_lines(fit, found)]
-    schema = schema.worded(test=test, effect=words.effect, level=level_of(fit))
+    schema = if_imputed(fit, schema, MISSING_INFORMATION).worded(
+        test=test, effect=words.effect, level=level_of(fit)
+    )
     return schema.of_columns(columns, [event_line(fit), about_rows, *warnings])
 
 

@@ -16,6 +16,7 @@ from logit_xl.estimands.contrasts import (
     slope_effect,
 )
 from logit_xl.estimands.defaults import compared_levels
+from logit_xl.estimands.imputed import effect_in_complete_rows
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Model, once_per_model
@@ -23,6 +24,7 @@ from logit_xl.scenarios.averaging import require_size
 from logit_xl.scenarios.scenario import Group, Scenario, at_level, is_outside
 from logit_xl.tables.caveats import clauses, evidence_note, refusal_note, scenario_note, small_changes_note
 from logit_xl.tables.helper_notes import following_note, slope_note
+from logit_xl.tables.imputed import COMPLETE_ROWS, MISSING_INFORMATION, if_imputed
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.tables.schema import Line, ResultTable
 from logit_xl.tables.schemas import DIFFERENCE, DIFFERENCES, EFFECTS, cells_of
@@ -120,6 +122,9 @@ def _effect_row(fit: Model, effect: Effect, group: Group, with_values: bool) -> 
     row = {"variable": variable.name, "change": effect.change, **cells_of(found)}
     if isinstance(found, str):
         return row | {"note": refusal_note(found, with_values)}
+    row["missing"] = found.test.evidence.missing
+    if plain := effect_in_complete_rows(fit, variable, effect.levels, group.where):
+        row |= zip((field.key for field in COMPLETE_ROWS), (plain.value, *plain.limits), strict=True)
     if effect.levels:
         arms = [at_level(fit, variable, level) for level in effect.levels]
         doubt, following = scenario_note(fit, arms, group), following_note(fit, arms, group, with_values)
@@ -135,4 +140,8 @@ def effect_table(
     """The average effects. Without `with_values`, the notes quote no value from the data."""
     effects = (effect for variable in variables for effect in effects_of(fit, variable, group))
     rows = (_effect_row(fit, effect, group, with_values) for effect in effects)
-    return EFFECTS.worded(level=level_of(fit)).of_rows(rows)
+    return (
+        if_imputed(fit, EFFECTS, MISSING_INFORMATION, *COMPLETE_ROWS)
+        .worded(level=level_of(fit))
+        .of_rows(rows)
+    )

@@ -9,6 +9,7 @@ from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, counted, listed, quoted
 from logit_xl.estimands.contrasts import Pair, level_effects
 from logit_xl.estimands.defaults import compared_values, main_variables, usual_outcome
+from logit_xl.estimands.imputed import effect_in_complete_rows
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.odds import log_odds_ratio
 from logit_xl.estimands.outcomes import outcome_of
@@ -69,6 +70,9 @@ def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_v
         f" {amount(abs(after - before))}{words.difference_unit} {'higher' if after >= before else 'lower'}"
         f"{_certainty(fit, pair.difference())}"
     )
+    if plain := effect_in_complete_rows(pair.fit, variable, values, None):
+        way = "higher" if plain.value >= 0 else "lower"
+        sentence += f" The complete rows alone give {amount(abs(plain.value))} {way}."
     arms = [at_level(fit, variable, level) for level in values]
     following, doubt = following_note(fit, arms, group, with_values), scenario_note(fit, arms, group)
     return " ".join(filter(None, [sentence, following, doubt and f"This {doubt}."]))

@@ -65,7 +65,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     """A row for each group of one or two columns, and a total. The breaks apply to the first."""
     sample = fit.sample
     pooled = {name: one.column for name, one in fit.variables.items() if one.column.pooled and not breaks}
-    columns = [pooled.get(name) or sample.used(name) for name in map(sample.table.name, names)]
+    columns = [fit.as_observed(pooled.get(n) or sample.used(n)) for n in map(sample.table.name, names)]
     labels, places = zip(*(_grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
     shape = [len(part) for part in labels]
     limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")

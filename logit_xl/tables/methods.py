@@ -6,8 +6,10 @@ from logit_xl.errors import counted, listed, quoted
 from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
+from logit_xl.tables.imputed import imputation_method, imputed_rows
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import Reason
 
@@ -33,6 +35,8 @@ def rows_line(fit: Model) -> str:
     left_out = f"{sample.rows_left_out:,}" if sample.left_out else "none"
     outside = sum(len(one.rows) for one in sample.left_out if one.reason is Reason.OUTSIDE_SUBPOPULATION)
     part = f" ({outside:,} outside the subpopulation)" if outside else ""
+    if isinstance(fit, ImputedFit):
+        cases = f", {imputed_rows(fit):,} of them with imputed values"
     if isinstance(fit, MatchedFit):
         cases = f", in {counted(fit.sets, 'set')} of {quoted(fit.options.matched)}"
     return f"{counted(sample.rows_used, 'row')} used{cases}; {left_out} left out{part}."
@@ -69,11 +73,14 @@ def error_method(fit: Model, with_size: bool = True) -> str:
     text = f"Standard errors {_source_of_errors(fit, fit.covariance.units, with_size)}."
     if method := vocabulary_of(fit).on_errors:
         text += f" {method}"
-    if isinstance(fit, CorrelatedFit):
-        text += f" The fit is by GEE, with an exchangeable correlation of {fit.correlation:.3f}."
+    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
+    if found := [one.correlation for one in copies if isinstance(one, CorrelatedFit)]:
+        text += f" The fit is by GEE, with an exchangeable correlation of {np.mean(found):.3f}."
     if fit.covariance.overdispersion > 1:
         text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."
-    if with_size and np.isfinite(fit.degrees_of_freedom):
+    if isinstance(fit, ImputedFit):
+        text += f" {imputation_method(fit)}"
+    elif with_size and np.isfinite(fit.degrees_of_freedom):
         text += f" Tests and intervals use t with {counted(fit.degrees_of_freedom, 'degree')} of freedom."
     if fit.options.se == "robust":
         text += " An estimate that rests on few units has its own, fewer degrees of freedom (Satterthwaite)."

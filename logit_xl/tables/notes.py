@@ -15,6 +15,7 @@ from logit_xl.fitting.models import Fit, Model, once_for_all_levels
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together, unequal_odds
 from logit_xl.tables.helper_notes import helper_notes
+from logit_xl.tables.imputed import imputation_notes
 from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
 from logit_xl.tables.orders import order_notes
 from logit_xl.tables.schema import ResultTable
@@ -169,6 +170,7 @@ def _left_out_note(table: Table, group: LeftOut) -> str:
 def _data_notes(fit: Model) -> Iterator[tuple[str, str]]:
     sample, table = fit.sample, fit.sample.table
     yield from (("Left out", _left_out_note(table, group)) for group in sample.left_out)
+    yield from imputation_notes(fit)
     yield from (("Range", note) for note in table.notes)
     yield from (("Columns", note) for note in fit.notes)
     for name in columns_read(fit):

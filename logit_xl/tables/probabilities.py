@@ -90,7 +90,8 @@ def row_predictions(fit: Model, new_rows: Table | None, show: str) -> RowValues:
     if new_rows is None and not fit.has_rows:
         raise LogitError("This model has no rows of its own. Give LOGIT_PREDICT the rows to predict.")
     if new_rows is None:
-        positions, values = table.positions[fit.sample.rows], fit.frame.values
+        positions = table.positions[fit.sample.rows]
+        values = {name: fit.as_observed(one.column).values for name, one in fit.variables.items()}
     else:
         positions, values = table.positions, read_new_rows(fit, table).values
     below = table.height - table.header_position - 1

@@ -7,8 +7,8 @@ import numpy as np
 
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.figures import Figure, Remark
+from logit_xl.estimands.imputed import odds_tests
 from logit_xl.estimands.joint_tests import term_tests
-from logit_xl.estimands.proportional_odds import proportional_odds_tests
 from logit_xl.estimands.statistics import fit_statistics
 from logit_xl.estimands.submodels import Subset, submodels_of
 from logit_xl.fitting.models import Fit
@@ -30,6 +30,7 @@ def _note(fit: Fit, figure: Figure, with_size: bool) -> str:
         Remark.RAISED: RAISED,
         Remark.APPARENT: APPARENT,
         Remark.WEIGHTED: "Weighted.",
+        Remark.POOLED: "Pooled over the imputed copies.",
     }
     return " ".join(remarks[remark] for remark in figure.remarks)
 
@@ -69,6 +70,8 @@ def _wald_note(fit: Fit, wald: Figure) -> str:
         return "Under method=firth, p is that of the likelihood-ratio test."
     if wald.withheld:
         return f"The Wald test is withheld: {why(fit, wald.withheld)}."
+    if Remark.POOLED in wald.remarks:
+        return "The p-value allows for the fewer degrees of freedom that imputed blanks leave."
     return RAISED if Remark.RAISED in wald.remarks else ""
 
 
@@ -83,7 +86,7 @@ def tests_table(fit: Fit, typed: Sequence[str], with_size: bool = True) -> Resul
     if len(typed) > 1:
         named.append(("All of these", frozenset().union(*subsets)))
     rows, labels, denominator = [], defaultdict(list), fit.degrees_of_freedom if with_size else BLANK
-    unequal = proportional_odds_tests(fit)
+    unequal = odds_tests(fit)
     for label, subset in named:
         wald, ratio = term_tests(models, subset)
         row = {"term": label, "statistic": wald.value, "df": wald.df, "denominator": denominator, "p": wald.p}

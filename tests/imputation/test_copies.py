@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from logit_xl import LogitError
-from logit_xl.imputation import refusals
-from tests.imputation.pooled import imputed, pooled
+import logit_xl as lx
+from logit_xl import LogitError, limits
+from tests.imputation.pooled import imputed
+from tests.reference.tables import words
 
 
 def people(size=600, seed=0):
@@ -40,7 +41,7 @@ def cells(frame):
 
 def completions(data, model, options=""):
     """Each copy's cells, once they are seen to be full and to keep every observed value."""
-    for copy in map(cells, imputed(data, model, options).frames):
+    for copy in map(cells, imputed(data, model, options)):
         assert copy.notna().all(axis=None)
         assert ((copy == data[copy.columns]) | data[copy.columns].isna()).all(axis=None)
         yield copy
@@ -65,7 +66,7 @@ def test_every_blank_gets_a_value_that_its_column_holds(size, share, seed, terms
 
 def test_the_seed_decides_the_copies_and_more_copies_leave_the_first_alone():
     data, model = blanked(people(), "age", "region"), "y ~ age + region"
-    few, more, other = (imputed(data, model, copies=m, seed=s).frames for m, s in ((2, 1), (3, 1), (2, 2)))
+    few, more, other = (imputed(data, model, copies=m, seed=s) for m, s in ((2, 1), (3, 1), (2, 2)))
     assert cells(few[1]).equals(cells(more[1]))
     assert not cells(few[0]).equals(cells(few[1]))
     assert not cells(few[0]).equals(cells(other[0]))
@@ -73,20 +74,19 @@ def test_the_seed_decides_the_copies_and_more_copies_leave_the_first_alone():
 
 def test_units_do_not_change_the_donors():
     data, model = blanked(people(), "age", "income"), "y ~ age + income + region"
-    first, second = (imputed(one, model).frames[0] for one in (data, data.assign(income=data.income * 1e6)))
+    first, second = (imputed(one, model)[0] for one in (data, data.assign(income=data.income * 1e6)))
     assert first.values["age"] == approx(second.values["age"])
 
 
 def test_copies_share_a_specification_and_complete_columns_and_keep_the_tables_rows():
     data = blanked(people(), "age", "y")
     result, used = imputed(data, "y ~ spline(age, 3) + income"), data.dropna(subset="y")
-    first, second, _ = result.frames
-    assert result.filled == {"age": used.age.isna().sum()}
+    first, second, _ = result
     assert first.specification is second.specification
     assert first.specification.regressors[3].pieces[0].knots[1:] == approx(
         used.age.quantile([1 / 3, 2 / 3, 1])
     )
-    assert first.values["income"] is second.values["income"] is result.helpers[1].values["income"]
+    assert first.values["income"] is second.values["income"] is second.helpers.values["income"]
     assert first.sample.used("income") is second.sample.used("income")
     assert (first.sample.column("age").values[used.index] == first.values["age"]).all()
 
@@ -95,7 +95,7 @@ def test_levels_are_pooled_by_their_observed_rows():
     data = people()
     data.loc[:29, "region"] = ["Isles"] * 18 + ["Abroad"] * 12
     data.loc[np.arange(600) % 3 == 0, "region"] = np.nan  # leaves 12 and 8
-    frame = imputed(data, "y ~ age + region", "pool(region)=13").frames[0]
+    frame = imputed(data, "y ~ age + region", "pool(region)=13")[0]
     assert frame.variables["region"].column.levels == ("East", "North", "South", "West", "Other")
     assert (cells(frame).region.isin(["Isles", "Abroad"]) == (frame.values["region"] == 4)).all()
 
@@ -156,9 +156,10 @@ def test_separation_and_a_category_of_200_levels_do_no_harm():
         assert copy.town.nunique() == 200
 
 
-def test_with_no_blanks_every_copy_is_the_data():
-    assert imputed(people(), "y ~ age + region").filled == {}
-    assert pooled(people(), "y ~ age + region", copies=2)["age"][2] == 0
+def test_with_no_blanks_the_fit_is_the_usual_one():
+    usual, asked = (lx.logit_model(people(), "y ~ age + region", options) for options in ("", "impute=5"))
+    assert lx.logit_fit(asked).equals(lx.logit_fit(usual))
+    assert "nothing was imputed" in words(lx.logit_notes(asked))
 
 
 @pytest.mark.parametrize(
@@ -183,8 +184,8 @@ def test_a_total_beside_a_blank_part_is_refused():
         imputed(data, "y ~ age + income + total")
 
 
-@pytest.mark.parametrize("limit", ["CELLS", "WORK"])
+@pytest.mark.parametrize("limit", ["IMPUTED_CELLS", "IMPUTATION_WORK"])
 def test_work_past_a_limit_is_refused(limit, monkeypatch):
-    monkeypatch.setattr(refusals, limit, 1000)
+    monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(LogitError, match="the limit is 1,000"):
         imputed(blanked(people(), "age"), "y ~ age")

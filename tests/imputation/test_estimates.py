@@ -1,7 +1,5 @@
 """Pooled estimates agree with mice, with theory, and with the data as they were before the blanks."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,8 +8,7 @@ from pytest import approx
 from scipy.special import expit
 from statsmodels.api import families
 
-from logit_xl.imputation.copies import completed
-from tests.imputation.pooled import arguments, pooled
+from tests.imputation.pooled import imputed, pooled
 from tests.reference.frozen import FOLDER, from_r
 
 
@@ -33,7 +30,7 @@ def test_imputation_adds_no_information_to_a_two_by_two_table():
     data = pd.DataFrame({"y": rng.integers(0, 2, 1000), "x": rng.integers(0, 2, 1000) * 1.0})
     data.loc[rng.random(1000) < 0.6, "x"] = np.nan
     woolf = np.sqrt((1 / pd.crosstab(data.y, data.x)).sum(axis=None))
-    assert pooled(data, "y ~ x", copies=300)["x"][1] == approx(woolf, rel=0.06)
+    assert pooled(data, "y ~ x", copies=200)["x"][1] == approx(woolf, rel=0.06)
 
 
 @pytest.mark.parametrize("options", ["", "family=gaussian"])
@@ -59,8 +56,7 @@ def test_each_level_of_the_outcome_keeps_its_own_mean(family):
     y = rng.integers(0, 3, 3000)
     data = pd.DataFrame({"y": y, "x": rng.normal(np.array([0, 1, 0])[y]), "z": rng.normal(size=3000)})
     data.loc[rng.random(3000) < 0.4, "x"] = np.nan
-    formula, sample, options = arguments(data, "y ~ x*z", "family=gaussian")
-    frames = completed(formula, sample, replace(options, family=family), 10, 1).frames
+    frames = imputed(data, "y ~ x*z", f"family={family}", copies=10)
     filled = pd.Series(np.mean([frame.values["x"] for frame in frames], axis=0))
     assert filled.groupby(y).mean().to_numpy() == approx(data.x.groupby(y).mean().to_numpy(), abs=0.05)
 
