@@ -4,6 +4,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError, quoted
+from logit_xl.fitting.matched import no_probabilities
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.scales import MEANS
 from logit_xl.libraries import xlogy
@@ -83,6 +84,9 @@ def outcome_of(fit: Model) -> Outcome:
 
 
 def require_two_values(fit: Model) -> None:
+    """Refuses a model that gives a row no probability, or one for each of several levels."""
+    if fit.options.matched:
+        no_probabilities()
     if levels := fit.sample.levels:
         name, sign = fit.sample.event, ">=" if fit.options.family == "ordinal" else "="
         raise LogitError(

@@ -8,6 +8,7 @@ import numpy as np
 from logit_xl.cells.raw import cell_text, is_blank, plain_cell
 from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.defaults import default_values, main_variables, usual_outcome
+from logit_xl.fitting.matched import no_probabilities
 from logit_xl.fitting.models import Model
 from logit_xl.functions import arguments
 from logit_xl.functions.models import fit_of
@@ -18,6 +19,8 @@ from logit_xl.terms.specification import Variable
 def fit_asking(data: Any, outcome: Any, required: bool = True) -> Model:
     """The model, giving the probability of the levels that `outcome` names. A table needs none named."""
     fit, text = fit_of(data), arguments.text(outcome, "outcome")
+    if fit.options.matched:
+        no_probabilities()
     if (levels := fit.sample.levels) is None:
         if text:
             raise LogitError(

@@ -109,7 +109,7 @@ class _Spread:
 
 
 def _require_estimable(fit: Model, constants: Floats, block: Floats, shares: Floats) -> None:
-    if fit.redundant and breaks_redundancy(fit, block, constants)[:, shares > 0].any():
+    if fit.null_direction is not None and breaks_redundancy(fit, block, constants)[:, shares > 0].any():
         raise depends_on_redundancy(fit)
 
 
