@@ -16,6 +16,7 @@ from logit_xl.errors import quoted
 _ROWS_COMPARED = 200
 _ROWS_BELOW = 12
 _FEW_ROWS = 5  # among so few, a row may sum the others by chance
+_BY_CHANCE = 3  # times the largest number above it, within which a case may match their sum
 _MOST_TRIED = 20  # rows among the data that look like subtotals and may not be
 _FOOTNOTE = re.compile(r"(?i)(source|note|n\.?b\.?)s? ?:|[*†‡©]|.{26}")  # or too long for a level
 _TOTAL = re.compile(
@@ -121,13 +122,27 @@ def _words(amounts: Amounts, row: int) -> list[str]:
     return [str(cell) for column in amounts.columns if (cell := column.cell(row)) and is_word(cell)]
 
 
+def _stands_out(column: RawColumn, row: int, others: Integers) -> bool:
+    """Whether the cell names a total, is its column's only blank, or is a word among numbers."""
+    if (cell := column.cell(row)) is None:
+        return all(column.cell(other) is not None for other in others[:_ROWS_COMPARED])
+    return is_word(cell) and (_names_a_total(str(cell)) or _mostly_numbers(column, others))
+
+
 def _is_sure(amounts: Amounts, row: int, others: Integers) -> bool:
     """Whether its numbers show the row to be a summary of the others, whatever it is called."""
     if len(others) < 2 or _is_like_a_case(amounts, row, others[:_ROWS_COMPARED]):
         return False
     words = [word for word in _words(amounts, row) if any(map(str.isalnum, word))]
-    if len(others) > _FEW_ROWS:
-        return len(words) < 2 and bool(amounts.evidence(row, others))
+    numbers = [amounts.of(column) for column in amounts.numeric(row)]
+    if any(np.isfinite(one[others]).sum() > _FEW_ROWS for one in numbers):
+        if len(words) > 1 or not (evidence := amounts.evidence(row, others)):
+            return False
+        if evidence > 2 or any(_stands_out(column, row, others) for column in amounts.columns):
+            return True
+        # Nothing else sets this row apart, and small numbers often make one sum or mean by chance.
+        is_large = any(abs(one[row]) > _BY_CHANCE * np.nanmax(np.abs(one[others])) for one in numbers)
+        return evidence == 2 and (is_large or len(others) > _ROWS_BELOW)
     is_labelled = len(amounts.numeric(row)) < len(amounts.columns) and all(map(_names_a_total, words))
     return is_labelled and (amounts.evidence(row, others) or 0) >= 2
 

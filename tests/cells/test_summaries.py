@@ -1,5 +1,6 @@
 """Rows that pandas works out from the data are left out and named, and rows of data never are."""
 
+import numpy as np
 import pytest
 
 from logit_xl.cells.raw import cell_text
@@ -81,3 +82,15 @@ def test_a_case_that_holds_a_count_and_a_spread_by_chance(spelled):
     assert len(read([*rows, [None, 7, 4, None]], spelled)) == 8
     rows = [[None, 2 * k, 24 - 2 * k, None] for k in range(1, 12)]
     assert len(read([*rows, [None, 11, 11, None]], spelled)) == 12
+
+
+def test_no_case_of_a_small_table_is_lost_to_a_chance_sum(spelled):
+    rng = np.random.default_rng(1)
+    for size in rng.integers(7, 25, 1000).tolist():
+        counts = rng.poisson(rng.choice([0.5, 4], 2), (size, 2)).astype(float).tolist()
+        rows = [list(map(spelled, row)) for row in (sorted(counts) if size % 2 else counts)]
+        assert len(read_table([["a", "b"], *rows])) == size
+        assert (
+            len(read_table([["name", "a", "b"], *([f"Ward {k}", *row] for k, row in enumerate(rows))]))
+            == size
+        )

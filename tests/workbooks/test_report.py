@@ -200,9 +200,9 @@ def test_value_labels_keep_their_reference_level(tmp_path):
     assert labelled(stored(report(tmp_path, data, MODEL)[1])["Coefficients"])["West"][:2] == [1, "reference"]
 
 
-def test_a_header_too_long_for_a_table_is_refused():
-    with pytest.raises(logit_xl.LogitError, match="characters in a header"):
-        describe_report(PEOPLE.rename(columns={"wt": "w" * 256}), MODEL)
+def test_a_header_too_long_for_a_table_is_shortened():
+    header = describe_report(PEOPLE.rename(columns={"wt": "w" * 256}), MODEL).data[0]
+    assert "w" * 80 + "…" + "w" * 40 in header
 
 
 def test_a_folder_that_is_missing_gets_a_message(tmp_path):
