@@ -94,6 +94,8 @@ class Likelihood:
         if is_small or self.family.edges or self.limit:
             return self.null_coefficients()
         few = slice(None, None, 9)
+        if 1 < len(self.places) >= len(np.unique(self.outcome[few])):  # they lack a level of the outcome
+            return self.null_coefficients()
         design = self.design.take(few)
         part = replace(self, design=design, outcome=self.outcome[few], weights=self.weights[few])
         rough = maximise(part, part._start(), self.column_scale, tolerance=0.05)

@@ -32,7 +32,8 @@ def _best_margins(signed: Floats, active: Mask) -> Floats:
         )  # fmt: skip
         if not answer.success:
             raise LogitError(
-                "The fit did not converge, and the test for separation failed. Try method=firth."
+                "The fit did not converge, and the test for separation failed. Use fewer terms or, for an "
+                "outcome with two values, try method=firth."
             )
         margins = signed @ answer.x
         violated = np.flatnonzero(active & ~binding & (margins < -_SLACK))
