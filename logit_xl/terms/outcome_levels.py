@@ -1,6 +1,8 @@
 """The levels of an outcome that has several, and those of them that a what-if asks for."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,10 @@ from logit_xl.language.options import Options
 from logit_xl.terms.outcome_questions import stray_level
 
 _FEW_OFF_SCALE = 0.2  # of the rows
+_JOINT = re.compile(r",? or |,", re.IGNORECASE)
+_AND_BEYOND = re.compile(
+    r"(?P<level>.+) or (more|higher|above|(?P<down>less|fewer|lower|below))", re.IGNORECASE
+)
 
 
 class Asked(NamedTuple):
@@ -44,15 +50,35 @@ class OutcomeLevels:
         above = tuple(range(level, len(self.column.values)))
         return Asked(above, "at least " * (len(above) > 1) + self.labels[level])
 
+    def _listed(self, text: str) -> list[float] | None:
+        """The values in a list of levels, which may hold commas or "or". The longest reading wins."""
+        column, joints = self.column, list(islice(_JOINT.finditer(text), 4 * limits.OUTCOME_LEVELS))
+        starts, ends = [0, *(at.end() for at in joints)], [*(at.start() for at in joints), len(text)]
+        readings: dict[int, list[float]] = {len(ends): []}  # of the text from each part on
+        for first, last in product(reversed(range(len(ends))), repeat=2):
+            if first <= last and first not in readings and last + 1 in readings:
+                typed = text[starts[first] : ends[last]].strip()
+                name = typed if column.has_level(typed) else typed.strip('"“”')
+                if column.has_level(name):
+                    readings[first] = [column.value_of(name), *readings[last + 1]]
+                elif name.casefold() in map(str.casefold, self.empty):
+                    readings[first] = readings[last + 1]
+        return readings.get(0)
+
     def named(self, text: str) -> Asked:
         """The levels that `Agree`, `at least Agree` or `Bus or Train` stands for."""
         column, choose = self.column, f"Choose from {listed(map(quoted, self.labels), 12, last='or')}."
         if text.casefold() in map(str.casefold, self.empty):
             raise LogitError(f"No row used has {quoted(text)}, so it has no probability. {choose}")
-        if column.has_level(text):  # which may itself read as a condition, as At least once does
-            wanted = column.values == column.value_of(text)
+        # A level may itself read as a condition, as At least once does.
+        if (values := self._listed(text)) is not None:
+            wanted = np.isin(column.values, values)
         else:
-            wanted = evaluate(parse_values(text, column.name), lambda _: column) == 1
+            found = _AND_BEYOND.fullmatch(text)
+            condition = text
+            if found and (column.levels is None or column.has_level(found["level"])):
+                condition = f"at {'most' if found['down'] else 'least'} {found['level']}"
+            wanted = evaluate(parse_values(condition, column.name), lambda _: column) == 1
         if wanted.all() or not wanted.any():
             which = "every" if wanted.any() else "no"
             raise LogitError(f"The outcome {quoted(text)} takes in {which} level of the rows used. {choose}")
@@ -90,6 +116,9 @@ def code_levels(
     """Each row's level as a number from 0, and what those stand for."""
     name, is_ordinal = whole.name, options.family == "ordinal"
     column = replace(whole, values=whole.values[rows])
+    if column.levels is None:  # a label has 15 digits, and 0.1 + 0.2 is the same level as 0.3
+        held, places = np.unique(column.values, return_inverse=True)
+        column = replace(column, values=np.array([float(f"{value:.15g}") for value in held])[places])
     if fewest := dict(options.pools).get(name):
         column = column.with_rare_pooled(counts, fewest)
     elif name not in dict(options.levels) and (stray := stray_level(table, whole, rows)):

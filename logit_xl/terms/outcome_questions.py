@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import compress, permutations, zip_longest
+from itertools import compress, permutations, takewhile, zip_longest
 
 import numpy as np
 
 from logit_xl import limits
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
+from logit_xl.cells.far_values import Strength
 from logit_xl.cells.labels import non_answers
 from logit_xl.cells.reading import typed_column
 from logit_xl.cells.scales import Basis, recognise
@@ -33,7 +34,9 @@ _NON_EVENTS = re.compile(
 _MOST_OFFERED = 2  # columns for each option
 _TOP_OF_SCALE = 10
 _RARE_ROWS, _RARE_SHARE = 2, 0.01  # a level with no more than either may be a slip
+_THIN_TAIL = 0.02  # of the rows
 _MOST_SUGGESTED, _ROWS_PER_LEVEL = 12, 5
+_USUAL_CODE = re.compile(r"-[1-9]|[89]|-?(9+[5-9]|77+|88+)")
 _MOST_GROUPS = 100  # in a longer table, a column that is always larger is likelier to be an identifier
 
 
@@ -94,11 +97,39 @@ def _is_mistyped(label: str, meant: str) -> bool:
     )
 
 
+def _rating_points(labels: list[str], counts: Integers) -> list[str]:
+    """The run 1, 2, 3 and so on, if it is a rating scale. A count starts at 0, or thins out."""
+    sizes = dict(zip(labels, counts, strict=True))
+    points = list(takewhile(sizes.__contains__, map(str, range(1, _TOP_OF_SCALE + 2))))
+    runs_on = {"0", str(len(points) + 2)} - {"9"}  # past a gap of one, as a sparse count may
+    is_rating = 2 < len(points) <= _TOP_OF_SCALE and runs_on.isdisjoint(sizes)
+    return points if is_rating and sizes[points[-1]] >= _THIN_TAIL * counts.sum() else []
+
+
+def _non_answers(column: Column, labels: list[str], counts: Integers) -> list[str]:
+    """The labels that mean no answer: by their words, or as codes, such as 9 beside 1 to 5."""
+    if column.all_real or column.is_date:
+        return []
+    if column.levels is not None:
+        return non_answers(labels)
+    far = list(map(column.label, column.far.values)) if column.far else []
+    if column.far and column.far.evidence is Strength.STRONG:
+        return [label for label in labels if label in far]
+    points = _rating_points(labels, counts)
+    return [
+        one for one in labels if _USUAL_CODE.fullmatch(one) and (one not in points if points else one in far)
+    ]
+
+
 def _slips(column: Column, labels: list[str], counts: Integers) -> list[str]:
     """The labels that are nearly a far commoner one, or are rare and alone keep the rest from a scale."""
-    if column.levels is None or column.scale or len(labels) > 2 * limits.OUTCOME_LEVELS:
+    if column.all_real or column.is_date or column.scale or len(labels) > 2 * limits.OUTCOME_LEVELS:
         return []
     sizes, is_rare = dict(zip(labels, counts, strict=True)), _are_rare(counts)
+    if column.levels is None:
+        points = _rating_points(labels, counts)
+        others = [label for label in labels if label not in points]
+        return others if points and set(others) <= set(compress(labels, is_rare)) else []
     common = tuple(compress(labels, ~is_rare))
     if len(common) > 2 and recognise(common):
         return [label for label in compress(labels, is_rare) if not recognise((*common, label))]
@@ -109,12 +140,13 @@ def _slips(column: Column, labels: list[str], counts: Integers) -> list[str]:
 def stray_level(table: Table, column: Column, rows: Integers) -> Question | None:
     """The question about an outcome's levels that look like non-answers, or else like typing slips."""
     values, first, counts = np.unique(column.values[rows], return_index=True, return_counts=True)
-    if column.all_real or column.levels is None:
+    if len(values) > 2 * limits.OUTCOME_LEVELS:
         return None
     labels = list(map(column.label, values))
-    if not (strays := non_answers(labels) or _slips(column, labels, counts)):
+    codes = _non_answers(column, labels, counts)
+    if not (strays := codes or _slips(column, labels, counts)):
         return None
-    missing, at = as_missing(column.name, strays), labels.index(strays[0])
+    missing, at = replace(as_missing(column.name, strays), suggested=bool(codes)), labels.index(strays[0])
     more = f", and {counted(counts[at] - 1, 'more cell')} like it" * int(counts[at] > 1)
     advice = "" if missing.suggested else " If that is a slip, correct it."
     as_real = typed_option("missing", no_codes(table, column.name), column=column.name)
@@ -151,13 +183,13 @@ def too_many_values(
     labels = [column.label(value) for value in values[:50]]
     shown = listed(map(quoted, labels))
     problem = f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: {shown}. "
-    codes = non_answers(labels)
+    codes = non_answers(labels) if column.levels else _non_answers(column, labels, counts[: len(labels)])
     has_two_answers = len(values) - len(codes) == 2
     rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
     stray = column.label(values[rarest])
     cause: tuple[Part, ...] = (problem, table.place(None, rows[first[rarest]]), f" holds {quoted(stray)}.")
     if has_two_answers:
-        return Question(cause, as_missing(column.name, codes), column=column.name)
+        return Question(cause, replace(as_missing(column.name, codes), suggested=True), column=column.name)
     may_keep_levels = event is None and options.allows_levels
     has_several = may_keep_levels and 3 < len(values) <= limits.OUTCOME_LEVELS
     if has_several and (question := stray_level(table, column, rows)):
