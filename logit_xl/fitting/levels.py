@@ -8,6 +8,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.family import FAR, Family, Margins, RowTerms
+from logit_xl.products import product
 from logit_xl.terms.design import Block
 
 
@@ -139,9 +140,10 @@ class Multinomial(Levels):
     def terms(self, eta: Floats, y: Floats) -> RowTerms:
         chances = self.chances(eta)
         own, others = chances[y.astype(int), np.arange(len(y))], chances[self.others]
+        rests = product(1 - np.eye(self.count)[self.others], chances)  # 1 - p, with its digits kept
         information = (-others[:, None] * others).reshape(-1, len(y))
-        information[:: self.count] += others
-        score = (np.array(self.others)[:, None] == y) - others
+        information[:: self.count] = others * rests
+        score = np.where(np.array(self.others)[:, None] == y, rests, -others)
         return RowTerms(np.log(own)[None], score, information, information)
 
     def mean(self, eta: Floats) -> tuple[Floats, Floats]:

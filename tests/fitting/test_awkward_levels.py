@@ -87,7 +87,7 @@ def test_many_rows_with_a_level_that_the_warm_start_lacks(rare, family):
 
 def test_one_unlikely_case_does_not_fail_proportional_odds():
     data = scale(400, seed=1)
-    data.loc[:3, "g"] = "few"
+    data.loc[:6, "g"] = "few"
     data.loc[[0, 100], "y"] = 5
     table = lx.logit_test(lx.logit_model(data, "y ~ x + g", "family=ordinal"))
     value, freedom, p = numbers(table.filter(like="Proportional odds"))[1]
