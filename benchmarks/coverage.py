@@ -19,6 +19,7 @@ from tqdm import trange
 
 import logit_xl as lx
 from benchmarks.thin_studies import THIN_STUDIES, ThinStudy
+from logit_xl.functions.models import forget_all
 
 MODEL = "y ~ treated + x"
 SEED = 20_240_611
@@ -126,6 +127,7 @@ def coverage(study: Study, samples: int) -> pd.Series:
     population = true_values(study, *np.polynomial.hermite_e.hermegauss(80))  # x is standard normal
     covered = []
     for _ in trange(samples, desc=study.name, leave=False, disable=None):
+        forget_all()  # each new answer takes longer with a full cache
         data = draw(study, generator)
         truth = population if study.of_population else true_values(study, data["x"].to_numpy())
         limits = intervals(data, study)
