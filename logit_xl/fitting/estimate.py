@@ -88,13 +88,14 @@ def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bo
         return True
     if not _has_vast_errors(likelihood, root):
         return False
-    if not isinstance(likelihood.family, Glm):
-        return True
-    diverging = 0
+    diverging, family, places = 0, likelihood.family, likelihood.places
     for block in likelihood.design.blocks():
-        eta, errors = block.times(at), np.linalg.norm(block.times(root.T), axis=0)
-        is_perfect = likelihood.family.terms(eta, likelihood.outcome[block.rows]).expected < _VAST_ERROR**-2
-        diverging += int(np.count_nonzero(is_perfect & (errors > np.maximum(_VAST_ERROR, 100 * np.abs(eta)))))
+        eta = block.times(at[places])
+        errors = np.array([np.linalg.norm(block.times(root[own].T), axis=0) for own in places])
+        is_loose = errors > np.maximum(_VAST_ERROR, 100 * np.abs(eta))
+        if isinstance(family, Glm):
+            is_loose &= family.terms(eta, likelihood.outcome[block.rows]).expected < _VAST_ERROR**-2
+        diverging += int(np.count_nonzero(is_loose.any(axis=0)))
     return diverging > 1
 
 
@@ -116,9 +117,10 @@ def _finish(likelihood: Likelihood, solution: Solution) -> tuple[Solution, bool]
     if has_edges or not solution.converged:
         solution = likelihood.maximum(solution.coefficients, patient=True)
     if not solution.converged:
+        last = "try the logit link with method=firth" if len(likelihood.places) == 1 else "merge rare levels"
         raise LogitError(
             "The fit did not converge, so there are no numbers to give. Look for extreme values or nearly "
-            "identical predictors, use fewer terms, or try the logit link with method=firth."
+            f"identical predictors, use fewer terms, or {last}."
         )
     # The barrier stays well clear of a maximum that is level with the edge, which only this last fit reaches.
     return solution, has_edges and _edge_distance(likelihood, solution) <= _CLEAR_OF_EDGE

@@ -11,6 +11,7 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Question
+from logit_xl.imputation.copies import blanks_in, completed
 from logit_xl.language.model import Atom, ModelFormula, read_terms
 from logit_xl.language.options import Options, edited, read_options, split_options
 from logit_xl.terms.choosing import named_in, read_model, why_no_data
@@ -91,7 +92,11 @@ class Draft:
 
     @cached_property
     def sample(self) -> Sample:
-        return draw_sample(self.table, self.formula, self.options)
+        """The rows used. Under the option impute, one completed copy stands for them all."""
+        sample = draw_sample(self.table, self.formula, self.options)
+        if self.options.impute and blanks_in(self.formula, sample):
+            return completed(self.formula, sample, self.options, 1, self.options.seed)[0].sample
+        return sample
 
     def cases_by_outcome(self, sample: Sample) -> Floats:
         """Each row's cases: in a line for each outcome, the event being second, or in one for an amount."""

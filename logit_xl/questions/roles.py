@@ -38,7 +38,7 @@ def _counts_rows(draft: Draft, name: str) -> bool:
 def survey_records(draft: Draft) -> Question | None:
     keys = {name: spaced(name).replace(" ", "") for name in draft.table.names}
     own = {name for name, key in keys.items() if _SURVEY_TOOL.fullmatch(key)}
-    if len(own) >= 4:
+    if len(own) >= 4 or {"starttime", "completiontime"} <= set(keys.values()):  # as in Microsoft Forms
         own |= {name for name, key in keys.items() if key in _BESIDE_THOSE}
     else:  # in other data, a start date is a predictor like any other
         own = {name for name in own if keys[name] == "timestamp"}

@@ -103,6 +103,8 @@ def tests_table(fit: Fit, typed: Sequence[str], with_size: bool = True) -> Resul
             "A term that is part of an interaction or a square is tested where the other part is 0 or at its"
             " reference."
         )
+    if any(Remark.RAISED in found.remarks for found in unequal.values()):
+        footer.append("Where few cases are expected at some level, the proportional-odds p-value is raised.")
     if unequal:
         footer.append(unequal_odds(fit) or _ODDS_HOLD)
     schema = ORDINAL_TESTS if fit.options.family == "ordinal" else TESTS

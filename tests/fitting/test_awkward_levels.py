@@ -100,3 +100,13 @@ def test_unequal_odds_are_found():
     data = scale(400, seed=1)
     data.loc[data["g"] == "c", "y"] = data["y"].replace({1: 2, 4: 3})
     assert 'Proportional odds fail for "g"' in words(lx.logit_fit(data, "y ~ x + g", "family=ordinal"))
+
+
+@pytest.mark.parametrize("family", ["ordinal", "multinomial"])
+def test_one_harmless_outlier_changes_nothing(family):
+    rng = np.random.default_rng(4)
+    x = rng.normal(size=300)
+    data = pd.DataFrame({"y": np.digitize(x + rng.logistic(size=300), [-1, 1]) + 1, "x": x})
+    wild = pd.concat([data, pd.DataFrame({"y": [3], "x": [1e4]})])
+    without, found = (lx.logit_fit(rows, "y ~ x", f"family={family}")["Estimate"] for rows in (data, wild))
+    assert list(found) == pytest.approx(list(without), rel=1e-6)

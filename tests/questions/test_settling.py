@@ -195,3 +195,14 @@ def test_any_mixture_settles_into_a_model_that_a_formula_takes_and_that_raises_n
     found = settled(data)
     assert len(lx.logit_fit(data, found.model, found.options)) > 1
     assert not [edit for edit in edits(data, found.model, found.options) if edit.startswith("event")]
+
+
+def test_the_times_of_microsoft_forms_are_no_predictors():
+    start = pd.Timestamp("2026-03-01") + pd.to_timedelta(RNG.permutation(ROWS), "h")
+    data = BASE.assign(**{"Start time": start, "Completion time": start + pd.to_timedelta(SKEWED, "m")})
+    assert edits(data) == ["- Start time - Completion time"]
+
+
+def test_under_imputation_a_column_goes_only_if_it_cannot_be_imputed():
+    data = BASE.assign(pay=np.where(PLACE % 3, np.nan, SKEWED), tips=np.where(PLACE % 20, np.nan, SKEWED**2))
+    assert edits(data) == ["- pay - tips"] and edits(data, "ill", "impute=5") == ["- tips"]
