@@ -16,6 +16,7 @@ from logit_xl.errors import quoted
 _ROWS_COMPARED = 200
 _ROWS_BELOW = 12
 _FEW_ROWS = 5  # among so few, a row may sum the others by chance
+_ENOUGH_ROWS = 12  # among more, a case hardly matches two of their statistics by chance
 _BY_CHANCE = 3  # times the largest number above it, within which a case may match their sum
 _MOST_TRIED = 20  # rows among the data that look like subtotals and may not be
 _FOOTNOTE = re.compile(r"(?i)(source|note|n\.?b\.?)s? ?:|[*†‡©]|.{26}")  # or too long for a level
@@ -66,8 +67,8 @@ def _has_a_level(column: RawColumn, row: int, above: Integers) -> bool:
     return bool(alike.any() and not alike.all() and not _names_a_total(str(cell)))
 
 
-def _is_vast(amounts: Floats, row: int, above: Integers) -> bool:
-    return bool(abs(amounts[row]) > 2 * np.nanmax(np.abs(amounts[above]), initial=0))
+def _is_vast(amounts: Floats, row: int, above: Integers, times: int = 2) -> bool:
+    return bool(abs(amounts[row]) > times * np.nanmax(np.abs(amounts[above]), initial=0))
 
 
 def _is_a_case(label: str, amounts: Amounts, row: int, above: Integers) -> bool:
@@ -141,9 +142,9 @@ def _is_sure(amounts: Amounts, row: int, others: Integers) -> bool:
         if evidence > 2 or any(_stands_out(column, row, others) for column in amounts.columns):
             return True
         # Nothing else sets this row apart, and small numbers often make one sum or mean by chance.
-        is_large = any(abs(one[row]) > _BY_CHANCE * np.nanmax(np.abs(one[others])) for one in numbers)
-        return evidence == 2 and (is_large or len(others) > _ROWS_BELOW)
-    is_labelled = len(amounts.numeric(row)) < len(amounts.columns) and all(map(_names_a_total, words))
+        is_large = any(_is_vast(one, row, others, _BY_CHANCE) for one in numbers)
+        return evidence == 2 and (is_large or len(others) > _ENOUGH_ROWS)
+    is_labelled = len(numbers) < len(amounts.columns) and all(map(_names_a_total, words))
     return is_labelled and (amounts.evidence(row, others) or 0) >= 2
 
 
@@ -152,9 +153,9 @@ def _last_summaries(amounts: Amounts, rows: Integers) -> list[int]:
     highest = min(max(len(rows) - _ROWS_BELOW, _FEW_ROWS + 1), len(rows) - 1)
     for start in range(len(rows) - 1, highest - 1, -1):
         above, run, is_sure = rows[:start], [], False
+        sample = above[:_ROWS_COMPARED]
         for row in rows[start:].tolist():
             is_named = any(map(_names_a_total, _words(amounts, row)))
-            sample = above[:_ROWS_COMPARED]
             if any(_has_a_level(column, row, sample) for column in amounts.columns):
                 break
             if not (is_sure or is_named) and _is_like_a_case(amounts, row, sample):
