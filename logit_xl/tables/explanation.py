@@ -64,8 +64,11 @@ def _summary(fit: Model) -> str:
     overall = words.amount(fit, float(group_of(fit, None).shares @ sample.outcome))
     weighted = " (weighted)" if fit.options.weighted_by else ""
     found = words.overall.format(amount=overall, outcome=sample.event)
+    rate = f"Of {counted(sample.cases, 'case')}, {found}{weighted}."
+    if not fit.variables:
+        return f"{rate} The model has no predictors."
     return (
-        f"Of {counted(sample.cases, 'case')}, {found}{weighted}. Each comparison below leaves the other"
+        f"{rate} Each comparison below leaves the other"
         f" predictors as observed{', unless it says otherwise' * bool(helpers_of(fit))}. It is an association"
         " in these data, and need not be what a real change would bring."
     )

@@ -87,4 +87,6 @@ def test_a_report_with_no_predictor_left_says_why(data):
     frame.to_csv(data, index=False)
     said = succeed("report", data, "--model", "ill", "-o", path := data.with_name("r.xlsx")).stdout
     assert "No column is left" in said and 'leave out "uid"' in said
-    assert f"{(frame.ill == 'Dead').mean():.1%} have ill = Dead" in page_one(path)
+    assert f"{(frame.ill == 'Dead').mean():.1%} have ill = Dead. The model has no predictors." in page_one(
+        path
+    )
