@@ -51,6 +51,7 @@ def predict(
         step("Fitting")
         from logit_xl.cells.saved import Saved, saved_with
         from logit_xl.files.output import replacing, write_csv
+        from logit_xl.fitting.matched import no_probabilities
         from logit_xl.functions.models import model_of, table_of
         from logit_xl.questions.settling import settle
         from logit_xl.tables.file_notes import file_notes
@@ -66,6 +67,8 @@ def predict(
                 fitted = model_of(rows, settled.model, settled.options)
             step("Predicting")
             fit = fitted.fit.fitted
+            if fit.options.matched:
+                no_probabilities()
             origin = source.origin and f"The model was fitted to {source.origin}"
             notes = list(file_notes(fit.sample.table.saved, fit))
             try:

@@ -1,6 +1,7 @@
 """logit-xl report"""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from logit_xl.tables.schema import ResultTable
 
 _COLUMNS = ("variable", "value", "mean", "lower", "upper", "note")
+_ODDS_COLUMNS = ("term", "effect", "lower", "upper", "p")
 _SHOWN = 60  # rows of the table; the workbook has them all
 _LONGEST_NOTE = 40  # characters; a longer one is printed once, under the table
 
@@ -69,14 +71,18 @@ def report(
             shared = shared_model(fitted.fit.fitted) if no_data else None
             book = report_on(study, shared, source.example)
             estimates = FUNCTIONS["LOGIT_FIT"].answer(fitted)
-            table = FUNCTIONS["PROB_TABLE"].answer(fitted) if fitted.fit.variables else None
+            has_averages = fitted.fit.variables and not fitted.fit.options.matched
+            table = FUNCTIONS["PROB_TABLE"].answer(fitted) if has_averages else None
             step("Writing the workbook")
             write_book(book, draft, edition)
     if source.origin:
         say(f"These are {source.origin}\n")
     if table:
         say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
-        _show(table)
+        _show(_side_by_side(table) if fitted.fit.sample.levels else _columns(table, _COLUMNS), left=2)
+    elif fitted.fit.options.matched:
+        say(printable(book.title) + "\n")
+        _show([*_columns(estimates, _ODDS_COLUMNS), [""] * (len(estimates.column("term")) + 1)], left=1)
     else:
         say("No column is left as a predictor, so the report says only how common the outcome is.")
     say()
@@ -99,19 +105,41 @@ def report(
             say(printable(f"{warning} {shared.differences}"))
 
 
-def _show(table: "ResultTable") -> None:
+def _columns(table: "ResultTable", keys: Sequence[str]) -> list[list[str]]:
+    """These columns as text, each under its header."""
+
     def text(value: object, key: str) -> str:
         if not isinstance(value, float):
             return str(value)
         return "" if not math.isfinite(value) else f"{value:.10g}" if key == "value" else f"{value:.4f}"
 
-    columns = {key: [text(cell, key) for cell in table.column(key)[:_SHOWN]] for key in _COLUMNS}
-    long_notes = dict.fromkeys(note for note in columns["note"] if len(note) > _LONGEST_NOTE)
+    return [
+        [table.header[table.schema.place(key)], *(text(cell, key) for cell in table.column(key))]
+        for key in keys
+    ]
+
+
+def _side_by_side(table: "ResultTable") -> list[list[str]]:
+    """The columns of PROB_TABLE for every level, as a column of means for each."""
+    keys = ("variable", "value", "outcome", "mean", "note")
+    variables, values, (_, *outcomes), (_, *means), (header, *notes) = _columns(table, keys)
+    levels = list(dict.fromkeys(outcomes))
+    count = len(levels)
+    joined = (dict.fromkeys(filter(None, notes[at : at + count])) for at in range(0, len(notes), count))
+    return [
+        *([column[0], *column[1::count]] for column in (variables, values)),
+        *([level, *means[k::count]] for k, level in enumerate(levels)),
+        [header, *map("; ".join, joined)],
+    ]
+
+
+def _show(columns: list[list[str]], left: int) -> None:
+    """Print a table whose last column holds notes."""
+    *figures, notes = (column[: _SHOWN + 1] for column in columns)
+    long_notes = dict.fromkeys(note for note in notes if len(note) > _LONGEST_NOTE)
     marks = {note: f"see note {number}" for number, note in enumerate(long_notes, 1)}
-    columns["note"] = [marks.get(note, note) for note in columns["note"]]
-    header = [table.header[table.schema.place(key)] for key in _COLUMNS]
-    show_table([header, *zip(*columns.values(), strict=True)], left=2)
+    show_table(list(zip(*figures, [marks.get(note, note) for note in notes], strict=True)), left)
     for number, note in enumerate(long_notes, 1):
         say(printable(f"Note {number}: {note}"))
-    if (more := len(table.column("note")) - _SHOWN) > 0:
+    if (more := len(columns[0]) - 1 - _SHOWN) > 0:
         say(f"... and {more} more rows in the workbook.")

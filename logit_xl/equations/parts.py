@@ -10,7 +10,7 @@ from logit_xl.arrays import Floats
 from logit_xl.derived.expressions import FACTOR, Expression, operand
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, UnsettledError
-from logit_xl.estimands.defaults import default_scenarios, main_variables
+from logit_xl.estimands.defaults import default_scenarios, main_variables, usual_outcome
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.scenarios.averaging import average
@@ -19,7 +19,7 @@ from logit_xl.terms.pieces import Piece
 from logit_xl.terms.specification import Variable
 
 FORMULA_LENGTH = 8192
-_MEANS = {
+MEANS = {
     "logit": "1/(1+EXP(-({})))",
     "probit": "NORMSDIST({})",
     "cloglog": "1-EXP(-EXP({}))",
@@ -33,7 +33,8 @@ def piece_formula(piece: Piece, reference: str) -> str:
     return operand(piece.of(Expression(reference)), FACTOR)
 
 
-def _combination(fit: Model, weights: Floats, write: Callable[[Piece], str]) -> str:
+def combination(fit: Model, weights: Floats, write: Callable[[Piece], str]) -> str:
+    """The sum of the regressors, each times its weight."""
     parts = (
         "*".join([f"{weight:+.15G}", *map(write, regressor.pieces)])
         for weight, regressor in zip(weights, fit.specification.regressors, strict=True)
@@ -47,10 +48,10 @@ def mean_formula(fit: Model, write: Callable[[Piece], str], side: str | None = N
 
     `side` gives each row's own side, the only one to which it may go. Without it, a row may go to either.
     """
-    mean = _MEANS[fit.link.name].format(_combination(fit, fit.coefficients, write))
+    mean = MEANS[fit.link.name].format(combination(fit, fit.coefficients, write))
     if fit.divergence is None:
         return mean
-    changes = [_combination(fit, ray, write) for ray in fit.divergence.rays]
+    changes = [combination(fit, ray, write) for ray in fit.divergence.rays]
     rises, falls = ("+".join(f"({change}{test})" for change in changes) for test in (">1E-8", "<-1E-8"))
     top = "1" if 1 in fit.link.open_ends else "NA()"
     one, zero = (f"IF({side}=1,{top},NA())", f"IF({side}=-1,0,NA())") if side else (top, "0")
@@ -63,18 +64,25 @@ def range_test(fit: Model, mean: str) -> str:
     return f"ABS({mean}-0.5)<=0.500000001" if can_leave else ""
 
 
+def with_a_mean(fit: Model) -> Model:
+    """The model, giving the probability of its usual outcome if it has several."""
+    return fit.asking(usual_outcome(fit)) if fit.sample.levels else fit
+
+
 def settable(fit: Model) -> list[Variable]:
     """The predictors for which a native what-if is right: not helpers, and refused only where it is too."""
 
     def is_answerable(scenarios: list[Scenario]) -> bool:
         try:
-            average(fit, scenarios, group_of(fit, None))
+            average(with_a_mean(fit), scenarios, group_of(fit, None))
         except UnsettledError:  # which may hide another refusal among the rest
             return len(scenarios) == 1 or all(is_answerable([scenario]) for scenario in scenarios)
         except NotEstimableError:
             return False
         return True
 
+    if fit.options.matched:
+        return []
     if not fit.has_rows or (not fit.redundant and not helpers_of(fit)):
         return main_variables(fit)
     return [variable for variable in main_variables(fit) if is_answerable(default_scenarios(fit, variable))]

@@ -23,11 +23,10 @@ from logit_xl.fitting.models import Fit
 from logit_xl.formulas import Spreadsheet, calculate
 from logit_xl.formulas.sheets import Sheets
 from logit_xl.formulas.syntax import calls_of
-from logit_xl.functions.models import NamedModel, model_of
-from logit_xl.tables.methods import event_line
+from logit_xl.functions.models import NamedModel
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.references import Ref, addresses_in
-from logit_xl.workbooks.report.sheets import title_of
+from logit_xl.workbooks.report.sheets import event_start, title_of
 from logit_xl.workbooks.write import LISTS_SHEET
 
 
@@ -39,16 +38,8 @@ class _Rule(NamedTuple):
     predictors: dict[Address, str]  # whose levels each cell takes; empty unless all stand in a calculator
 
 
-def renew_levels(draft: Draft, book: Spreadsheet) -> list[str]:
+def renew_levels(draft: Draft, book: Spreadsheet, model: NamedModel) -> list[str]:
     """Give the drop-downs the new model's levels. Gives a caution for each input or title that is reset."""
-    if LISTS_SHEET not in draft.template.sheets:
-        return []
-    try:
-        fitted = cell_named(draft.template, "Model")
-        read = calculate(book, only=[fitted]).store.rows
-        model = model_of(read(fitted.block())[0][0])
-    except LogitError:  # not a workbook of ours, or a refusal that the fill goes on to report
-        return []
     inputs = dict(calculator_inputs(draft, book))
     rules = [rule for sheet in draft.template.sheets.values() for rule in rules_of(sheet, inputs)]
     stale = {cell for rule in rules if rule.predictors for cell in rule.source.addresses()}
@@ -58,7 +49,7 @@ def renew_levels(draft: Draft, book: Spreadsheet) -> list[str]:
         stale |= {cell for cell in draft.values if cell.sheet == LISTS_SHEET}
     for cell in stale.difference(*(rule.source.addresses() for rule in rules if not rule.predictors)):
         draft.put(cell, None)
-    rows = read(draft.data.area)
+    rows = calculate(book, only=[cell_named(draft.template, "Model")]).store.rows(draft.data.area)
     renewed = (_renew(draft, rule, model.fit.fitted, rows) for rule in rules if rule.predictors)
     return [*cautions, *chain.from_iterable(renewed)]
 
@@ -73,14 +64,14 @@ def _retitle(draft: Draft, model: NamedModel, look_ups: str) -> Iterator[str]:
                     if isinstance(value, str) and (value == old or value.startswith(f"{old}.")):
                         draft.put(cell, new + value.removeprefix(old))
                         if cell.sheet == look_ups:  # beside the line that it goes by
-                            draft.put(cell._replace(column=cell.column - 1), event_line(model.fit))
+                            draft.put(cell._replace(column=cell.column - 1), event_start(model.fit))
                 title.text = new
                 yield f"The title is now {new}."
 
 
 def clear_old_journal(draft: Draft, sheets: Sheets) -> None:
     """Clear the journal table's labels and its list of terms, once the new fit lacks one of them."""
-    if LISTS_SHEET not in draft.template.sheets or not (test := journal_test(draft)):
+    if not (test := journal_test(draft)):
         return
     refs = addresses_in(draft.formulas[test].text, test.sheet)
     listed = journal_lists(draft, test)

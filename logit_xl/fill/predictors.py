@@ -13,24 +13,18 @@ from logit_xl.estimands.defaults import main_variables
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.flags import Flags
 from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.layout import typed_flags
 from logit_xl.fill.levels import calculator_inputs, rules_of
-from logit_xl.fill.model_cells import text_in
-from logit_xl.fill.settings import cell_named
-from logit_xl.formulas import Spreadsheet, calculate
+from logit_xl.fitting.models import Model
+from logit_xl.formulas import Spreadsheet
 from logit_xl.formulas.syntax import calls_of
-from logit_xl.functions.models import fit_of
 from logit_xl.workbooks.report.study import is_measured
 from logit_xl.workbooks.write import LISTS_SHEET
 
 
-def renew_predictors(draft: Draft, book: Spreadsheet) -> list[str | LogitError]:
+def renew_predictors(draft: Draft, book: Spreadsheet, fit: Model) -> list[str | LogitError]:
     """Give the heat map and the curve the new predictors. Gives a caution for each cell that is reset."""
     if LISTS_SHEET not in draft.template.sheets or not journal_test(draft):
-        return []
-    try:
-        cell = cell_named(draft.template, "Model")
-        fit = fit_of(calculate(book, only=[cell]).store.rows(cell.block())[0][0])
-    except LogitError:  # the fill goes on to report it
         return []
     allowed = settable(fit)
     choices = [one for one in main_variables(fit) if one in allowed]
@@ -42,12 +36,10 @@ def renew_predictors(draft: Draft, book: Spreadsheet) -> list[str | LogitError]:
     laid_out = {name_key(name) for _, name in calculator_inputs(draft, book)}
     if not laid_out or laid_out == {name_key(one.name) for one in main_variables(fit)}:
         return resets
-    cells = (("--model", "ModelText"), ("--options", "Options"))
-    pairs = [(flag, text) for flag, name in cells if (text := text_in(draft.template, name, draft.values))]
     advice = LogitError(
         "The calculator and the journal table were laid out for other predictors. "
         "To have them anew, run logit-xl report on this workbook with ",
-        Flags(pairs=(("--sheet", draft.data.area.sheet), *pairs)),
+        Flags(pairs=(("--sheet", draft.data.area.sheet), *typed_flags(draft))),
         ".",
     )
     return [*resets, advice]
@@ -56,7 +48,7 @@ def renew_predictors(draft: Draft, book: Spreadsheet) -> list[str | LogitError]:
 def _pickers(book: Spreadsheet, function: str) -> set[Address]:
     """The cells that name a predictor for this function."""
     calls = ((cell, call) for cell, one in book.formulas.items() for call in calls_of(one.text, [function]))
-    areas = (parse_area(render(name), cell.sheet) for cell, call in calls for name in call.args[1::2])
+    areas = (parse_area(render(name), cell.sheet) for cell, call in calls for name in call.args[1:4:2])
     return {area.corner for area in areas if area and area.size == 1}
 
 

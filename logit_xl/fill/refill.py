@@ -16,6 +16,7 @@ from logit_xl.fill.columns import with_new_columns
 from logit_xl.fill.destination import find_table, header_of, match_columns
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.heights import fit_rows
+from logit_xl.fill.layout import main_model, renew_outcomes, require_layout
 from logit_xl.fill.model_cells import Settings, model_settings
 from logit_xl.fill.own_rows import as_it_stands, keep_rows
 from logit_xl.fill.predictors import renew_predictors
@@ -134,7 +135,10 @@ def fill(source: Path, request: Request, target: Path, step: Callable[[str], Non
         step("Recalculating")
         emptied = [area for pivot in stale for area in pivots.room_of(draft, pivot)]
         book = draft.spreadsheet(emptied, blocks)
-        resets += [*levels.renew_levels(draft, book), *renew_predictors(draft, book)]
+        if model := main_model(draft, book):
+            require_layout(draft, model.fit)
+            resets += levels.renew_levels(draft, book, model)
+            resets += [*renew_predictors(draft, book, model.fit), *renew_outcomes(draft, book, model.fit)]
         calculation = _calculated(draft, blocks, emptied)
         levels.clear_old_journal(draft, calculation)
         results = calculation.results

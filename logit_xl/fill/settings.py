@@ -13,6 +13,7 @@ from logit_xl.choices import typed_list, typed_option
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.model_cells import text_in
 from logit_xl.fill.template import TemplateFile
 from logit_xl.language.model import Atom
 from logit_xl.language.options import (
@@ -22,6 +23,7 @@ from logit_xl.language.options import (
     saved_weight_option,
     split_options,
 )
+from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import column_reader
 from logit_xl.workbooks.references import addresses_in, length_in_excel
 
@@ -75,7 +77,9 @@ def renew_orders(draft: Draft, data: Table) -> list[str]:
         terms = (str(draft.values.get(place)) for place in journal_lists(draft, test))
         pieces = list(dict.fromkeys(piece for term in terms for piece in term.split(" × ")))
         column = column_reader(data, options, dict.fromkeys(data.names, "either"))
-        cautions += _drop_lost_levels(pairs, [column(name) for name, _ in options.levels], pieces)
+        cautions += _drop_lost_levels(
+            pairs, [column(name) for name, _ in options.levels], pieces, _ordinal_outcome(draft, data, pairs)
+        )
         for name in (name for name in data.names if name not in options.categories):
             if shown := [one.removeprefix(f"{name} = ") for one in pieces if one.startswith(f"{name} = ")]:
                 cautions += _keep_old_order(pairs, column(name), shown, dict(options.references).get(name))
@@ -90,13 +94,27 @@ def journal_lists(draft: Draft, test: Address) -> list[Address]:
     return [cell for ref in refs if ref.sheet == test.sheet for cell in ref.area.addresses()]
 
 
-def _drop_lost_levels(pairs: _Pairs, columns: list[Column], pieces: list[str]) -> Iterator[str]:
-    """List the new levels in each option that names a lost one. A score keeps its empty points."""
+def _ordinal_outcome(draft: Draft, data: Table, pairs: _Pairs) -> Sequence[str]:
+    """The outcome's column, if the model rests on the order of its levels."""
+    if read_options([one for one in pairs if option_name(one[0]) == "family"], data).family != "ordinal":
+        return ()
+    model = text_in(draft.template, "ModelText", draft.values)
+    return choose_formula(model or None, data, read_options(pairs, data))[0].outcome_columns
+
+
+def _drop_lost_levels(
+    pairs: _Pairs, columns: list[Column], pieces: list[str], ordinal: Sequence[str]
+) -> Iterator[str]:
+    """List the new levels in each option that names a lost one. A score keeps its empty points.
+
+    So does an `ordinal` outcome, where only the user can say at which place a new level belongs.
+    """
     places = [place for place, (name, _) in enumerate(pairs) if option_name(name) == "levels"]
     for place, column in zip(places, columns, strict=True):
-        if not (column.levels and column.mismatch and column.mismatch.absent):
+        if column.name in ordinal or not (column.levels and column.mismatch and column.mismatch.absent):
             continue
-        if not column.mismatch.unlisted and Atom(column.name, "score").text() in pieces:
+        score = Atom(column.name, "score").text()  # a multinomial model's term has its level in front
+        if not column.mismatch.unlisted and any(one == score or one.endswith(f": {score}") for one in pieces):
             continue
         option, gone = pairs[place][0].strip(), listed(map(quoted, column.mismatch.absent))
         pairs[place] = option, typed_list(*column.levels)

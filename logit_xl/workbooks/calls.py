@@ -1,5 +1,7 @@
 """Formulas that call logit_xl: how to tell them, and how each edition spells them."""
 
+from itertools import chain
+
 from pyopenvba.formula._calc.lexer import Kind, Token
 
 from logit_xl.formulas.syntax import calc_name, calls_of, rewritten
@@ -25,6 +27,16 @@ def is_array(content: Formula | WhatIf | Notice) -> bool:
     return isinstance(content, Formula) and content.array
 
 
+def outcome_place(function: str) -> int:
+    return [argument.name for argument in FUNCTIONS[function].arguments].index("outcome")
+
+
+def call_text(function: str, *arguments: object, outcome: Ref | None = None) -> str:
+    """A call with these first arguments. Those between them and `outcome` are skipped."""
+    last = "," * (outcome_place(function) - len(arguments) + 1) + str(outcome) if outcome else ""
+    return f"{function}({','.join(map(str, arguments))}{last})"
+
+
 def live_text(content: Formula | WhatIf | Notice) -> str:
     """The formula as it stands in a workbook that has the add-in."""
     if isinstance(content, Notice):
@@ -33,16 +45,14 @@ def live_text(content: Formula | WhatIf | Notice) -> str:
         return content.text
     # The functions refuse a blank, so the first value stands in for it and its result is hidden.
     pairs = [
-        f'{name},IF({values}="",{values.cell(0)},{values})' if is_array(content) else f"{name},{values}"
+        (name, f'IF({values}="",{values.cell(0)},{values})' if is_array(content) else values)
         for name, values in content.settings
     ]
     if content.function == "range check":
-        marks = "+".join(
-            f'SUMPRODUCT(--(LEFT(PROB_TABLE({content.model},{pair}),{len(OUTSIDE)})="{OUTSIDE}"))'
-            for pair in pairs
-        )
+        tables = (call_text("PROB_TABLE", content.model, *pair, outcome=content.outcome) for pair in pairs)
+        marks = "+".join(f'SUMPRODUCT(--(LEFT({table},{len(OUTSIDE)})="{OUTSIDE}"))' for table in tables)
         return f'IF(IFERROR({marks},0)>0,"{OUTSIDE_WARNING}","")'
-    call = f"{content.function}({','.join([str(content.model), *pairs])})"
+    call = call_text(content.function, content.model, *chain(*pairs), outcome=content.outcome)
     blanks = "+".join(f'({values}="")' for _, values in content.settings)
     return f'IF({blanks},"",{call})' if content.gaps else call
 

@@ -7,18 +7,20 @@ from xlsxwriter import Workbook
 
 from logit_xl.workbooks.contents import Axis, Chart, Series
 from logit_xl.workbooks.references import Ref
-from logit_xl.workbooks.styles import FONT, GREY, INK, PALETTE, RULE
+from logit_xl.workbooks.styles import FONT, GREY, INK, PALETTE, RULE, ink_on
 from logit_xl.workbooks.written import Reader
 
-AXIS_ROWS = 2  # under a forest plot
+AXIS_ROWS = 2  # under a chart that stands beside rows
 _MARKERS = ("circle", "square", "diamond", "triangle", "x", "plus", "star")  # so colour is never the only cue
+_KINDS = {"bars": {"type": "column"}, "shares": {"type": "bar", "subtype": "percent_stacked"}}
+_SHARE = '[<0.045]"";0%'  # a narrower part of a bar has no room for its figure
 _SMALL = {"name": FONT, "size": 9, "color": GREY, "bold": False}
 
 
 def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read: Reader) -> Any:
     """The chart in XlsxWriter's terms. `heights` are those of the rows that it covers."""
-    bars = chart.series[0].look == "bars"
-    built = workbook.add_chart({"type": "column"} if bars else {"type": "scatter", "subtype": "straight"})
+    look = chart.series[0].look
+    built = workbook.add_chart(dict(_KINDS.get(look, {"type": "scatter", "subtype": "straight"})))
     for series in chart.series:
         built.add_series(_series(series, read))
     font = {"name": FONT, "size": 11, "color": INK, "bold": True}
@@ -30,17 +32,20 @@ def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read
     built.set_chartarea({"border": {"none": True}})
     built.show_hidden_data()
     x, y = _axis(chart.x), _axis(chart.y)
-    if chart.beside_rows:
-        rows = len(heights) - AXIS_ROWS
+    if look == "shares":  # XlsxWriter calls a bar chart's upright axis y
+        x = y | {"label_position": "high", "major_gridlines": {"visible": False}, "line": {"none": True}}
+        y = {"reverse": True, "visible": False}
+    elif chart.beside_rows:
         x |= {"major_gridlines": y.pop("major_gridlines"), "line": {"color": RULE}}
         y |= {"crossing": "min", "label_position": "none"}
         y |= {"major_gridlines": {"visible": False}, "line": {"color": INK}}
-        built.set_plotarea(
-            {"layout": {"x": 0.06, "y": 0.001, "width": 0.88, "height": sum(heights[:rows]) / sum(heights)}}
-        )
-        built.set_chartarea({"border": {"none": True}, "fill": {"none": True}})
     else:
-        x |= {"major_gridlines": {"visible": False}} | ({} if bars else {"crossing": "min"})
+        x |= {"major_gridlines": {"visible": False}} | ({} if look == "bars" else {"crossing": "min"})
+    if chart.beside_rows:
+        clear, height = {"fill": {"none": True}}, sum(heights[:-AXIS_ROWS]) / sum(heights)
+        left, width = (0.015, 0.95) if look == "shares" else (0.06, 0.88)
+        built.set_plotarea({"layout": {"x": left, "y": 0.001, "width": width, "height": height}, **clear})
+        built.set_chartarea({"border": {"none": True}, **clear})
     built.set_x_axis(x)
     built.set_y_axis(y)
     return built
@@ -67,8 +72,10 @@ def _axis(axis: Axis) -> dict[str, Any]:
 
 
 def _series(series: Series, read: Reader) -> dict[str, Any]:
-    colour = PALETTE[series.colour % len(PALETTE)]
-    shape = _MARKERS[max(series.colour, 0) % len(_MARKERS)]
+    if isinstance(series.colour, str):
+        colour, shape = series.colour, _MARKERS[0]
+    else:
+        colour, shape = PALETTE[series.colour % len(PALETTE)], _MARKERS[max(series.colour, 0) % len(_MARKERS)]
     marker = {"type": shape, "size": 7, "fill": {"color": colour}, "border": {"color": colour}}
     faint = {
         "type": "circle",
@@ -85,6 +92,12 @@ def _series(series: Series, read: Reader) -> dict[str, Any]:
         "faint points": {"line": no_line, "marker": faint},
         "unseen": {"line": no_line},
         "bars": {"fill": {"color": colour}, "gap": 60},
+        "shares": {
+            "fill": {"color": colour},
+            "border": {"color": "#FFFFFF", "width": 0.5},
+            "gap": 20,
+            "data_labels": {"value": True, "num_format": _SHARE, "font": _SMALL | {"color": ink_on(colour)}},
+        },
     }
     options = {"name": _name(series.name), **looks[series.look]}
     for key, ref in (("categories", series.x), ("values", series.y)):

@@ -33,6 +33,7 @@ class WhatIf:
     model: Ref
     settings: tuple[tuple[Ref, Ref], ...] = ()
     gaps: bool = False  # values after the first may be blank, and then so are their results
+    outcome: Ref | None = None  # the cell that names the levels asked for, where the outcome has several
 
 
 @dataclass(frozen=True)
@@ -83,13 +84,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Series:
-    """One line, or set of points or bars. `colour` counts into a palette for the colour-blind; -1 is grey."""
+    """One line, or set of points or bars. A number as `colour` counts into the palette, where -1 is grey."""
 
     name: str | Ref
     x: Ref
     y: Ref
-    look: Literal["line", "points", "line and points", "dashes", "faint points", "bars", "unseen"] = "line"
-    colour: int = 0
+    look: Literal[
+        "line", "points", "line and points", "dashes", "faint points", "bars", "shares", "unseen"
+    ] = "line"
+    colour: int | str = 0
     whiskers: tuple[Ref, Ref] | None = None  # how far each point's interval reaches to the left and right
     in_legend: bool = True
 
@@ -104,10 +107,10 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart, or a column chart when its series are bars."""
+    """A scatter chart, a column chart when its series are bars, or stacked bars when they are shares."""
 
     title: str | Ref | None
     series: Sequence[Series]
     x: Axis = Axis()
     y: Axis = Axis()
-    beside_rows: bool = False  # a forest plot: it lines up with its rows, and two more hold the axis
+    beside_rows: bool = False  # it lines up with its rows, and two more hold the axis

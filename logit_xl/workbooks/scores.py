@@ -28,13 +28,17 @@ from logit_xl.workbooks.report.sheets import title_of
 def describe_scores(
     model: NamedModel, rows: Any, origin: str | None = None, assumed: Sequence[Assumption] = ()
 ) -> Book:
-    """A book whose data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note."""
+    """A book whose data are `rows`, then LOGIT_PREDICT's estimate and limits, then a note.
+
+    An outcome with several levels has an estimate for each, and no limits.
+    """
     fit, table = model.fit.fitted, table_of(rows, "rows")
-    shows = ("estimate", "lower", "upper") if fit.covariance else ("estimate",)
-    results = [row_predictions(fit, table, show) for show in shows]
+    models = list(map(fit.asking, fit.sample.levels.each)) if fit.sample.levels else [fit]
+    shows = ("estimate", "lower", "upper") if fit.covariance and len(models) == 1 else ("estimate",)
+    results = [row_predictions(one, table, show) for one in models for show in shows]
     numbers = np.column_stack([result.values[result.is_data] for result in results])
     missing = np.isnan(numbers)
-    notes = list(_row_notes(fit, table, missing))
+    notes = list(_row_notes(models, table, missing))
     if missing[:, 0].all():
         raise LogitError("No row can be scored. ", table.place(None, 0), f" has the note: {notes[0]}.")
     header = distinct_headers([*table.names, *(result.label for result in results), "Note"])
@@ -66,8 +70,9 @@ def _about(book: Book, fit: Fit, rows: int, origin: str | None, assumed: Sequenc
     about.text(f"{WITHHELD} from this sheet. A report on the same model has the full notes.", "note")
 
 
-def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
+def _row_notes(models: Sequence[Fit], table: Table, missing: Mask) -> Iterator[str | None]:
     """Why a row has no result, or why its result is a guess."""
+    fit = models[0]
     values, unusable, new_levels = read_new_rows(fit, table)
     spans = {name: one.span for name, one in fit.variables.items() if one.levels is None}
     lacking = {
@@ -81,14 +86,16 @@ def _row_notes(fit: Fit, table: Table, missing: Mask) -> Iterator[str | None]:
     beyond = {
         name: ((values[name] < low) | (values[name] > high)).tolist() for name, (low, high) in spans.items()
     }
-    at_limit = np.isinf(predict_rows(fit, values, len(table)).eta[0]).tolist() if fit.divergence else []
+    limits = [np.isinf(predict_rows(one, values, len(table)).eta[0]) for one in models if fit.divergence]
+    at_limit = [any(row) for row in zip(*limits, strict=True)]
+    alike = "never had some of the outcomes" if fit.sample.levels else "all had the same outcome"
     for row, (has_none, *no_limits) in enumerate(missing.tolist()):
         if has_none:
             found = {fault: [name for name in values if rows[name][row]] for fault, rows in faults.items()}
             causes = (f"{fault}: {listed(names)}" for fault, names in found.items() if names)
             yield ". ".join(causes) or "The model cannot predict this row"
         elif at_limit and at_limit[row]:
-            yield "Not a certainty: the fitted rows like this one all had the same outcome"
+            yield f"Not a certainty: the fitted rows like this one {alike}"
         elif names := [name for name, rows in beyond.items() if rows[row]]:
             yield f"{OUTSIDE.capitalize()}: {listed(names)}"
         else:

@@ -19,8 +19,10 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions
-from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
+from logit_xl.workbooks.report.findings import distribution
+from logit_xl.workbooks.report.sheets import NO_WHAT_IFS, label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
+from logit_xl.workbooks.sections.distribution import share_table
 from logit_xl.workbooks.sections.tables import look_up, widths_of
 from logit_xl.workbooks.styles import HEADER_OVER, Look, look_of
 
@@ -55,7 +57,8 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     fitted = model_of(data, settled.model, settled.options)
     widths = widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, mean=13, note=30)
     sheet = Sheet(sheet_name, widths)
-    look_ups = Sheet(sheet_name, (), column=_LOOK_UPS)
+    levels = len(fitted.fit.sample.levels.labels) if fitted.fit.sample.levels else 0
+    look_ups = Sheet(sheet_name, (), column=_LOOK_UPS + levels)
     look_ups.cells([["Look-ups for the drop-downs"]], "flag")
     top = sheet.take(1)
     model = sheet.labelled("Model", Input(settled.model), "text", 7)
@@ -65,23 +68,35 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
     assumptions(sheet, look_ups, settled, (model, options), _WHERE_TYPED)
-    what_ifs.heat_map(study, sheet)
-    what_ifs.calculator(study, sheet)
-    for heading, function, spare in (
-        ("Coefficients", "LOGIT_FIT", 8),
-        ("Average effects", "AVG_EFFECT", 6),
-        ("Fit statistics", "LOGIT_STATS", 2),
-        (f"{study.words.measure} table", "PROB_TABLE", study.spare_scenarios),
-    ):
+    tables = [("Coefficients", "LOGIT_FIT", 8 + 2 * len(fitted.fit.estimates) * bool(levels))]
+    if fitted.fit.options.matched:
+        sheet.text(NO_WHAT_IFS, "note")
+        tables += [("Findings", "LOGIT_EXPLAIN", 4), ("Fit statistics", "LOGIT_STATS", 2)]
+    else:
+        _what_ifs(study, sheet)
+        tables += [("Average effects", "AVG_EFFECT", 6), ("Fit statistics", "LOGIT_STATS", 2)]
+        tables += [("Tests of each term", "LOGIT_TEST", 6)] * bool(levels)
+        tables += [(f"{study.words.measure} table", "PROB_TABLE", study.spare_scenarios)]
+    for heading, function, spare in tables:
         sheet.heading(heading)
         study.table(sheet, function, spare)
     sources = {}
     for entry in sheet.entries:
-        if isinstance(entry.content, Input) and isinstance(choices := entry.content.choices, list):
-            sources[entry.ref] = look_ups.cells([[choice] for choice in choices])
+        if isinstance(entry.content, Input) and (choices := entry.content.choices):
+            sources[entry.ref] = (
+                choices if isinstance(choices, Ref) else look_ups.cells([[one] for one in choices])
+            )
     entries = entries_for([*sheet.entries, *look_ups.entries], "excel")
     cells = [placed for entry in entries for placed in _placed(entry, sources.get(entry.ref))]
     return Layout(list(sheet.widths), cells, [ref for ref, rule in sheet.rules if rule == "heat map"])
+
+
+def _what_ifs(study: Study, sheet: Sheet) -> None:
+    if study.levels:
+        every_level = study.probabilities(study.look_ups) if study.effects else None
+        share_table(sheet, study.levels, distribution(study, sheet, every_level))
+    what_ifs.heat_map(study, sheet)
+    what_ifs.calculator(study, sheet, study.outcome_picker(sheet, 7) if study.effects else None)
 
 
 def _placed(entry: Entry, choices: Ref | None) -> Iterator[Placed]:

@@ -69,6 +69,7 @@ class _RoundKnots(Variable):
 @np.errstate(all="ignore")
 def shared_model(own: Fit) -> SharedModel:
     """The model to show. Each change can leave another group small, so the search goes on until none is."""
+    _require_protection(own)
     everyone = people_of(own.sample, own.options)
     kept, terms = np.ones(len(own.sample), dtype=bool), own.specification.terms
     while True:
@@ -111,6 +112,23 @@ def shared_model(own: Fit) -> SharedModel:
         tuple(name for name in pooled if name in shown),
         tuple(name for name in shown if _reference(shown[name]) != _reference(own.variables[name])),
         tuple(term for term in own.specification.terms if term not in terms),
+    )
+
+
+def _require_protection(own: Fit) -> None:
+    """Refuse the kinds of model in which the search for small groups could miss some."""
+    if own.sample.levels:
+        kind, way = "an outcome with several levels", "Cut the outcome in two"
+    elif own.options.matched:
+        kind, way = (
+            "matched sets, each of which is a small group",
+            "Copy out the tables that you have checked",
+        )
+    else:
+        return
+    raise LogitError(
+        f"A report without the rows must not describe fewer than {FEWEST} people, and that cannot be "
+        f"checked for {kind}. {way}, or share the full report with those who may see the rows."
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from logit_xl.areas import Area
 from logit_xl.cells.values import NOT_AVAILABLE, Cell, CellError, Grid
 from logit_xl.derived.search import helpers_of
+from logit_xl.equations.parts import with_a_mean
 from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.tables.probabilities import OUTSIDE
@@ -116,11 +117,13 @@ class _Freezer:
         if ref not in self.model_cells or not label.startswith(MODEL_MARK):
             raise NotLiveError("the model was not fitted here")
         if ref not in self._natives:
-            self._natives[ref] = NativeModel(fit_of(label), self.workings, self.read, self.with_rows)
+            self._natives[ref] = NativeModel(
+                with_a_mean(fit_of(label)), self.workings, self.read, self.with_rows
+            )
         return self._natives[ref]
 
     def _live(self, block: ResultBlock, what_if: WhatIf) -> list[Written]:
-        native, ref = self._native(what_if.model), block.ref
+        native, ref, outcome = self._native(what_if.model), block.ref, what_if.outcome
         lists = [_pairs(*setting) for setting in what_if.settings]
         if what_if.function == "range check":
             tests = ",".join(native.outside(pair) for pairs in lists for pair in pairs)
@@ -129,7 +132,7 @@ class _Freezer:
         if what_if.function == "PROB_TABLE":
             if any(names.columns > 1 for names, _ in what_if.settings):
                 raise NotLiveError(_TOGETHER)
-            return self._table(native, ref, lists)
+            return self._table(native, ref, lists, outcome)
         scenarios = [list(pairs) for pairs in product(*lists)]
         if len(lists) == 1 and len({name for name, _ in lists[0]}) > 1:
             scenarios = lists  # several names make one scenario
@@ -137,8 +140,9 @@ class _Freezer:
                 raise NotLiveError(_TOGETHER)
         cells = []
         for cell, pairs in zip(ref.cells(), scenarios, strict=True):
-            formula = native.profile(pairs) if what_if.function == "PROB_AT" else native.average(pairs, lists)
-            cells.append(self._mean(native, cell, formula, pairs, lists, what_if.gaps))
+            is_profile = what_if.function == "PROB_AT"
+            formula = native.profile(pairs, outcome) if is_profile else native.average(pairs, lists, outcome)
+            cells.append(self._mean(native, cell, formula, pairs, lists, outcome, what_if.gaps))
         return cells
 
     def _result(self, cell: Ref, formula: str) -> Ref:
@@ -155,17 +159,20 @@ class _Freezer:
         formula: str,
         pairs: Sequence[Pair],
         lists: Sequence[Sequence[Pair]],
-        gaps: bool,
+        outcome: Ref | None,
+        gaps: bool = False,
     ) -> Written:
         result = self._result(cell, formula)
         read = [pair for one in lists for pair in one] if native.siblings.columns else pairs
-        shown = f"IF(AND({_any_typed(read)},{native.is_answer(result)}),{result},NA())"
+        shown = f"IF(AND({_any_typed(read, outcome)},{native.is_answer(result)}),{result},NA())"
         if gaps:
             blanks = ",".join(f'{typed}=""' for _, typed in pairs)
             shown = f'IF(OR({blanks}),"",{shown})'
         return written_at(cell, self._value(cell), shown)
 
-    def _table(self, native: NativeModel, table: Ref, lists: Sequence[Sequence[Pair]]) -> list[Written]:
+    def _table(
+        self, native: NativeModel, table: Ref, lists: Sequence[Sequence[Pair]], outcome: Ref | None
+    ) -> list[Written]:
         """The cells of PROB_TABLE, whose rows are each compared with the others that name their predictor."""
         rows = [row for row in range(1, table.rows) if self._value(table.cell(row, _MEAN)) not in (None, "")]
         pairs = {
@@ -176,27 +183,33 @@ class _Freezer:
         for row in range(table.rows):
             part = table.part(row, 0, 1)
             if row in pairs:
-                cells += self._row(native, part, pairs[row], live, bool(lists))
+                cells += self._row(native, part, pairs[row], live, bool(lists), outcome)
             else:
                 cells += self._stored(part, None)
         return cells
 
     def _row(
-        self, native: NativeModel, row: Ref, pair: Pair, live: Sequence[Pair], is_linked: bool
+        self,
+        native: NativeModel,
+        row: Ref,
+        pair: Pair,
+        live: Sequence[Pair],
+        is_linked: bool,
+        outcome: Ref | None,
     ) -> list[Written]:
         """One row of PROB_TABLE. The mean follows its value; the rest stands while that is unchanged."""
         cells, shown = row.cells(), self.read(row)[0]
         is_flag = shown[_VARIABLE] in helpers_of(native.fit).by_flag  # then its other rows say how it is read
         alike = [other for other in live if is_flag and self.read(other[0]) == self.read(pair[0])]
-        watched = [self._unchanged(ref) for one in (pair, *alike) for ref in one]
+        watched = [self._unchanged(ref) for one in (pair, *alike, [outcome]) for ref in one if ref]
         guard = self.workings.all_of(f"{row.area} is up to date", watched)
         written = list(self._stored(row, guard))
         for column, source in zip((_VARIABLE, _VALUE), pair, strict=True):
             written[column] = written_at(cells[column], shown[column], str(source) if is_linked else None)
         with self._noting_reasons():
             if not isinstance(shown[_MEAN], str):
-                formula = native.average([pair], [live])
-                written[_MEAN] = self._mean(native, cells[_MEAN], formula, [pair], [live], False)
+                formula = native.average([pair], [live], outcome)
+                written[_MEAN] = self._mean(native, cells[_MEAN], formula, [pair], [live], outcome)
                 outside = f'IF({native.outside(pair)},"{OUTSIDE}","")'
                 changed = f'TRIM({follows}&" "&{outside})' if (follows := native.note(pair)) else outside
                 note = f"IF({guard},{self.workings.constant(shown[_NOTE] or '')},{changed})"
@@ -212,9 +225,10 @@ def _pairs(names: Ref, values: Ref) -> list[Pair]:
     return list(zip(named * (len(cells) // len(named)), cells, strict=True))
 
 
-def _any_typed(pairs: Sequence[Pair]) -> str:
+def _any_typed(pairs: Sequence[Pair], outcome: Ref | None = None) -> str:
     """A test that names these inputs, for a cell that shows an array formula's result.
 
     Calc passes no change on through an array that it has yet to calculate, so a first answer would be stale.
     """
-    return f"COUNTA({','.join(map(str, merged(ref for pair in pairs for ref in pair)))})>0"
+    cells = merged(ref for ref in (*chain(*pairs), outcome) if ref)
+    return f"COUNTA({','.join(map(str, cells))})>0"

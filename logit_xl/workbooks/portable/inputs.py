@@ -64,7 +64,7 @@ class Inputs:
         code = self._code_of(self.variables[place - 1], self.read(value)[0][0])
         if (name,) not in self._made:
             places = f"ROW({self._names})-{self._names.row - 1}"
-            formula = f"IFERROR(SUMPRODUCT({_same_text(self._names, str(name))}*({places})),0)"
+            formula = f"IFERROR(SUMPRODUCT({same_text(self._names, str(name))}*({places})),0)"
             self._made[name,] = self.workings.value(f"Predictor in {name.area}", place, formula)
         which = self._made[name,]
         if (name, value) not in self._made:
@@ -98,7 +98,7 @@ class Inputs:
         if not self._levels:
             return number
         owners, labels, codes = self._levels
-        found = f"({owners}={which})*{_same_text(labels, f'TRIM({value})')}"
+        found = f"({owners}={which})*{same_text(labels, f'TRIM({value})')}"
         level = f'IF(SUM({found})=1,SUM({found}*{codes}),"")'
         return f"IF(COUNTIF({owners},{which})=0,{number},{level})"
 
@@ -129,6 +129,6 @@ def _named_levels(variable: Variable) -> list[tuple[Cell, float]]:
     return [*own, *((one.label, levels[-1]) for one in variable.column.pooled)]
 
 
-def _same_text(cells: Ref, text: str) -> str:
+def same_text(cells: Ref, text: str) -> str:
     """A test that ignores letter case and nothing else. Excel's = also takes æ for ae."""
     return f"EXACT(LOWER({cells}),LOWER({text}))"

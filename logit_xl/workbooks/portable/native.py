@@ -15,7 +15,9 @@ from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.helper_notes import following_note
 from logit_xl.tables.sharing.values import about_a_round_centre, can_share_formula
+from logit_xl.terms.pieces import Piece
 from logit_xl.workbooks.portable.inputs import Inputs, Setting
+from logit_xl.workbooks.portable.outcomes import Outcomes
 from logit_xl.workbooks.portable.siblings import Siblings
 from logit_xl.workbooks.portable.workings import TOO_LONG, NotLiveError, Workings
 from logit_xl.workbooks.references import Ref
@@ -43,6 +45,10 @@ class NativeModel:
         # Only averages read what the rules add to the table, and it is people's own values.
         helpers = helpers_of(self.fit) if self.with_rows else replace(helpers_of(self.fit), rules=())
         return Siblings(self.workings, helpers, self.inputs.variables)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(self.fit, self.workings, self.read)
 
     @cached_property
     def _notes(self) -> Ref | None:
@@ -94,9 +100,17 @@ class NativeModel:
             raise NotLiveError("the data cannot answer every scenario, and a formula could not tell which")
         return [self.inputs.setting(*pair) for pair in pairs]
 
-    def _mean(self, values: dict[str, str], side: Ref | None) -> str:
+    def _mean(self, values: dict[str, str], side: Ref | None, outcome: Ref | None) -> str:
         """The formula for each row's mean. Without a `side`, a separated row has none to stay on."""
-        return mean_formula(self.fit, lambda one: piece_formula(one, values[one.variable]), str(side or 0))
+
+        def write(piece: Piece) -> str:
+            return piece_formula(piece, values[piece.variable])
+
+        if bool(outcome) != bool(self.fit.sample.levels):
+            raise NotLiveError("they were laid out for another kind of outcome")
+        return (
+            self.outcomes.mean(outcome, write) if outcome else mean_formula(self.fit, write, str(side or 0))
+        )
 
     def _formula(self, rule: Rule, values: dict[str, str]) -> str:
         if not rule.certain:
@@ -107,7 +121,7 @@ class NativeModel:
         is_category = self.fit.variables[rule.helper].levels is not None
         return f"ROUND({formula},9)" if is_category and not rule.jumps else formula
 
-    def average(self, pairs: Sequence[Pair], shown: Sequence[Sequence[Pair]]) -> str:
+    def average(self, pairs: Sequence[Pair], shown: Sequence[Sequence[Pair]], outcome: Ref | None) -> str:
         """Σ share × mean, where a predictor that a pair names takes that pair's value in every row.
 
         `shown` has, for each pair, all the pairs that it is shown with, and so compared with.
@@ -150,9 +164,9 @@ class NativeModel:
                 values[rule.helper] = unless_set(rule.helper, following)
                 moves[rule.helper] = moves.get(rule.helper, []) + tests
         checks = [self.siblings.are_settled(rows)] if rows else []
-        return _when_valid(settings, checks, f"SUMPRODUCT({shares}*({self._mean(values, sides)}))")
+        return _when_valid(settings, checks, f"SUMPRODUCT({shares}*({self._mean(values, sides, outcome)}))")
 
-    def profile(self, pairs: Sequence[Pair]) -> str:
+    def profile(self, pairs: Sequence[Pair], outcome: Ref | None) -> str:
         """The mean for one person. A number that no pair names stands at its average."""
         if not (self.with_rows or can_share_formula(self.fit)):
             raise NotLiveError("the calculator's formula would quote people's own values")
@@ -169,7 +183,8 @@ class NativeModel:
             values[rule.helper] = self._formula(rule, values)
         same_names = [f"{one.which}={one.place}" for one in settings]
         checks = self.siblings.are_apart({one.name: one for one in settings})
-        return f'IF(AND({",".join(same_names)}),{_when_valid(settings, checks, self._mean(values, None))},"")'
+        mean = _when_valid(settings, checks, self._mean(values, None, outcome))
+        return f'IF(AND({",".join(same_names)}),{mean},"")'
 
 
 def _choice(tests: Sequence[str], then: str, otherwise: str) -> str:

@@ -45,7 +45,8 @@ def blocks_of(book: Book, entries: Sequence[Entry]) -> list[ResultBlock]:
         content, ref = held_by(entry), result_cells(entry).part()
         if isinstance(content, WhatIf):
             settings = tuple((name.part(), values.part()) for name, values in content.settings)
-            content = WhatIf(content.function, content.model.part(), settings, content.gaps)
+            outcome = content.outcome and content.outcome.part()
+            content = WhatIf(content.function, content.model.part(), settings, content.gaps, outcome)
         elif isinstance(content, Formula) and calls_logit_xl(content):
             content = Formula(with_addresses(without_names(content.text, names), ref.sheet, str))
         elif not isinstance(content, Notice):
@@ -71,7 +72,8 @@ def _line(block: ResultBlock, name: Callable[[Ref], str]) -> dict[str, object]:
     match block.content:
         case Formula(text):
             return line | {"formula": with_addresses(text, block.ref.sheet, name)}
-        case WhatIf(function, model, settings, gaps):
+        case WhatIf(function, model, settings, gaps, outcome):
+            line |= {"outcome": name(outcome)} if outcome else {}
             pairs = [list(map(name, pair)) for pair in settings]
             return line | {"function": function, "model": name(model), "settings": pairs, "gaps": gaps}
         case Notice(about):
@@ -103,8 +105,13 @@ def _block(line: dict[str, Any], refs: Mapping[str, Ref]) -> ResultBlock:
         text = without_names(line["formula"], {name: str(at) for name, at in refs.items()})
         if not any(token.text.startswith(_NAME) for token in tokens(text)):
             return ResultBlock(ref, Formula(text), line["charted"])
-    elif refs.keys() >= {line["model"], *(name for pair in line["settings"] for name in pair)}:
+    elif refs.keys() >= {
+        line["model"],
+        line.get("outcome", line["cells"]),
+        *(name for pair in line["settings"] for name in pair),
+    }:
         settings = tuple((refs[name], refs[values]) for name, values in line["settings"])
-        what_if = WhatIf(line["function"], refs[line["model"]], settings, line["gaps"])
+        outcome = refs[line["outcome"]] if "outcome" in line else None
+        what_if = WhatIf(line["function"], refs[line["model"]], settings, line["gaps"], outcome)
         return ResultBlock(ref, what_if, line["charted"])
     raise LogitError(f"The results in {ref.area} need cells that have been deleted. Make the workbook anew.")

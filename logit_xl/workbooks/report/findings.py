@@ -1,4 +1,4 @@
-"""The summary's findings: in sentences, with the cautions, and as a forest plot."""
+"""The summary's findings: in sentences, with the cautions, and as a forest plot or stacked bars."""
 
 from itertools import accumulate
 
@@ -9,6 +9,7 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.report.study import Study, is_measured, step_of
+from logit_xl.workbooks.sections.distribution import Bar, observed_bar, scenario_bars
 from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.sections.what_ifs import flag
 from logit_xl.workbooks.styles import HEADER_OVER, look_of
@@ -17,6 +18,7 @@ _SENTENCES, _CAUTIONS = 6, 2
 _TWO_LINES = 31.5  # points
 _CAUTION, _METHODS = Topic.CAUTION.value, Topic.METHODS.value
 _MOST_ROWS, _SPARE_ROWS = 16, 1
+_MOST_BARS, _BARS_EACH = 18, 10
 _ROW_HEIGHT = 18.0  # points; a row is taller when its label needs more lines
 _FIGURES = ("estimate", "lower", "upper")
 
@@ -42,7 +44,9 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
     # When the model is refused, the table is one cell that says why.
     sheet.text(Formula(f'IF({summary}="",{explanation.header("topic")},{summary})'), columns=width)
     for effect in study.effects:
-        if effect.is_estimable and effect in study.strongest[:_SENTENCES]:
+        if (effect.is_estimable or study.model.fit.options.matched) and effect in study.strongest[
+            :_SENTENCES
+        ]:
             offset = [other for other in study.effects if other.variable is effect.variable].index(effect)
             finding = sentence(explanation, effect.variable.name, offset, "•", is_finding)
             sheet.heights[sheet.text(finding, "indented", width).row] = _TWO_LINES  # a refit may lengthen it
@@ -53,6 +57,20 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
         sheet.text(sentence(notes, _CAUTION, offset, "⚠"), "warning", width)
     more = f"⚠ There are {'more ' if shown else ''}cautions about this fit {where}."
     flag(sheet, Formula(f'IF({cautions}>{shown},"{more}","")'))
+
+
+def distribution(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> list[Bar]:
+    """Under a heading, the bars to show: as observed, and then as many of the clearest predictors as fit."""
+    assert study.levels
+    sheet.heading("The share at each level", len(sheet.widths))
+    shown: dict[str, int] = {}
+    for variable in dict.fromkeys(effect.variable for effect in study.strongest if effect.is_estimable):
+        count = min(len(study.values(variable)), _BARS_EACH)
+        if sum(shown.values()) + len(shown) + count >= _MOST_BARS:
+            break
+        shown[variable.name] = count
+    scenarios = scenario_bars(study.levels, study.suggestions, every_level, shown) if every_level else ()
+    return [observed_bar(study.levels), *scenarios]
 
 
 def forest_plot(study: Study, sheet: Sheet, effects: PlacedTable) -> None:

@@ -3,12 +3,16 @@
 from itertools import groupby
 
 from logit_xl.cells.values import Cell
+from logit_xl.fitting.levels import Multinomial
+from logit_xl.fitting.models import Model
+from logit_xl.tables.coefficients import term_labels
+from logit_xl.tables.notes import reference_note
 from logit_xl.tables.schemas import COEFFICIENTS
 from logit_xl.tables.vocabulary import level_of
 from logit_xl.terms.pieces import Regressor
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
-from logit_xl.workbooks.references import literal
+from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report.study import Study, is_measured, step_of
 from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.sections.what_ifs import flag
@@ -16,16 +20,51 @@ from logit_xl.workbooks.sections.what_ifs import flag
 _CHANGED = "⚠ The model's terms have changed, so this table is empty. The full table is up to date."
 
 
-def journal_table(study: Study, sheet: Sheet, coefficients: PlacedTable, effects: PlacedTable) -> None:
-    """The table for today's terms. Its rows show nothing once a refit brings others."""
-    specification = study.model.fit.specification
-    terms = study.look_ups.cells([[regressor.label] for regressor in specification.regressors], "flag")
-    changes = study.look_ups.cells([[effect.change] for effect in study.effects], "flag")
+def journal_rows(fit: Model) -> int:
+    """The most rows that the table can take."""
+    predictors, blocks = fit.specification.predictors.values(), _blocks(fit)
+    each = len(fit.specification.regressors) + 2 * sum(bool(one.levels) for one in predictors)
+    return len(blocks) * each + 1 + (len(blocks) > 1)
+
+
+def _blocks(fit: Model) -> list[tuple[str, list[int]]]:
+    """Each block's heading, and each regressor's row of LOGIT_FIT. Unordered levels have a block each."""
+    if isinstance(fit.family, Multinomial) and (levels := fit.sample.levels):
+        headings = (
+            f"{levels.labels[k]}, against {levels.labels[levels.reference]}" for k in fit.family.others
+        )
+        return list(zip(headings, fit.places.tolist(), strict=True))
+    return [("", (fit.places[0] - (not fit.intercepts)).tolist())]
+
+
+def _same_terms(
+    study: Study, coefficients: PlacedTable, effects: PlacedTable | None, notes: PlacedTable
+) -> Ref:
+    """A cell that is TRUE while the terms and reference levels are today's."""
+    fit = study.model.fit
+    lists = [(coefficients.column("term"), term_labels(fit)[not fit.intercepts :])]
+    if effects:
+        levels = fit.sample.levels.labels if fit.sample.levels else [""]
+        lists.append((effects.column("change"), [effect.change for effect in study.effects for _ in levels]))
+        lists += [(effects.column("outcome"), levels * len(study.effects))] if fit.sample.levels else []
     tests = [
         f'SUM(--EXACT({now.part(rows=then.rows)},{then}))={then.rows},{now.cell(then.rows)}=""'
-        for now, then in ((coefficients.column("term"), terms), (effects.column("change"), changes))
+        for now, texts in lists
+        for then in [study.look_ups.cells([[text] for text in texts], "flag")]
     ]
-    same = study.look_up("Same terms", f"AND({','.join(tests)})")
+    if not effects and (
+        references := [reference_note(one)[1:] for one in fit.variables.values() if one.levels]
+    ):
+        kept = study.look_ups.cells(references, "flag")
+        tests.append(f"SUM(--EXACT({notes.column('text')},TRANSPOSE({kept})))>={kept.rows}")
+    return study.look_up("Same terms", f"AND({','.join(tests)})")
+
+
+def journal_table(
+    study: Study, sheet: Sheet, coefficients: PlacedTable, effects: PlacedTable | None, notes: PlacedTable
+) -> None:
+    """The table for today's terms. Its rows show nothing once a refit brings others."""
+    specification, same = study.model.fit.specification, _same_terms(study, coefficients, effects, notes)
     estimates, sizes = coefficients.column("estimate"), coefficients.column("effect")
     # A ratio is its estimate's exponential, which never equals the estimate. Any other effect does.
     ratios = f"SUM(IF(ISNUMBER({sizes}),--({sizes}<>{estimates}),0))"
@@ -53,20 +92,14 @@ def journal_table(study: Study, sheet: Sheet, coefficients: PlacedTable, effects
         interval = f'IF(COUNT({lower},{upper})=2,FIXED({low},3)&" to "&FIXED({high},3),"")'
         line(label, style, shown, interval, f'IF(ISNUMBER({p}),{p},"")')
 
-    head = sheet.take(1, 5)
-    sheet.put(head.cell(0), "Predictor", "header over text")
-    sheet.put(head.cell(0, 1), Formula(f'{coefficients.header("effect")}&""'), "header over value")
-    sheet.merge(head.part(0, 2, 1, 2), _interval_header(study, coefficients), "header over value")
-    sheet.put(head.cell(0, 4), "p", "header over value")
-    for _, term in groupby(list(enumerate(specification.regressors))[1:], lambda item: item[1].term):
-        members = list(term)
+    def term_lines(members: list[tuple[int, Regressor]]) -> None:
         piece, *others = members[0][1].pieces
         variable = study.model.fit.variables[piece.variable]
         if others or piece.kind != "level":
             for place, regressor in members:
                 step, per = step_of(variable) if _is_slope(regressor) and is_measured(variable) else (1, "")
                 estimate(", ".join(filter(None, (regressor.label, per))), "text", place, step)
-            continue
+            return
         line(variable.name, "text")
         fitted = {regressor.pieces[0].level: place for place, regressor in members}
         for code in sorted(variable.levels or (), key=lambda code: code in fitted):
@@ -74,6 +107,19 @@ def journal_table(study: Study, sheet: Sheet, coefficients: PlacedTable, effects
                 estimate(variable.shown(code), "indented", fitted[code])
             else:
                 line(variable.shown(code), "indented", str(no_effect), '"reference"')
+
+    head = sheet.take(1, 5)
+    sheet.put(head.cell(0), "Predictor", "header over text")
+    sheet.put(head.cell(0, 1), Formula(f'{coefficients.header("effect")}&""'), "header over value")
+    sheet.merge(head.part(0, 2, 1, 2), _interval_header(study, coefficients), "header over value")
+    sheet.put(head.cell(0, 4), "p", "header over value")
+    for heading, places in _blocks(study.model.fit):
+        if heading:
+            line(heading, "label", '""')  # with a formula, by which a refill knows it for one of our labels
+        for _, term in groupby(
+            list(zip(places, specification.regressors, strict=True))[1:], lambda item: item[1].term
+        ):
+            term_lines(list(term))
     sheet.rules.append((head.part(1, 0, sheet.row - head.row - 1), "lines"))
     flag(sheet, Formula(f'IF({same},"","{_CHANGED}")'))
 

@@ -43,7 +43,9 @@ class SharedStudy(Study):
     def values(self, variable: Variable) -> list[str | float]:
         return self._values[variable]
 
-    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> PlacedTable:
+    def table(
+        self, sheet: Sheet, function: str, spare: int, rows: int | None = None, outcome: Ref | None = None
+    ) -> PlacedTable:
         """A function's table as constants. Nothing is refitted, so only the look-ups keep spare rows."""
         table = SHARED_TABLES[function](self.shared)
         header, *body = table_cells(replace(table, footer=()))

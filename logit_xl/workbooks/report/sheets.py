@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from logit_xl.fitting.models import Model
 from logit_xl.functions.models import NamedModel
 from logit_xl.questions.settling import Settled
+from logit_xl.tables.coefficients import term_labels
 from logit_xl.tables.methods import event_line
 from logit_xl.tables.schemas import PERSONAL, Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
@@ -22,16 +24,22 @@ from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
-from logit_xl.workbooks.report.findings import findings, forest_plot
-from logit_xl.workbooks.report.journal import journal_table
+from logit_xl.workbooks.report.findings import distribution, findings, forest_plot
+from logit_xl.workbooks.report.journal import journal_rows, journal_table
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
-from logit_xl.workbooks.report.study import Study
+from logit_xl.workbooks.report.study import Study, layout_of, schema_of
+from logit_xl.workbooks.sections.distribution import stacked_bars
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
+from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS
 
 _LONGEST_LABEL = 1_000
 _LONGEST_TITLE = 120
+NO_WHAT_IFS = (
+    "There are no what-ifs, because a matched model compares rows only within their sets, and so gives no "
+    "probabilities."
+)
 _WHERE_TYPED = "The model and options are at the top of the sheet Methods."
 
 
@@ -64,18 +72,35 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         trimmed = f"Trimmed from the source. {' '.join(source.notes)}" if source.notes else None
         book = Book(title_of(fitted), source.rows, data_note=trimmed, data_looks=source.looks)
     names = label_width(fitted, 28)
-    terms = width_for((regressor.label for regressor in fitted.fit.specification.regressors), 46, 70)
-    variables = fitted.fit.variables.values()
+    fit, terms = fitted.fit, width_for(term_labels(fitted.fit), 46, 70)
+    variables, outcomes = (
+        fit.variables.values(),
+        width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32),
+    )
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
     withheld = PERSONAL if shared else ()
-    stacked = widths_of("LOGIT_STATS", statistic=max(names, 36)), widths_of("LOGIT_TEST", term=0)
+    stacked = (
+        widths_of("LOGIT_STATS", statistic=max(names, 36)),
+        widths_of(
+            schema_of("LOGIT_TEST", fit), term=0, **dict.fromkeys(("unequal", "unequal_df", "unequal_p"), 16)
+        ),
+    )
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
-    estimates, contrasts, averages = (
+    estimates, contrasts, averages, each_level = (
         book.sheet(name, widths, landscape=True)
         for name, widths in (
-            ("Coefficients", widths_of("LOGIT_FIT", term=terms, statistic=17)),
-            ("Effects", widths_of("AVG_EFFECT", variable=names, change=levels + 14)),
+            ("Coefficients", widths_of(schema_of("LOGIT_FIT", fit), term=terms, statistic=17)),
+            (
+                "Effects",
+                widths_of(schema_of("AVG_EFFECT", fit), variable=names, change=levels + 14, outcome=outcomes),
+            ),
             ("Probabilities", widths_of("PROB_TABLE", *withheld, variable=names, value=levels, mean=13)),
+            (
+                "Every level",
+                widths_of(
+                    schema_of("PROB_TABLE", fit), variable=names, value=levels, outcome=outcomes, mean=13
+                ),
+            ),
         )
     )
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))
@@ -90,21 +115,24 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     arguments = f"{DATA},{typed[0]},{typed[1]}" if typed else literal(fitted.label)
     cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
     study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
+    if layout := layout_of(fit):
+        look_ups.labelled("Laid out for", layout, name=LAID_OUT_FOR)
+    if study.levels:
+        look_ups.labelled("Most levels", study.levels.names.rows, name=MOST_LEVELS)
     methods.heading("Findings and methods")
     explanation = study.table(methods, "LOGIT_EXPLAIN", spare=4)
     methods.heading("What was done to the data")
     notes = study.table(methods, "LOGIT_NOTES", spare=40)
 
     title = book.title if shared else while_same_event(study, book.title, notes.cell(Topic.EVENT, "text"))
-    effects = _averages(study, title, contrasts, averages) if study.effects else None
-    _coefficients(study, estimates, effects)
+    has_averages = study.effects and not fit.options.matched
+    effects = _averages(study, title, contrasts, averages) if has_averages else None
+    every_level = _every_level(study, title, each_level) if effects and study.levels else None
+    _coefficients(study, estimates, effects, notes)
     fit_statistics(study, statistics)
     diagnostics(study, calibration, book.with_data)
 
-    what_if.title("What if", title)
-    live_note(what_if)
-    what_ifs.calculator(study, what_if)
-    curve = what_ifs.curve(study, what_if)
+    curve = None if fit.options.matched else _what_if(study, title, what_if)
     summary.title(title, origin_note(book, example) if example else None)
     for note in source.file_notes:
         summary.text(note_on_rows(book, note), "note")
@@ -121,9 +149,13 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         summary.heading("What the columns are", len(summary.widths))
     for name, label in source.labels.items():
         summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
-    if effects and any(effect.is_estimable for effect in study.effects):
+    if fit.options.matched:
+        summary.text(NO_WHAT_IFS, "note")
+    if study.levels:
+        _bars(study, summary, every_level)
+    elif effects and any(effect.is_estimable for effect in study.effects):
         forest_plot(study, summary, effects)
-    if not what_ifs.heat_map(study, summary) and curve:
+    if not what_ifs.heat_map(study, summary) and curve and not study.levels:
         what_ifs.curve_chart(study, summary, curve, rows=22)
     book.sheets = [sheet for sheet in book.sheets if sheet.entries]
     return book
@@ -137,8 +169,15 @@ def title_of(model: NamedModel) -> str:
 
 def while_same_event(study: Study, title: str, event: Ref | str) -> Formula:
     """The title, until a refit has another event. Then it is `event`: the line that says so."""
-    kept = study.look_ups.cells([[event_line(study.model.fit), title]], "flag")
-    return Formula(f'IFERROR(IF(EXACT({event},{kept.cell(0, 0)}),{kept.cell(0, 1)},{event}&""),"")')
+    start, kept = study.look_ups.cells([[event_start(study.model.fit), title]], "flag").cells()
+    line = f"LEFT({event},LEN({start}))" if study.levels else event
+    return Formula(f'IFERROR(IF(EXACT({line},{start}),{kept},{event}&""),"")')
+
+
+def event_start(fit: Model) -> str:
+    """The line that names the event, as far as any list of levels: a title outlasts a change in those."""
+    line, named = event_line(fit), f" is {fit.sample.event}"
+    return line[: line.index(named) + len(named) + 1] if fit.sample.levels else line
 
 
 def label_width(model: NamedModel, least: float) -> float:
@@ -156,21 +195,47 @@ def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities:
     probabilities.title(title, ABOUT_PROBABILITIES)
     if not isinstance(study, SharedStudy):
         live_note(probabilities)
-    study.probabilities(probabilities)
+    study.probabilities(probabilities, study.outcome_picker(probabilities, 3))
     effects.title("Average effects", title)
     if study.words.effects_note:
         effects.text(study.words.effects_note, "note")
     return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=len(study.effects) + 1)
 
 
-def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None) -> None:
+def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTable:
+    sheet.title(title, ABOUT_PROBABILITIES)
+    return study.probabilities(sheet)
+
+
+def _bars(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> None:
+    assert study.levels
+    texts = [str(value) for one in study.choices[:3] for value in study.values(one)]
+    stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level), texts)
+    if every_level:
+        where = f"Every predictor is on the sheet {every_level.ref.sheet}, with intervals and any notes."
+        sheet.text(where, "note")
+
+
+def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> Ref | None:
+    """The calculator and the curve. Returns the curve."""
+    sheet.title("What if", title)
+    live_note(sheet)
+    outcome = study.outcome_picker(sheet, 3) if study.effects else None
+    what_ifs.calculator(study, sheet, outcome)
+    return what_ifs.curve(study, sheet, outcome)
+
+
+def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes: PlacedTable) -> None:
     """The journal's table, and then the full table that it reads, which stands last so that it can grow."""
     sheet.title("Coefficients", Formula(str(study.cell)))
-    specification = study.model.fit.specification
-    lines = len(specification.regressors) + 2 * sum(bool(v.levels) for v in specification.predictors.values())
-    below = replace(sheet, row=sheet.row + (lines + 1 if effects else 0))
+    fit = study.model.fit
+    if fit.options.family == "ordinal":
+        sheet.text(Formula(f'{notes.cell(Topic.EVENT, "text")}&""'), "note")
+    below = replace(sheet, row=sheet.row + (journal_rows(fit) if study.effects else 0))
     below.heading("The full table")
-    coefficients = study.table(below, "LOGIT_FIT", spare=40)
-    if effects:
-        journal_table(study, sheet, coefficients, effects)
+    # A refit may bring more levels, or give each its own effects.
+    more = study.levels.names.rows * len(fit.specification.regressors) if study.levels else 0
+    coefficients = study.table(below, "LOGIT_FIT", spare=40 + more)
+    if study.effects:
+        journal_table(study, sheet, coefficients, effects, notes)
     sheet.row = below.row

@@ -2,27 +2,37 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from logit_xl.equations.parts import settable
-from logit_xl.estimands.defaults import default_values, main_variables
+from logit_xl.equations.parts import settable, with_a_mean
+from logit_xl.errors import NotEstimableError
+from logit_xl.estimands.defaults import compared_values, default_values, main_variables
+from logit_xl.estimands.odds import log_odds_ratio
+from logit_xl.fitting.models import Model
 from logit_xl.functions.models import NamedModel
 from logit_xl.functions.sheet import call
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.contrasts import Effect, effects_of
 from logit_xl.tables.notes import cautions
+from logit_xl.tables.schema import Schema
+from logit_xl.tables.schemas import ORDINAL_TESTS, SCHEMAS, with_outcome
 from logit_xl.tables.vocabulary import Vocabulary, vocabulary_of
 from logit_xl.terms.specification import Variable
+from logit_xl.workbooks.calls import outcome_place
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections.distribution import Levels, list_levels, outcome_picker
 from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table
 from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
+
+_BY_LEVEL = ("PROB_TABLE", "AVG_EFFECT")
 
 
 @dataclass(frozen=True)
@@ -43,21 +53,14 @@ class Study:
 
     @cached_property
     def effects(self) -> list[Effect]:
+        """One for each finding, in their order."""
         fit = self.model.fit
-        group = group_of(fit, None)
-        return [effect for variable in main_variables(fit) for effect in effects_of(fit, variable, group)]
+        return [effect for variable in main_variables(fit) for effect in _effects(fit, variable)]
 
     @cached_property
     def strongest(self) -> list[Effect]:
         """The effects, clearest first."""
-
-        def doubt(effect: Effect) -> tuple[float, float]:
-            if isinstance(found := effect.found, str):
-                return 1.0, 0.0
-            p, size = found.test.p, abs(found.value / found.se) if found.se > 0 else 0.0
-            return 1.0 if math.isnan(p) else p, -size  # p may round to zero
-
-        return sorted(self.effects, key=doubt)
+        return sorted(self.effects, key=_doubt)
 
     @cached_property
     def choices(self) -> list[Variable]:
@@ -88,20 +91,43 @@ class Study:
     @cached_property
     def suggestions(self) -> Suggestions:
         """The values that the what-ifs offer, from a PROB_TABLE that no reader edits."""
-        return Suggestions(self.probabilities(self.look_ups), self.look_ups)
+        first = self.levels.names.cell(0) if self.levels else None
+        return Suggestions(self.probabilities(self.look_ups, first), self.look_ups)
+
+    @cached_property
+    def levels(self) -> Levels | None:
+        """The look-ups for an outcome with several levels."""
+        fit = self.model.fit
+        return list_levels(self.look_ups, self.cell, fit) if fit.sample.levels else None
+
+    def outcome_picker(self, sheet: Sheet, columns: int) -> Ref | None:
+        return outcome_picker(sheet, self.levels, columns) if self.levels else None
 
     def answers(self, function: str, *arguments: Any) -> bool:
-        return call(function, [self.model.label, *arguments]).message is None
+        given = [self.model.label, *arguments]
+        if arguments and (asked := with_a_mean(self.model.fit).asked):
+            given += [*[None] * (outcome_place(function) - len(given)), asked]
+        return call(function, given).message is None
 
-    def table(self, sheet: Sheet, function: str, spare: int, rows: int | None = None) -> PlacedTable:
-        """A function's table, with spare rows for a refit. `rows` saves working it out just to measure it."""
-        rows = (rows or len(call(function, [self.model.label]).cells)) + spare
-        if function == "PROB_TABLE" and sheet is not self.look_ups:
-            return probability_table(sheet, self.cell, rows, self.value_style, self.words.style)
-        return result_table(sheet, function, self.cell, rows=rows, average=self.words.style)
+    def table(
+        self, sheet: Sheet, function: str, spare: int, rows: int | None = None, outcome: Ref | None = None
+    ) -> PlacedTable:
+        """A function's table, with spare rows for a refit. `rows` saves working it out just to measure it.
 
-    def probabilities(self, sheet: Sheet) -> PlacedTable:
-        return self.table(sheet, "PROB_TABLE", self.spare_scenarios, rows=self.scenario_count + 1)
+        A table of probabilities or effects is for `outcome`. Without it, each level has that many rows.
+        """
+        schema = SCHEMAS[function] if outcome else schema_of(function, self.model.fit)
+        each = self.levels.names.rows if self.levels and function in _BY_LEVEL and not outcome else 1
+        rows = each * (rows + spare) if rows else len(call(function, [self.model.label]).cells) + each * spare
+        style = self.words.style
+        if function == "PROB_TABLE" and sheet is not self.look_ups and each == 1:
+            return probability_table(sheet, self.cell, rows, self.value_style, style, outcome)
+        return result_table(
+            sheet, function, self.cell, rows=rows, average=style, schema=schema, outcome=outcome
+        )
+
+    def probabilities(self, sheet: Sheet, outcome: Ref | None = None) -> PlacedTable:
+        return self.table(sheet, "PROB_TABLE", self.spare_scenarios, self.scenario_count + 1, outcome)
 
     def range_warning(self, sheet: Sheet, inputs: dict[Variable, Ref]) -> None:
         """A line under the calculator, for a study whose range checks cannot be live."""
@@ -109,6 +135,47 @@ class Study:
     def look_up(self, label: str, formula: str) -> Ref:
         """A labelled cell among the look-ups, with this array formula."""
         return self.look_ups.cells([[label, Formula(formula, array=True)]], ["flag", "value"]).cell(0, 1)
+
+
+def layout_of(fit: Model) -> str:
+    """The kind of model, as the option that makes it, if its tables are not the usual ones."""
+    return f"family={fit.options.family}" if fit.sample.levels else "matched" if fit.options.matched else ""
+
+
+def schema_of(function: str, fit: Model) -> Schema:
+    """The columns that a function gives for this model, when no outcome is named."""
+    if function == "LOGIT_TEST" and fit.options.family == "ordinal":
+        return ORDINAL_TESTS
+    return (
+        with_outcome(SCHEMAS[function]) if fit.sample.levels and function in _BY_LEVEL else SCHEMAS[function]
+    )
+
+
+def _doubt(effect: Effect) -> tuple[float, float]:
+    if isinstance(found := effect.found, str):
+        return 1.0, 0.0
+    p, size = found.test.p, abs(found.value / found.se) if found.se > 0 else 0.0
+    return 1.0 if math.isnan(p) else p, -size  # p may round to zero
+
+
+def _effects(fit: Model, variable: Variable) -> list[Effect]:
+    """A predictor's effects. With unordered levels, each is on the level that it moves most clearly."""
+    if fit.options.matched:
+        return list(_within_sets(fit, variable))
+    levels, models = fit.sample.levels, [with_a_mean(fit)]
+    if levels and fit.options.family == "multinomial":
+        models = list(map(fit.asking, levels.each))
+    found = (effects_of(model, variable, group_of(fit, None)) for model in models)
+    return [min(rivals, key=_doubt) for rivals in zip(*found, strict=True)]
+
+
+def _within_sets(fit: Model, variable: Variable) -> Iterator[Effect]:
+    values = compared_values(variable)
+    for pair in ((values[0], value) for value in values[1:]):
+        try:
+            yield Effect(variable, pair, log_odds_ratio(fit.fitted, variable, pair))
+        except NotEstimableError as refusal:
+            yield Effect(variable, pair, str(refusal))
 
 
 def is_measured(variable: Variable) -> bool:

@@ -38,15 +38,20 @@ def heat_map(study: Study, sheet: Sheet) -> bool:
     what_ifs.live_note(sheet)
     note_line, size = sheet.take(1), (GRID_SIDE, GRID_SIDE)
     pickers = [Input(variable.name, study.names(study.choices)) for variable in (down, across)]
-    grid = what_ifs.heat_map(sheet, study.cell, offered, pickers, size, study.value_style, words)
+    outcome = study.outcome_picker(sheet, GRID_SIDE)
+    grid = what_ifs.heat_map(sheet, study.cell, offered, pickers, size, study.value_style, words, outcome)
     # The heat map has no intervals, so it passes over a note that is only about one, in any design.
-    on_intervals = study.look_ups.cells([[note] for note in dict.fromkeys(INTERVAL_NOTES.values())], "flag")
+    on_intervals = _interval_notes(study)
     notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
     sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
     texts = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
     for cell in (grid.top.cell(0), *map(grid.side.cell, range(GRID_SIDE))):
         _make_room(sheet, cell, texts)
     return True
+
+
+def _interval_notes(study: Study) -> Ref:
+    return study.look_ups.cells([[note] for note in dict.fromkeys(INTERVAL_NOTES.values())], "flag")
 
 
 def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
@@ -59,7 +64,7 @@ def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
     return f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))'
 
 
-def curve(study: Study, sheet: Sheet) -> Ref | None:
+def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> Ref | None:
     """The clearest measured predictor's curve, if there is one, with its chart beside it."""
     measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
     first = next((one for one in measured if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None)
@@ -70,15 +75,18 @@ def curve(study: Study, sheet: Sheet) -> Ref | None:
     own = f"IF({study.suggestions.is_of(name)},{study.suggestions.table.column('value')})"
     ends = [Formula(f'IF({name}="","",{study.look_up(end, f"{end}({own})")})') for end in ("MIN", "MAX")]
     steps = what_ifs.even_steps(sheet, ends, _CURVE_POINTS)
-    body = what_ifs.curve(sheet, study.cell, name, steps, study.words)
+    body = what_ifs.curve(sheet, study.cell, name, steps, study.words, outcome)
     _make_room(sheet, body.cell(-1), study.names(measured))
-    sheet.text(Formula(_note(study, name)), "note", len(sheet.widths))
-    curve_chart(study, replace(sheet, row=body.row - 1, column=body.area.right + 1), body, body.rows - 1)
+    # The notes are for one level of the outcome, and another's intervals may differ.
+    sheet.text(Formula(_note(study, name, outcome and _interval_notes(study))), "note", len(sheet.widths))
+    beside = replace(sheet, row=body.row - 1, column=body.area.right + 1)
+    curve_chart(study, beside, body, body.rows - 1, outcome)
     return body
 
 
-def curve_chart(study: Study, sheet: Sheet, body: Ref, rows: int) -> None:
-    what_ifs.caption(sheet, f'"If everyone had this value of "&{body.cell(-1)}', rows=2)
+def curve_chart(study: Study, sheet: Sheet, body: Ref, rows: int, outcome: Ref | None = None) -> None:
+    start = f'"Probability of "&{outcome}&", if' if outcome else '"If'
+    what_ifs.caption(sheet, f'{start} everyone had this value of "&{body.cell(-1)}', rows=2)
     sheet.chart(what_ifs.curve_chart(body, study.words.measure, study.words), rows)
 
 
@@ -93,12 +101,12 @@ def _steps(study: Study, variable: Variable) -> list[float]:
     return np.linspace(float(values[0]), float(values[-1]), _CURVE_POINTS).tolist()
 
 
-def calculator(study: Study, sheet: Sheet) -> None:
+def calculator(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
     usual = {one: _usual(study, one) for one in main_variables(study.model.fit)}
     if usual and study.answers("PROB_AT", [[one.name] for one in usual], [[usual[one]] for one in usual]):
         levels = {one: study.values(one) for one in usual if not is_measured(one)}
         person = {one.name: Input(value, levels.get(one)) for one, value in usual.items()}
-        inputs = what_ifs.calculator(sheet, study.cell, person, len(sheet.widths), study.words)
+        inputs = what_ifs.calculator(sheet, study.cell, person, len(sheet.widths), study.words, outcome)
         study.range_warning(sheet, {one: inputs.cell(row) for row, one in enumerate(usual)})
 
 

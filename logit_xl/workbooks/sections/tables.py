@@ -6,6 +6,7 @@ from enum import Enum
 
 from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import PROBABILITIES, SCHEMAS
+from logit_xl.workbooks.calls import call_text
 from logit_xl.workbooks.contents import WhatIf
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, literal
@@ -38,33 +39,45 @@ class PlacedTable:
 
 def styles_of(schema: Schema, average: str = "percent") -> list[str]:
     """Each column's style, with `average` for the columns that hold the model's averages."""
-    return [average if field.format == "percent" else field.format for field in schema.fields]
+    styles = {field.key: average if field.format == "percent" else field.format for field in schema.fields}
+    return ["indented" if key == "outcome" else style for key, style in styles.items()]  # clear of a value
 
 
-def widths_of(function: str, *without: str, **chosen: float) -> list[float]:
+def widths_of(table: Schema | str, *without: str, **chosen: float) -> list[float]:
     """Each column's width: the one chosen for its key, or else one that suits its format and header."""
     widths = []
-    for field in SCHEMAS[function].without(*without).fields:
+    for field in (SCHEMAS[table] if isinstance(table, str) else table).without(*without).fields:
         header = field.header.format_map(defaultdict(str))
         widths.append(chosen.get(field.key, max(_FORMAT_WIDTHS.get(field.format, 11), len(header) + 3)))
     return widths
 
 
 def result_table(
-    sheet: Sheet, function: str, *arguments: object, rows: int, average: str = "percent"
+    sheet: Sheet,
+    function: str,
+    *arguments: object,
+    rows: int,
+    average: str = "percent",
+    schema: Schema | None = None,
+    outcome: Ref | None = None,
 ) -> PlacedTable:
-    """The table of one call, with room for `rows`."""
-    call, schema = f"{function}({','.join(map(str, arguments))})", SCHEMAS[function]
+    """The table of one call, with room for `rows`. It has the function's usual columns, or else `schema`."""
+    call, schema = call_text(function, *arguments, outcome=outcome), schema or SCHEMAS[function]
     return PlacedTable(sheet.table(call, rows, styles_of(schema, average)), schema)
 
 
 def probability_table(
-    sheet: Sheet, model: Ref, rows: int, value_style: str, average: str = "percent"
+    sheet: Sheet,
+    model: Ref,
+    rows: int,
+    value_style: str,
+    average: str = "percent",
+    outcome: Ref | None = None,
 ) -> PlacedTable:
     """A PROB_TABLE whose means follow its values in the portable edition."""
     styles = styles_of(PROBABILITIES, average)
     styles[PROBABILITIES.place("value")] = value_style
-    return PlacedTable(sheet.table(WhatIf("PROB_TABLE", model), rows, styles), PROBABILITIES)
+    return PlacedTable(sheet.table(WhatIf("PROB_TABLE", model, outcome=outcome), rows, styles), PROBABILITIES)
 
 
 def look_up(function: str, model: object, label: str, key: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from logit_xl.cells.values import Cell
 from logit_xl.tables.vocabulary import Vocabulary
+from logit_xl.workbooks.calls import call_text
 from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Formula, Input, Notice, Series, WhatIf
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
@@ -77,6 +78,7 @@ def heat_map(
     size: tuple[int, int],
     value_style: str,
     words: Vocabulary = _LOGISTIC,
+    outcome: Ref | None = None,
 ) -> HeatMap:
     """Averages for two predictors, whose values follow the drop-downs until they are typed over."""
     rows, columns = size
@@ -92,10 +94,11 @@ def heat_map(
     for name, cells in settings:
         for offset, value in zip(cells.offsets(), offered.values(name, cells.area.size), strict=True):
             sheet.put(cells.cell(*offset), Input(value), value_style)
-    sheet.put(results, WhatIf("PROB_GRID", model, settings, gaps=True), words.style)
+    sheet.put(results, WhatIf("PROB_GRID", model, settings, gaps=True, outcome=outcome), words.style)
     sheet.rules += [(results, "heat map"), (side, "spare inputs"), (top, "spare inputs")]
-    advice = "⚠ Pick two different predictors, and give each one values that it can take."
-    flag(sheet, WhatIf("range check", model, settings, gaps=True))
+    also = "an outcome from its list and " if outcome else ""
+    advice = f"⚠ Pick {also}two different predictors, and give each one values that it can take."
+    flag(sheet, WhatIf("range check", model, settings, gaps=True, outcome=outcome))
     flag(sheet, Formula(f'IF(SUMPRODUCT(--ISERROR({results}))>0,"{advice}","")'))
     return HeatMap(down, across, side, top)
 
@@ -112,16 +115,22 @@ def even_steps(sheet: Sheet, ends: Sequence[float | Formula], points: int) -> li
 
 
 def curve(
-    sheet: Sheet, model: Ref, name: Ref, values: Sequence[Input | Formula], words: Vocabulary = _LOGISTIC
+    sheet: Sheet,
+    model: Ref,
+    name: Ref,
+    values: Sequence[Input | Formula],
+    words: Vocabulary = _LOGISTIC,
+    outcome: Ref | None = None,
 ) -> Ref:
     """Rows of value, average and its limits, for the predictor that a cell names."""
     header: list[str | Formula] = [Formula(str(name)), words.measure, "Lower", "Upper"]
     body = sheet.cells([[value] for value in values], ["value", words.style], header)
     tried, averages, *limits = map(body.down, range(body.columns))
-    sheet.put(averages, WhatIf("AVG_PROB", model, ((name, tried),)), words.style)
+    sheet.put(averages, WhatIf("AVG_PROB", model, ((name, tried),), outcome=outcome), words.style)
     for cells, limit in zip(limits, ("lower", "upper"), strict=True):
-        sheet.put(cells, Formula(f'AVG_PROB({model},{name},{tried},"{limit}")'), words.style)
-    flag(sheet, WhatIf("range check", model, ((name, tried),)))
+        call = call_text("AVG_PROB", model, name, tried, f'"{limit}"', outcome=outcome)
+        sheet.put(cells, Formula(call), words.style)
+    flag(sheet, WhatIf("range check", model, ((name, tried),), outcome=outcome))
     return body
 
 
@@ -142,16 +151,23 @@ def caption(sheet: Sheet, formula: str, rows: int = 1) -> None:
 
 
 def calculator(
-    sheet: Sheet, model: Ref, person: Mapping[str, Input], columns: int, words: Vocabulary = _LOGISTIC
+    sheet: Sheet,
+    model: Ref,
+    person: Mapping[str, Input],
+    columns: int,
+    words: Vocabulary = _LOGISTIC,
+    outcome: Ref | None = None,
 ) -> Ref:
     """The prediction for one person, under a heading that is `columns` wide. Returns the inputs."""
     sheet.heading("One person", columns)
     body = sheet.cells(list(person.items()), ["text", "value"], ["Predictor", "Value"])
     names, values = body.down(0), body.down(1)
     large = "result" if words.style == "percent" else words.style
-    sheet.labelled(words.prediction, WhatIf("PROB_AT", model, ((names, values),)), large)
+    label = Formula(f'"{words.prediction} of "&{outcome}') if outcome else words.prediction
+    sheet.labelled(label, WhatIf("PROB_AT", model, ((names, values),), outcome=outcome), large)
     for limit in ("lower", "upper"):
-        call = Formula(f'IFERROR(PROB_AT({model},{names},{values},"{limit}"),"none")')
-        sheet.cells([[f"{limit.capitalize()} confidence limit", call]], ["note", words.style])
-    flag(sheet, WhatIf("range check", model, ((names, values),)))
+        call = call_text("PROB_AT", model, names, values, f'"{limit}"', outcome=outcome)
+        shown = Formula(f'IFERROR({call},"none")')
+        sheet.cells([[f"{limit.capitalize()} confidence limit", shown]], ["note", words.style])
+    flag(sheet, WhatIf("range check", model, ((names, values),), outcome=outcome))
     return values

@@ -1,0 +1,91 @@
+"""Checks that a workbook of ours was laid out for its new model, and keeps its outcomes on their levels."""
+
+from collections.abc import Iterator
+
+from pyopenvba.formula._calc.nodes import render
+
+from logit_xl.areas import Address, parse_area
+from logit_xl.cells.raw import cell_text
+from logit_xl.errors import LogitError, quoted
+from logit_xl.estimands.defaults import usual_outcome
+from logit_xl.fill.draft import Draft
+from logit_xl.fill.flags import Flags
+from logit_xl.fill.model_cells import text_in
+from logit_xl.fill.settings import cell_named
+from logit_xl.fitting.models import Model
+from logit_xl.formulas import Spreadsheet, calculate
+from logit_xl.formulas.syntax import calls_of
+from logit_xl.functions.models import NamedModel, model_of
+from logit_xl.workbooks.calls import outcome_place
+from logit_xl.workbooks.report.study import layout_of
+from logit_xl.workbooks.write import LISTS_SHEET
+from logit_xl.workbooks.written import FORMAT_PROPERTY, LAID_OUT_FOR, MOST_LEVELS
+
+_WHAT_IFS = ("AVG_PROB", "PROB_AT", "PROB_GRID", "PROB_TABLE")
+_ALSO_FITS = ("family=ordinal", "family=multinomial")  # the way on when proportional odds fail
+
+
+def main_model(draft: Draft, book: Spreadsheet) -> NamedModel | None:
+    """The new model of a workbook of ours. None for any other, or for a refusal that the fill will report."""
+    template = draft.template
+    parts = template.package.related("", "custom-properties")
+    is_marked = any(one.get("name") == FORMAT_PROPERTY for part in parts for one in template.tree(part))
+    if not is_marked and LISTS_SHEET not in template.sheets:
+        return None
+    try:
+        cell = cell_named(template, "Model")
+        return model_of(calculate(book, only=[cell]).store.rows(cell.block())[0][0])
+    except LogitError:
+        return None
+
+
+def require_layout(draft: Draft, fit: Model) -> None:
+    """Refuse a model whose tables would not stand where the workbook's formulas look for them."""
+    old, new = text_in(draft.template, LAID_OUT_FOR), layout_of(fit)
+    levels, room = fit.sample.levels, text_in(draft.template, MOST_LEVELS)
+    if old != new and (old, new) != _ALSO_FITS:
+        cause = f"This workbook is laid out for a model {'with' if old else 'without'} {quoted(old or new)}."
+    elif levels and room.isdigit() and len(levels.labels) > int(room):
+        name, count = quoted(fit.sample.event), len(levels.labels)
+        cause = f"This workbook has room for {room} levels of the outcome, and {name} has {count}."
+    else:
+        return
+    flags = Flags(pairs=typed_flags(draft))
+    raise LogitError(
+        cause,
+        " For a new one, run logit-xl report on the data",
+        *((" with ", flags) if flags.pairs else ()),
+        ".",
+    )
+
+
+def typed_flags(draft: Draft) -> tuple[tuple[str, str], ...]:
+    """The flags that give a report this workbook's model and options."""
+    cells = (("--model", "ModelText"), ("--options", "Options"))
+    return tuple(
+        (flag, text) for flag, name in cells if (text := text_in(draft.template, name, draft.values))
+    )
+
+
+def renew_outcomes(draft: Draft, book: Spreadsheet, fit: Model) -> Iterator[str]:
+    """Move on each drop-down whose outcome is gone, and yield a caution for it."""
+    if not (levels := fit.sample.levels) or not draft.template.area_named(LAID_OUT_FOR):
+        return
+    for cell in sorted(set(_outcome_cells(book)) - draft.formulas.keys()):
+        try:
+            levels.named(held := cell_text(draft.values.get(cell)))
+        except LogitError:
+            draft.put(cell, usual := usual_outcome(fit).label)
+            yield f"{cell} is now {quoted(usual)}, since the model cannot give {quoted(held)}."
+
+
+def _outcome_cells(book: Spreadsheet) -> Iterator[Address]:
+    for cell, formula in book.formulas.items():
+        for function in _WHAT_IFS:
+            given = (
+                one
+                for call in calls_of(formula.text, [function])
+                for one in call.args[outcome_place(function) :]
+            )
+            areas = (parse_area(render(one), cell.sheet) for one in given)
+            yield from (area.corner for area in areas if area and area.size == 1)
