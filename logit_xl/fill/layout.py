@@ -22,7 +22,6 @@ from logit_xl.workbooks.write import LISTS_SHEET
 from logit_xl.workbooks.written import FORMAT_PROPERTY, LAID_OUT_FOR, MOST_LEVELS
 
 _WHAT_IFS = ("AVG_PROB", "PROB_AT", "PROB_GRID", "PROB_TABLE")
-_ALSO_FITS = ("family=ordinal", "family=multinomial")  # the way on when proportional odds fail
 
 
 def main_model(draft: Draft, book: Spreadsheet) -> NamedModel | None:
@@ -41,10 +40,14 @@ def main_model(draft: Draft, book: Spreadsheet) -> NamedModel | None:
 
 def require_layout(draft: Draft, fit: Model) -> None:
     """Refuse a model whose tables would not stand where the workbook's formulas look for them."""
-    old, new = text_in(draft.template, LAID_OUT_FOR), layout_of(fit)
+    old, new = set(text_in(draft.template, LAID_OUT_FOR).split()), set(layout_of(fit))
     levels, room = fit.sample.levels, text_in(draft.template, MOST_LEVELS)
-    if old != new and (old, new) != _ALSO_FITS:
-        cause = f"This workbook is laid out for a model {'with' if old else 'without'} {quoted(old or new)}."
+    if "family=ordinal" in old and levels:  # the way on, when proportional odds fail, needs no more room
+        old, new = old - {"family=ordinal"}, new - {f"family={fit.options.family}"}
+    if added := new - old:
+        cause = f"This workbook is not laid out for a model with {quoted(min(added))}."
+    elif lost := old - new - {"impute"}:
+        cause = f"This workbook is laid out for a model with {quoted(min(lost))}."
     elif levels and room.isdigit() and len(levels.labels) > int(room):
         name, count = quoted(fit.sample.event), len(levels.labels)
         cause = f"This workbook has room for {room} levels of the outcome, and {name} has {count}."

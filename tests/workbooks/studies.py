@@ -11,6 +11,9 @@ from logit_xl.workbooks.contents import WhatIf
 from logit_xl.workbooks.report import describe_report
 from logit_xl.workbooks.write import write_book
 
+SCALE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
+WAYS = ["10-19 *?", "=Bus or train", 'Car, "own"']  # none of which a formula may take for anything but text
+
 
 def people(rows=300, seed=5):
     """The risk stays well inside 0 to 1, so that log and identity links fit too."""
@@ -28,6 +31,15 @@ def people(rows=300, seed=5):
     )
     risk = 0.12 + 0.005 * (frame.age - 20) + 0.15 * frame.smoker + 0.1 * (frame.region == "West")
     return frame.assign(ill=(rng.random(rows) < risk).astype(int), cases=rng.binomial(frame.n, risk))
+
+
+def answers(rows=300, seed=5):
+    """The same people with a five-point answer, and a choice that has no order."""
+    frame, rng = people(rows, seed), np.random.default_rng(seed + 1)
+    lean = 0.04 * (frame.age - 45) + (frame.region == "West") - 0.5 * frame.smoker
+    points = np.digitize(lean + rng.logistic(size=rows), [-1.5, -0.5, 0.5, 1.5])
+    ways = (np.outer(lean, [0, 1, -0.5]) + rng.gumbel(size=(rows, 3))).argmax(axis=1)
+    return frame.assign(answer=np.take(SCALE, points), travel=np.take(WAYS, ways))
 
 
 def report(folder, data, model, options=None, edition="portable", with_data=True, strict=False):

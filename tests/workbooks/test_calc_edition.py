@@ -5,8 +5,8 @@ import statsmodels.formula.api as smf
 
 import logit_xl
 from tests.hosts.calc.office import running_office
-from tests.workbooks.gallery.reading import beside
-from tests.workbooks.studies import assert_same_cells, at, people, report, stored, text_of, what_if
+from tests.workbooks.gallery.reading import beside, troubles
+from tests.workbooks.studies import answers, assert_same_cells, at, people, report, stored, text_of, what_if
 
 PEOPLE, MODEL = people(), "ill ~ age + region + smoker"
 
@@ -22,8 +22,19 @@ def written(tmp_path_factory):
     return report(tmp_path_factory.mktemp("report"), PEOPLE, MODEL, edition="calc")
 
 
-def test_recalculating_gives_the_stored_results(office, written):
-    book, path = written
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (MODEL, None),
+        ("answer ~ age + region", None),
+        ("travel ~ age + region", "impute=3; family=multinomial"),
+        (MODEL, "matched=set"),
+        (MODEL, "cluster=set; correlation=exchangeable"),
+    ],
+)
+def test_recalculating_gives_the_stored_results(office, tmp_path, model, options):
+    frame = answers().assign(set=PEOPLE.index // 5, age=PEOPLE.age.where(PEOPLE.index > 9))
+    book, path = report(tmp_path, frame, model, options, "calc", strict=bool(options))
     sheet, values = office.open(path), stored(path)
     sheet.recalculate()
     for one in book.sheets:
@@ -36,6 +47,19 @@ def test_recalculating_gives_the_stored_results(office, written):
             for row in values[one.name]
         ]
         assert_same_cells(expected, found, one.name)
+
+
+def test_the_bars_and_the_drop_down_follow_an_edit_that_brings_a_new_level(office, tmp_path):
+    frame = answers()[["travel", "age", "region"]]
+    sheet = office.open(report(tmp_path, frame, "travel", edition="calc")[1])
+    sheet.set("Data!A2", [["Boat"]] * 30)
+    edited = frame.assign(travel=frame.travel.where(frame.index >= 30, "Boat"))
+    shares = edited.travel.value_counts(normalize=True).sort_index()
+    summary = sheet.rows("Summary")
+    assert [*shares.index, ""] in [row[1:6] for row in summary]
+    assert pytest.approx(list(shares)) in [row[:4] for row in sheet.rows("Look-ups")]
+    assert summary[0][0] == "Probability of each level of “travel”"
+    assert not troubles({"Summary": summary})
 
 
 def test_the_first_edit_of_the_data_reaches_the_summary(office, written):

@@ -13,6 +13,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.people import FEWEST, People, people_of
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.models import Fit
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.language.model import Term, scores_in, term_text
 from logit_xl.tables.caveats import counted_unless_few
 from logit_xl.tables.sharing.small_groups import in_small_cells, singled_out
@@ -118,17 +119,16 @@ def shared_model(own: Fit) -> SharedModel:
 def _require_protection(own: Fit) -> None:
     """Refuse the kinds of model in which the search for small groups could miss some."""
     if own.sample.levels:
-        kind, way = "an outcome with several levels", "Cut the outcome in two"
+        kind, way = "an outcome with several levels", "Cut the outcome in two, or share"
     elif own.options.matched:
-        kind, way = (
-            "matched sets, each of which is a small group",
-            "Copy out the tables that you have checked",
-        )
+        kind, way = "matched sets, each of which is a small group", "Share"
+    elif isinstance(own, ImputedFit):
+        kind, way = "imputed values", "Take out the option impute, or share"
     else:
         return
     raise LogitError(
         f"A report without the rows must not describe fewer than {FEWEST} people, and that cannot be "
-        f"checked for {kind}. {way}, or share the full report with those who may see the rows."
+        f"checked for {kind}. {way} the full report with those who may see the rows."
     )
 
 

@@ -10,6 +10,7 @@ from logit_xl.derived.search import helpers_of
 from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_formula, range_test, settable
 from logit_xl.estimands.defaults import default_scenarios
 from logit_xl.fitting.models import Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import DataFrame
 from logit_xl.scenarios.profiles import typical_values
 from logit_xl.scenarios.scenario import group_of
@@ -84,6 +85,8 @@ class NativeModel:
     def _columns(self) -> tuple[dict[str, str], Ref | None, Ref]:
         if not self.with_rows:
             raise NotLiveError("this workbook holds no rows to average over")
+        if isinstance(self.fit, ImputedFit):
+            raise NotLiveError("averages are pooled over the imputed copies of the rows")
         rows = self._distinct_rows
         if len(rows) > LIVE_ROWS or len(rows) * len(self.fit.coefficients) > LIVE_VALUES:
             raise NotLiveError("live formulas over this many rows would be slow")
@@ -176,7 +179,8 @@ class NativeModel:
         rules = [rule for rule in helpers.rules if rule.helper not in given and not rule.settable]
         typical = typical_values(self.fit, group_of(self.fit, None))
         unnamed = typical.keys() - given.keys() - {rule.helper for rule in rules if rule.certain}
-        if unnamed and (helpers or any(variables[name].levels for name in unnamed)):
+        is_imputed = isinstance(self.fit, ImputedFit)  # and so each copy has its own averages
+        if unnamed and (helpers or is_imputed or any(variables[name].levels for name in unnamed)):
             raise NotLiveError("the calculator has no value for some predictor")
         values = {name: literal(typical[name]) for name in unnamed} | given
         for rule in rules:

@@ -20,7 +20,11 @@ def _how_to_change(taken: Choice, other: Choice) -> str:
     if taken.is_option and other.is_option:
         edit = f"change “{taken.added}” to “{other.added}”"
     else:
-        edit = f"add “{other.added}” to the {_place(other)}"
+        edit = (
+            f"add “{other.added}” to the {_place(other)}"
+            if other.added
+            else f"change the model to “{other.model}”"
+        )
         if _place(taken) != _place(other):
             edit = f"take “{taken.added}” out of the {_place(taken)} and {edit}"
     return f"To {meaning_of(other)}, {edit}."
@@ -48,7 +52,9 @@ def assumptions(
         cause = kept(about_rows(f" {one.cause}"))
         words = f"{kept(f'• {one}')}&{cause}"
         if other := one.instead:
-            words += f"&{kept(f' {_how_to_change(one.taken, other)}')}"
+            advice = f" {_how_to_change(one.taken, other)}"  # a whole model may name a level of these rows
+            words += f"&{kept(advice if other.added else about_rows(advice))}"
+        if other and other.added:
             stands = f"AND({stands},ISERROR(FIND({kept(other.added)},{typed[_place(other)][0]})))"
         return Formula(f'IF({stands},{words},"")')
 

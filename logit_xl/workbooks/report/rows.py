@@ -57,12 +57,15 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
     if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
         # Some refusals rest on the file's labels, so they must be raised before those are gone.
         sample = draw_sample(table, formula, chosen)
-        learn(formula, sample, chosen)
+        if not chosen.impute:  # nothing can be learned until the blanks are filled
+            learn(formula, sample, chosen)
         declared = [sample.column(name) for name in formula.predictors if table.raw(name).declared_levels]
         pairs += saved_weight_option(pairs, table)
         to_order = [one for one in declared if one.levels and one.name not in dict(chosen.levels)]
         # A list of the levels that rows hold would close any gap in a score.
         to_order = [one for one in to_order if one.name not in scores_in(formula.terms)]
+        if (levels := sample.levels) and levels.column.name not in dict(chosen.levels):
+            pairs += _outcome_order(table, levels.column, chosen.family == "ordinal")
         orders, lost = _level_orders(to_order, limits.TEXT_LENGTH - length_in_excel(options_text(pairs)))
         pairs += orders
         marked = formula.with_factors([one.name for one in declared if not one.levels])
@@ -104,6 +107,14 @@ def _in_names(table: Table, model: str | None, options: str) -> tuple[str | None
         model and without_labels(model, table.names, outcome_and_terms),
         without_labels(options, table.names, read),
     )
+
+
+def _outcome_order(table: Table, column: Column, is_ordinal: bool) -> list[tuple[str, str]]:
+    """The option that keeps an outcome's levels in the model's order, if that rests on its file."""
+    if not (column.levels and table.raw(column.name).declared_levels):
+        return []
+    order = column.scale.held(column.levels) if is_ordinal and column.scale else column.levels
+    return split_options(typed_option("levels", *order, column=column.name))
 
 
 def _level_orders(columns: list[Column], room: int) -> tuple[list[tuple[str, str]], list[str]]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from logit_xl.fitting.models import Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.functions.models import NamedModel
 from logit_xl.questions.settling import Settled
 from logit_xl.tables.coefficients import term_labels
@@ -40,6 +41,7 @@ NO_WHAT_IFS = (
     "There are no what-ifs, because a matched model compares rows only within their sets, and so gives no "
     "probabilities."
 )
+_BESIDE_COMPLETE_ROWS = "The last columns give each effect again, from the complete rows alone."
 _WHERE_TYPED = "The model and options are at the top of the sheet Methods."
 
 
@@ -73,18 +75,12 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         book = Book(title_of(fitted), source.rows, data_note=trimmed, data_looks=source.looks)
     names = label_width(fitted, 28)
     fit, terms = fitted.fit, width_for(term_labels(fitted.fit), 46, 70)
-    variables, outcomes = (
-        fit.variables.values(),
-        width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32),
-    )
+    variables = fit.variables.values()
+    outcomes = width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32)
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
     withheld = PERSONAL if shared else ()
-    stacked = (
-        widths_of("LOGIT_STATS", statistic=max(names, 36)),
-        widths_of(
-            schema_of("LOGIT_TEST", fit), term=0, **dict.fromkeys(("unequal", "unequal_df", "unequal_p"), 16)
-        ),
-    )
+    tests = widths_of(schema_of("LOGIT_TEST", fit), term=0)
+    stacked = widths_of("LOGIT_STATS", statistic=max(names, 36)), tests
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
     estimates, contrasts, averages, each_level = (
         book.sheet(name, widths, landscape=True)
@@ -116,7 +112,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
     study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
     if layout := layout_of(fit):
-        look_ups.labelled("Laid out for", layout, name=LAID_OUT_FOR)
+        look_ups.labelled("Laid out for", " ".join(layout), name=LAID_OUT_FOR)
     if study.levels:
         look_ups.labelled("Most levels", study.levels.names.rows, name=MOST_LEVELS)
     methods.heading("Findings and methods")
@@ -142,7 +138,8 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
             summary.text(f"⚠ {shared.differences}", "warning")
     findings(study, summary, explanation, notes)
     if typed:
-        assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, partial(note_on_rows, book))
+        about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
+        assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
     else:
         shared_assumptions(summary, source.settled.assumptions)
     if source.labels:
@@ -180,6 +177,14 @@ def event_start(fit: Model) -> str:
     return line[: line.index(named) + len(named) + 1] if fit.sample.levels else line
 
 
+def _while_same_rows(study: Study, book: Book, event: Ref, note: str) -> Formula | str:
+    """A note on the rows. That test reads their numbers, so this one also watches the outcome's levels."""
+    shown = note_on_rows(book, note)
+    if not (study.levels and isinstance(shown, Formula)):
+        return shown
+    return Formula(f'IF(EXACT({event},{literal(event_line(study.model.fit))}),{shown.text},"")')
+
+
 def label_width(model: NamedModel, least: float) -> float:
     return width_for(model.fit.variables, least, 55)
 
@@ -199,6 +204,8 @@ def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities:
     effects.title("Average effects", title)
     if study.words.effects_note:
         effects.text(study.words.effects_note, "note")
+    if isinstance(study.model.fit, ImputedFit):
+        effects.text(_BESIDE_COMPLETE_ROWS, "note")
     return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=len(study.effects) + 1)
 
 

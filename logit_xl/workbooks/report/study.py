@@ -14,10 +14,12 @@ from logit_xl.errors import NotEstimableError
 from logit_xl.estimands.defaults import compared_values, default_values, main_variables
 from logit_xl.estimands.odds import log_odds_ratio
 from logit_xl.fitting.models import Model
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.functions.models import NamedModel
 from logit_xl.functions.sheet import call
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.tables.contrasts import Effect, effects_of
+from logit_xl.tables.imputed import COMPLETE_ROWS, MISSING_INFORMATION, if_imputed
 from logit_xl.tables.notes import cautions
 from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import ORDINAL_TESTS, SCHEMAS, with_outcome
@@ -33,6 +35,7 @@ from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
 
 _BY_LEVEL = ("PROB_TABLE", "AVG_EFFECT")
+_WHEN_IMPUTED = {"LOGIT_FIT": (MISSING_INFORMATION,), "AVG_EFFECT": (MISSING_INFORMATION, *COMPLETE_ROWS)}
 
 
 @dataclass(frozen=True)
@@ -137,18 +140,22 @@ class Study:
         return self.look_ups.cells([[label, Formula(formula, array=True)]], ["flag", "value"]).cell(0, 1)
 
 
-def layout_of(fit: Model) -> str:
-    """The kind of model, as the option that makes it, if its tables are not the usual ones."""
-    return f"family={fit.options.family}" if fit.sample.levels else "matched" if fit.options.matched else ""
+def layout_of(fit: Model) -> list[str]:
+    """The options for which this model's tables are not the usual ones."""
+    applies = {
+        f"family={fit.options.family}": fit.sample.levels,
+        "matched": fit.options.matched,
+        "impute": isinstance(fit, ImputedFit),
+    }
+    return [option for option, is_so in applies.items() if is_so]
 
 
 def schema_of(function: str, fit: Model) -> Schema:
     """The columns that a function gives for this model, when no outcome is named."""
     if function == "LOGIT_TEST" and fit.options.family == "ordinal":
         return ORDINAL_TESTS
-    return (
-        with_outcome(SCHEMAS[function]) if fit.sample.levels and function in _BY_LEVEL else SCHEMAS[function]
-    )
+    schema = if_imputed(fit, SCHEMAS[function], *_WHEN_IMPUTED.get(function, ()))
+    return with_outcome(schema) if fit.sample.levels and function in _BY_LEVEL else schema
 
 
 def _doubt(effect: Effect) -> tuple[float, float]:

@@ -90,7 +90,7 @@ def scenario_bars(
         yield Bar(Formula(f'IF({count}=0,"","If everyone had this value of "&{name}&{some})'))
         for formula in offered.values(name, most):
             value = look_ups.labelled("Value", formula)
-            own = f"{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values},{value})"
+            own = f'{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values}&"",{value}&"")'
             # The chart would stretch some of the levels to 100%, so it gets all or none.
             found = f"IF(SUM({own}*ISNUMBER({means}))={levels.count},MATCH(1,{own},0),0)"
             first = look_ups.labelled("First row", Formula(f"IFERROR({found},0)", array=True))

@@ -14,6 +14,7 @@ from logit_xl.workbooks.references import Ref, literal
 ABOUT_PROBABILITIES = (
     "Each row sets one predictor for everyone, and leaves all else as observed unless its note says so."
 )
+_WIDEST_HEADER = 18  # a longer one wraps
 _FORMAT_WIDTHS = {"text": 40, "label": 20, "remark": 44, "value": 14, "number": 12, "statistic": 13, "p": 9}
 
 
@@ -48,7 +49,11 @@ def widths_of(table: Schema | str, *without: str, **chosen: float) -> list[float
     widths = []
     for field in (SCHEMAS[table] if isinstance(table, str) else table).without(*without).fields:
         header = field.header.format_map(defaultdict(str))
-        widths.append(chosen.get(field.key, max(_FORMAT_WIDTHS.get(field.format, 11), len(header) + 3)))
+        widths.append(
+            chosen.get(
+                field.key, max(_FORMAT_WIDTHS.get(field.format, 11), min(len(header) + 3, _WIDEST_HEADER))
+            )
+        )
     return widths
 
 

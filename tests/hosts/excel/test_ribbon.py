@@ -14,6 +14,7 @@ from logit_xl.functions import FUNCTIONS, sheet
 from logit_xl.hosts import addin_sources
 from logit_xl.workbooks import styles
 from tests.hosts.excel.interpreted import Thing
+from tests.workbooks.studies import SCALE, answers
 
 
 @pytest.fixture
@@ -71,6 +72,24 @@ def test_two_predictors_get_a_heat_map_with_drop_downs(excel, scale_ends):
     chooser = next(number for number, row in enumerate(rows, 1) if row[1] == "Overtime")
     choices = excel.range(f"B{chooser}", sheet=2).vba_get("Validation").vba_get("Formula1")
     assert sorted(excel.get(choices.removeprefix("="), sheet=2)) == [["Age"], ["Overtime"]]
+
+
+def test_an_ordered_outcome_gets_every_levels_share_and_a_drop_down(excel, scale_ends):
+    frame = answers(120)[["age", "region", "answer"]].astype({"age": float})
+    excel.put("A1", [list(frame.columns), *frame.values.tolist()])
+    assert analyse(excel, "A1", "C1") == []
+    rows = excel.get("A1:J70", sheet=2)
+    assert not [cell for row in rows for cell in row if str(cell).startswith(("#", sheet.REFUSAL_MARK))]
+    shares = {row[0]: row[1:6] for row in reversed(rows)}
+    assert shares["Scenario"] == SCALE
+    assert shares["As observed"] == pytest.approx(list(frame.answer.value_counts(normalize=True)[SCALE]))
+    fit = logit_xl.logit_model(frame, "answer", "family=ordinal")
+    assert shares["West"] == pytest.approx(
+        [logit_xl.avg_prob(fit, "region", "West", outcome=one) for one in SCALE]
+    )
+    chooser = next(number for number, row in enumerate(rows, 1) if row[0] == "Probability of")
+    choices = excel.range(f"B{chooser}", sheet=2).vba_get("Validation").vba_get("Formula1")
+    assert ["at least Agree"] in excel.get(choices.removeprefix("="), sheet=2)
 
 
 def test_a_table_is_referred_to_by_name_and_its_headers_stay_text(excel, chd_rows):

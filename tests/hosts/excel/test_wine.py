@@ -92,6 +92,21 @@ def test_the_com_server_answers_as_the_python_api_does(call_server, chd_rows):
     assert "#SPILL!" in spill[0][0]
 
 
+def test_the_com_server_takes_an_outcome_and_loads_statsmodels_for_matched_sets(call_server):
+    # With one flag, the levels get their observed shares, and pairs the ratio of the discordant ones.
+    trips = [["x", "y"], *([x, y] for x, some in ((0.0, "ABC"), (1.0, "AABC")) for y in some * 5)]
+    sets = enumerate([1, 1, 1, 0] * 3)
+    pairs = [["set", "x", "y"], *([float(k), float(x == y), float(y)] for k, x in sets for y in (0, 1))]
+    _, share, odds = call_server(
+        [
+            ["LOGIT_MODEL", trips, "y ~ x", "family=multinomial"],
+            ["AVG_PROB", {"result": 0}, "x", 1.0, None, None, "A"],
+            ["LOGIT_FIT", pairs, "y ~ x", "matched=set"],
+        ]
+    )
+    assert (share[0][0], odds[1][5]) == pytest.approx((0.5, 3))
+
+
 def test_the_com_server_gives_the_published_chd_results(call_server, shared_csv):
     frame = shared_csv("chdage")
     rows = [list(frame.columns), *frame.map(lambda x: x if isinstance(x, str) else float(x)).values.tolist()]
