@@ -95,7 +95,7 @@ def test_the_command_line_offers_flags_that_keep_the_other_options(tmp_path):
 
 
 def test_excels_button_offers_a_whole_formula(monkeypatch):
-    rows = as_rows(clean().assign(ill=np.take(["Bus", "Car", "Foot"], clean().index % 3)))
+    rows = as_rows(clean().assign(ill=clean().index * 1.37))
     monkeypatch.setattr(buttons.conversion, "argument", lambda _: Range(rows))
     with pytest.raises(lx.LogitError, match="type a formula") as raised:
         buttons.analysis_steps((None,) * len(buttons.conversion.Parcel._fields), "Data", "ill", "")

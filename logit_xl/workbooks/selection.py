@@ -20,7 +20,7 @@ from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions
 from logit_xl.workbooks.report.findings import distribution
-from logit_xl.workbooks.report.sheets import NO_WHAT_IFS, label_width, title_of, while_same_event
+from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.distribution import share_table
 from logit_xl.workbooks.sections.tables import look_up, widths_of
@@ -68,18 +68,21 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
     sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
     assumptions(sheet, look_ups, settled, (model, options), _WHERE_TYPED)
-    tables = [("Coefficients", "LOGIT_FIT", 8 + 2 * len(fitted.fit.estimates) * bool(levels))]
-    if fitted.fit.options.matched:
-        sheet.text(NO_WHAT_IFS, "note")
-        tables += [("Findings", "LOGIT_EXPLAIN", 4), ("Fit statistics", "LOGIT_STATS", 2)]
-    else:
-        _what_ifs(study, sheet)
-        tables += [("Average effects", "AVG_EFFECT", 6), ("Fit statistics", "LOGIT_STATS", 2)]
-        tables += [("Tests of each term", "LOGIT_TEST", 6)] * bool(levels)
-        tables += [(f"{study.words.measure} table", "PROB_TABLE", study.spare_scenarios)]
-    for heading, function, spare in tables:
+    refusal = sheet.take(1, 1)
+    _what_ifs(study, sheet)
+    tables = {}
+    for heading, function, spare in (
+        ("Coefficients", "LOGIT_FIT", 8 + (2 * len(fitted.fit.estimates) if levels else 0)),
+        ("Average effects", "AVG_EFFECT", 6),
+        ("Fit statistics", "LOGIT_STATS", 2),
+        *[("Tests of each term", "LOGIT_TEST", 6)] * bool(levels),
+        (f"{study.words.measure} table", "PROB_TABLE", study.spare_scenarios),
+    ):
         sheet.heading(heading)
-        study.table(sheet, function, spare)
+        tables[function] = study.table(sheet, function, spare)
+    # An option such as matched leaves the what-ifs with errors. Their table says why.
+    why = tables["PROB_TABLE"].header("variable")
+    sheet.put(refusal, Formula(f'IF(AND(LEFT({why},1)="⚠",{why}<>{study.cell}),{why},"")'), "flag")
     sources = {}
     for entry in sheet.entries:
         if isinstance(entry.content, Input) and (choices := entry.content.choices):

@@ -71,7 +71,8 @@ def look_of(style: str, is_input: bool = False) -> Look:
     """The look of a style. One that has no name here is a number format."""
     if style.startswith(KEY):
         colour = style.removeprefix(KEY)
-        return look_of("centred") | {"font_size": 9, "bg_color": colour, "font_color": ink_on(colour)}
+        key = {"font_size": 9, "bg_color": colour, "font_color": ink_on(colour)}
+        return look_of("centred") | key | {"border": 5, "border_color": "#FFFFFF"}
     under = style.removeprefix(HEADER_OVER)
     name = under.removeprefix(AS_TYPED)
     look = {"font_color": INK, "valign": "vcenter", **_NAMED.get(name, {**_FIGURES, "num_format": name})}

@@ -13,6 +13,11 @@ from logit_xl.workbooks.write import write_book
 
 SCALE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 WAYS = ["10-19 *?", "=Bus or train", 'Car, "own"']  # none of which a formula may take for anything but text
+# Nine pairs in which only the case smokes, and three in which only the control does.
+PAIRS = [
+    ["set", "smokes", "ill"],
+    *([k, ("No", "Yes")[(k % 4 > 0) == ill], ill] for k in range(12) for ill in (0, 1)),
+]
 
 
 def people(rows=300, seed=5):

@@ -8,17 +8,12 @@ import logit_xl
 from tests.cli.running import refusal, succeed
 from tests.workbooks.gallery.reading import beside, troubles
 from tests.workbooks.repair import repair_causes
-from tests.workbooks.studies import answers, assert_recalculates, at, report, stored, text_of, what_if
+from tests.workbooks.studies import PAIRS, answers, assert_recalculates, at, report, stored, text_of, what_if
 from tests.workbooks.test_outcome_levels import refilled
 from tests.workbooks.test_portable_in_calc import REGION, check_changed_inputs
 
 DATA, MODEL = answers().assign(set=lambda frame: frame.index // 5), "ill ~ age + region + smoker"
 GAPS = DATA.assign(age=DATA.age.where(DATA.index % 7 > 0), region=DATA.region.where(DATA.index % 11 > 0))
-# Nine pairs in which only the case smokes, and three in which only the control does.
-PAIRS = [
-    ["set", "smokes", "ill"],
-    *([k, ("No", "Yes")[(k % 4 > 0) == ill], ill] for k in range(12) for ill in (0, 1)),
-]
 
 
 @pytest.mark.parametrize("edition", ["portable", "excel", "calc"])

@@ -100,8 +100,8 @@ def _uncut(sheet: Sheet, look_ups: Sheet, tally: Ref, rows: Grid) -> None:
     text, options = (sheet.labelled(*pair, "text", width) for pair in typed.items())
     model = sheet.labelled("Fit", Formula(f"LOGIT_MODEL({tally},{text},{options})"), "note", width)
     levels = list_levels(look_ups, model, fit)
-    shown = {name: len(default_values(variable)) for name, variable in fit.variables.items()}
-    count = sum(shown.values())
+    shown = {name: default_values(variable) for name, variable in fit.variables.items()}
+    count = sum(map(len, shown.values()))
     first = result_table(
         look_ups, "PROB_TABLE", model, rows=count + parts.FOOTER_ROWS, outcome=levels.names.cell(0)
     )

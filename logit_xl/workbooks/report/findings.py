@@ -20,6 +20,7 @@ _CAUTION, _METHODS = Topic.CAUTION.value, Topic.METHODS.value
 _MOST_ROWS, _SPARE_ROWS = 16, 1
 _MOST_BARS, _BARS_EACH = 18, 10
 _ROW_HEIGHT = 18.0  # points; a row is taller when its label needs more lines
+_OTHER_OUTCOME = "⚠ This report is not laid out for an outcome with several levels. Make it anew."
 _FIGURES = ("estimate", "lower", "upper")
 
 
@@ -63,12 +64,12 @@ def distribution(study: Study, sheet: Sheet, every_level: PlacedTable | None) ->
     """Under a heading, the bars to show: as observed, and then as many of the clearest predictors as fit."""
     assert study.levels
     sheet.heading("The share at each level", len(sheet.widths))
-    shown: dict[str, int] = {}
+    shown: dict[str, list[str | float]] = {}
     for variable in dict.fromkeys(effect.variable for effect in study.strongest if effect.is_estimable):
-        count = min(len(study.values(variable)), _BARS_EACH)
-        if sum(shown.values()) + len(shown) + count >= _MOST_BARS:
+        values = study.values(variable)[:_BARS_EACH]
+        if sum(1 + len(some) for some in (*shown.values(), values)) > _MOST_BARS:
             break
-        shown[variable.name] = count
+        shown[variable.name] = values
     scenarios = scenario_bars(study.levels, study.suggestions, every_level, shown) if every_level else ()
     return [observed_bar(study.levels), *scenarios]
 
@@ -97,7 +98,9 @@ def forest_plot(study: Study, sheet: Sheet, effects: PlacedTable) -> None:
     _plot(sheet, study.look_ups, body, heights)
     names = effects.column("variable")
     rest = f"These are {len(rows)} of the effects. All of them are on the sheet {names.sheet}."
-    sheet.text(Formula(f'IF({names.cell(len(rows))}="","","{rest}")'), "note", len(sheet.widths))
+    note = f'IF({names.cell(len(rows))}="","","{rest}")'
+    has_levels = f'{effects.header("estimate")}&""="Outcome"'  # after an edit that an add-in refits
+    sheet.text(Formula(f'IF({has_levels},"{_OTHER_OUTCOME}",{note})'), "note", len(sheet.widths))
 
 
 def _line(study: Study, effects: PlacedTable, row: int, slopes: Ref) -> list[Formula]:

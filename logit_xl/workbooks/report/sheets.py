@@ -37,10 +37,7 @@ from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS
 
 _LONGEST_LABEL = 1_000
 _LONGEST_TITLE = 120
-NO_WHAT_IFS = (
-    "There are no what-ifs, because a matched model compares rows only within their sets, and so gives no "
-    "probabilities."
-)
+_NO_WHAT_IFS = "There are no what-ifs, because a model of matched sets gives no probabilities."
 _BESIDE_COMPLETE_ROWS = "The last columns give each effect again, from the complete rows alone."
 _WHERE_TYPED = "The model and options are at the top of the sheet Methods."
 
@@ -147,7 +144,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     for name, label in source.labels.items():
         summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
     if fit.options.matched:
-        summary.text(NO_WHAT_IFS, "note")
+        summary.text(_NO_WHAT_IFS, "note")
     if study.levels:
         _bars(study, summary, every_level)
     elif effects and any(effect.is_estimable for effect in study.effects):
@@ -216,8 +213,7 @@ def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTabl
 
 def _bars(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> None:
     assert study.levels
-    texts = [str(value) for one in study.choices[:3] for value in study.values(one)]
-    stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level), texts)
+    stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level))
     if every_level:
         where = f"Every predictor is on the sheet {every_level.ref.sheet}, with intervals and any notes."
         sheet.text(where, "note")

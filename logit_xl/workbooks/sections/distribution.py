@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from logit_xl import limits
+from logit_xl.cells.values import Cell
 from logit_xl.estimands.defaults import usual_outcome
 from logit_xl.fitting.models import Model
 from logit_xl.tables.schemas import GROUPS, with_outcome
@@ -19,6 +20,7 @@ from logit_xl.workbooks.styles import HEADER_OVER, KEY, level_colours, look_of
 
 _SPARE_LEVELS = 2
 _BAR_HEIGHT = 18.0  # points
+_HEADING, _UNKNOWN = "If everyone had this value of ", " (not estimable)"
 _OUTGROWN = "⚠ The outcome's levels no longer fit this layout. Make the workbook anew."
 
 
@@ -36,6 +38,7 @@ class Levels:
 
 class Bar(NamedTuple):
     label: Formula | str
+    text: str  # the most that the label could say today, by which rows get their height
     shares: Sequence[Formula] = ()  # none for a heading
 
 
@@ -76,19 +79,21 @@ def outcome_picker(sheet: Sheet, levels: Levels, columns: int) -> Ref:
 
 
 def scenario_bars(
-    levels: Levels, offered: Suggestions, every_level: PlacedTable, shown: Mapping[str, int]
+    levels: Levels, offered: Suggestions, every_level: PlacedTable, shown: Mapping[str, Sequence[Cell]]
 ) -> Iterator[Bar]:
-    """For each predictor a heading, and then that many of its values, from PROB_TABLE for every level."""
+    """For each predictor a heading, and then a bar for each of its values, from PROB_TABLE for every level."""
     look_ups = offered.look_ups
-    for predictor, most in shown.items():
+    for predictor, today in shown.items():
+        most = len(today)
         name, (values, means) = (
             look_ups.cells([[predictor]], "flag"),
             map(every_level.column, ("value", "mean")),
         )
         count = look_ups.labelled("Values", Formula(offered.count(name)))
         some = f'IF({count}>{most}," ({most} of its "&{count}&" values)","")'
-        yield Bar(Formula(f'IF({count}=0,"","If everyone had this value of "&{name}&{some})'))
-        for formula in offered.values(name, most):
+        heading = Formula(f'IF({count}=0,"","{_HEADING}"&{name}&{some})')
+        yield Bar(heading, f"{_HEADING}{predictor} ({most} of its {most} values)")
+        for formula, text in zip(offered.values(name, most), today, strict=True):
             value = look_ups.labelled("Value", formula)
             own = f'{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values}&"",{value}&"")'
             # The chart would stretch some of the levels to 100%, so it gets all or none.
@@ -98,11 +103,12 @@ def scenario_bars(
                 Formula(f'IF(AND({first}>0,{k}<{levels.count}),INDEX({means},{first}+{k}),"")')
                 for k in range(levels.names.rows)
             ]
-            yield Bar(Formula(f'{value}&IF(AND({first}=0,{value}<>"")," (not estimable)","")'), shares)
+            label = Formula(f'{value}&IF(AND({first}=0,{value}<>""),"{_UNKNOWN}","")')
+            yield Bar(label, f"{text}{_UNKNOWN}", shares)
 
 
 def observed_bar(levels: Levels) -> Bar:
-    return Bar("As observed", [Formula(str(cell)) for cell in levels.observed.cells()])
+    return Bar("As observed", "As observed", [Formula(str(cell)) for cell in levels.observed.cells()])
 
 
 def _labels(sheet: Sheet, bars: Sequence[Bar]) -> Ref:
@@ -126,10 +132,8 @@ def share_table(sheet: Sheet, levels: Levels, bars: Sequence[Bar]) -> None:
     flag(sheet, Formula(f'IF({levels.count}=0,"{_OUTGROWN}","")'))
 
 
-def stacked_bars(
-    sheet: Sheet, look_ups: Sheet, levels: Levels, bars: Sequence[Bar], texts: Sequence[str] = ()
-) -> None:
-    """The bars beside their labels, each row being tall enough for any of these `texts`."""
+def stacked_bars(sheet: Sheet, look_ups: Sheet, levels: Levels, bars: Sequence[Bar]) -> None:
+    """The bars beside their labels, under a key."""
     _legend(sheet, levels)
     labels = _labels(sheet, bars)
     figures = look_ups.cells([bar.shares or [None] for bar in bars], "percent")
@@ -139,7 +143,8 @@ def stacked_bars(
     ]
     beside = labels.part(0, 1, labels.rows + AXIS_ROWS, len(sheet.widths) - labels.column)
     sheet.charts.append((beside, Chart(None, series, y=Axis(number_format="0%"), beside_rows=True)))
-    needed = [height_of(text, look_of("indented"), pixel_width(sheet, labels)) for text in texts]
+    beside_bar, whole = (pixel_width(sheet, ref) for ref in (labels, labels.part(columns=len(sheet.widths))))
+    needed = [height_of(bar.text, look_of("label"), beside_bar if bar.shares else whole) for bar in bars]
     sheet.heights |= dict.fromkeys(labels.area.rows, max([_BAR_HEIGHT, *needed]))  # as bars are evenly spaced
     sheet.skip(AXIS_ROWS)
     flag(sheet, Formula(f'IF({levels.count}=0,"{_OUTGROWN}","")'))
@@ -149,6 +154,7 @@ def _legend(sheet: Sheet, levels: Levels) -> None:
     """A key in cells. The chart's own would list the spare series too."""
     across = len(sheet.widths) - sheet.column
     keys = sheet.take(-(-levels.names.rows // across)).part(0, 1)
+    sheet.put(keys.cell(0, -1), "Key", "note")
     for key, name, colour in zip(keys.cells(), levels.names.cells(), levels.colours, strict=False):
         sheet.put(key, Formula(str(name)), KEY + colour)
     sheet.rules.append((keys, "spare inputs"))

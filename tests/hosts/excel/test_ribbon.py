@@ -14,7 +14,7 @@ from logit_xl.functions import FUNCTIONS, sheet
 from logit_xl.hosts import addin_sources
 from logit_xl.workbooks import styles
 from tests.hosts.excel.interpreted import Thing
-from tests.workbooks.studies import SCALE, answers
+from tests.workbooks.studies import PAIRS, SCALE, answers
 
 
 @pytest.fixture
@@ -90,6 +90,16 @@ def test_an_ordered_outcome_gets_every_levels_share_and_a_drop_down(excel, scale
     chooser = next(number for number, row in enumerate(rows, 1) if row[0] == "Probability of")
     choices = excel.range(f"B{chooser}", sheet=2).vba_get("Validation").vba_get("Formula1")
     assert ["at least Agree"] in excel.get(choices.removeprefix("="), sheet=2)
+
+
+def test_matched_sets_typed_into_the_options_give_odds_ratios_and_the_reason_for_no_more(excel):
+    excel.put("A1", [PAIRS[0], *([float(k), x, float(y)] for k, x, y in PAIRS[1:])])
+    assert analyse(excel, "A1", "C1") == []
+    for cell, text in (("B2", "ill ~ smokes"), ("B3", "matched=set")):
+        excel.range(cell, sheet=2).vba_set("Value2", text)
+    rows = excel.get("A1:J70", sheet=2)
+    assert beside(rows, "smokes = Yes") == pytest.approx(np.log(3))
+    assert any("no probabilities" in str(row[0]) for row in rows[:9])
 
 
 def test_a_table_is_referred_to_by_name_and_its_headers_stay_text(excel, chd_rows):
