@@ -41,5 +41,5 @@ def test_its_formulas_give_the_python_numbers_from_the_users_range():
 
 
 def test_an_outcome_that_cannot_be_modelled_is_refused_before_any_sheet_is_made():
-    with pytest.raises(logit_xl.LogitError, match="region"):
-        analysis_sheet(Range(ROWS), "A1:C301", "region", "New sheet")
+    with pytest.raises(logit_xl.LogitError, match='"age" must have two values'):
+        analysis_sheet(Range(ROWS), "A1:C301", "age", "New sheet")

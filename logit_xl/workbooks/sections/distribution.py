@@ -81,7 +81,7 @@ def outcome_picker(sheet: Sheet, levels: Levels, columns: int) -> Ref:
 def scenario_bars(
     levels: Levels, offered: Suggestions, every_level: PlacedTable, shown: Mapping[str, Sequence[Cell]]
 ) -> Iterator[Bar]:
-    """For each predictor a heading, and then a bar for each of its values, from PROB_TABLE for every level."""
+    """For each predictor a heading, and then a bar for each of its values, from every level's PROB_TABLE."""
     look_ups = offered.look_ups
     for predictor, today in shown.items():
         most = len(today)

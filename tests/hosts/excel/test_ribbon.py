@@ -92,7 +92,7 @@ def test_an_ordered_outcome_gets_every_levels_share_and_a_drop_down(excel, scale
     assert ["at least Agree"] in excel.get(choices.removeprefix("="), sheet=2)
 
 
-def test_matched_sets_typed_into_the_options_give_odds_ratios_and_the_reason_for_no_more(excel):
+def test_matched_sets_typed_into_the_options_give_odds_ratios_and_the_reason_for_no_more(excel, scale_ends):
     excel.put("A1", [PAIRS[0], *([float(k), x, float(y)] for k, x, y in PAIRS[1:])])
     assert analyse(excel, "A1", "C1") == []
     for cell, text in (("B2", "ill ~ smokes"), ("B3", "matched=set")):

@@ -5,6 +5,7 @@ import math
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from logit_xl import examples
 from logit_xl.cli import main
@@ -80,6 +81,16 @@ def test_fill_takes_fewer_or_more_rows(built, name, example, edition, count, tmp
     sheets = filled(built(name, edition), tmp_path / "rows.csv", tmp_path)
     assert beside(sheets["Notes"], "Rows")[0].startswith(f"{len(rows):,} rows used")
     assert troubles(sheets) == []
+
+
+@every_edition
+def test_surveys_uncut_answer_is_an_ordinal_model(built, edition):
+    rows = pd.read_csv(examples.path("opinion")).query("Satisfaction < 9")
+    columns = pd.get_dummies(rows[["Region", "Customer"]], drop_first=True, dtype=float)
+    oracle = OrderedModel(rows.Satisfaction, columns, distr="logit").fit(method="newton", disp=0)
+    table = rows_labelled(sheets_of(built("survey", edition))["All five points"], "Customer")
+    expected = oracle.predict(columns.assign(Customer_Returning=1)).mean()
+    assert [row[3] for row in table if row[0] == "Returning"] == pytest.approx(list(expected), 1e-5)
 
 
 @every_edition
