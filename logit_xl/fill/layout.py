@@ -1,12 +1,13 @@
 """Checks that a workbook of ours was laid out for its new model, and keeps its outcomes on their levels."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from pyopenvba.formula._calc.nodes import render
 
 from logit_xl.areas import Address, parse_area
 from logit_xl.cells.raw import cell_text
-from logit_xl.errors import LogitError, quoted
+from logit_xl.errors import LogitError, Part, quoted
 from logit_xl.estimands.defaults import usual_outcome
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.flags import Flags
@@ -53,13 +54,8 @@ def require_layout(draft: Draft, fit: Model) -> None:
         cause = f"This workbook has room for {room} levels of the outcome, and {name} has {count}."
     else:
         return
-    flags = Flags(pairs=typed_flags(draft))
-    raise LogitError(
-        cause,
-        " For a new one, run logit-xl report on the data",
-        *((" with ", flags) if flags.pairs else ()),
-        ".",
-    )
+    flags: list[Part] = [" with ", Flags(pairs=pairs)] if (pairs := typed_flags(draft)) else []
+    raise LogitError(f"{cause} For a new one, run logit-xl report on the data", *flags, ".")
 
 
 def typed_flags(draft: Draft) -> tuple[tuple[str, str], ...]:
@@ -83,12 +79,7 @@ def renew_outcomes(draft: Draft, book: Spreadsheet, fit: Model) -> Iterator[str]
 
 
 def _outcome_cells(book: Spreadsheet) -> Iterator[Address]:
-    for cell, formula in book.formulas.items():
-        for function in _WHAT_IFS:
-            given = (
-                one
-                for call in calls_of(formula.text, [function])
-                for one in call.args[outcome_place(function) :]
-            )
-            areas = (parse_area(render(one), cell.sheet) for one in given)
+    for (cell, formula), function in product(book.formulas.items(), _WHAT_IFS):
+        for call in calls_of(formula.text, [function]):
+            areas = (parse_area(render(one), cell.sheet) for one in call.args[outcome_place(function) :])
             yield from (area.corner for area in areas if area and area.size == 1)

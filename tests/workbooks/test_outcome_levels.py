@@ -155,6 +155,9 @@ def test_a_refill_can_drop_a_point_of_the_scale_or_the_proportional_odds(tmp_pat
     book, path = report(tmp_path, DATA, ORDINAL)
     succeed(*refilled(path, DATA[DATA.answer != "Disagree"]))
     assert list(bars(book, tmp_path / "new.xlsx").columns) == SCALE[:1] + SCALE[2:]
+    assert not troubles(stored(tmp_path / "new.xlsx"))
+    succeed(*refilled(path, DATA, "--model", f"{ORDINAL} + income"))
+    assert "this table is empty" in text_of(stored(tmp_path / "new.xlsx")["Coefficients"])
     succeed(*refilled(path, DATA, "--options", "family=multinomial"))
     summary = text_of(stored(tmp_path / "new.xlsx")["Summary"])
     assert "Live: change" in summary and "⚠" not in summary

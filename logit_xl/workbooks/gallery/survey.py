@@ -22,7 +22,7 @@ _WIDTHS = widths_of("PROB_TABLE", value=20, note=26)
 _UNCUT_WIDTHS = (26, 14, *[11] * 9, 20)
 _TALLY_OPTIONS = "counts=People; missing(Satisfaction)=9"
 _UNWEIGHTED = "⚠ The options name no weights, so these results speak only for the sample."
-_AROUND_BARS = 6  # rows of heading, legend, observed shares, axis and warning
+_AROUND_BARS = 7  # rows of heading, legend, observed shares, axis and warning
 _AROUND_GRID = 7  # rows of drop-downs, headers and warnings
 
 

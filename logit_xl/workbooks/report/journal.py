@@ -1,11 +1,13 @@
 """The coefficients as a journal prints them: a row for each level, the reference level among them."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from logit_xl.cells.values import Cell
-from logit_xl.fitting.levels import Multinomial
+from logit_xl.fitting.levels import Multinomial, Ordinal
 from logit_xl.fitting.models import Model
 from logit_xl.tables.coefficients import term_labels
+from logit_xl.tables.methods import event_line
 from logit_xl.tables.notes import reference_note
 from logit_xl.tables.schemas import COEFFICIENTS
 from logit_xl.tables.vocabulary import level_of
@@ -42,21 +44,26 @@ def _same_terms(
 ) -> Ref:
     """A cell that is TRUE while the terms and reference levels are today's."""
     fit = study.model.fit
-    lists = [(coefficients.column("term"), term_labels(fit)[not fit.intercepts :])]
-    if effects:
-        levels = fit.sample.levels.labels if fit.sample.levels else [""]
-        lists.append((effects.column("change"), [effect.change for effect in study.effects for _ in levels]))
-        lists += [(effects.column("outcome"), levels * len(study.effects))] if fit.sample.levels else []
-    tests = [
-        f'SUM(--EXACT({now.part(rows=then.rows)},{then}))={then.rows},{now.cell(then.rows)}=""'
-        for now, texts in lists
-        for then in [study.look_ups.cells([[text] for text in texts], "flag")]
-    ]
-    if not effects and (
-        references := [reference_note(one)[1:] for one in fit.variables.values() if one.levels]
-    ):
-        kept = study.look_ups.cells(references, "flag")
-        tests.append(f"SUM(--EXACT({notes.column('text')},TRANSPOSE({kept})))>={kept.rows}")
+
+    def kept(texts: Sequence[str]) -> Ref:
+        return study.look_ups.cells([[text] for text in texts], "flag")
+
+    def lists(now: Ref, texts: Sequence[str], after: str = "") -> str:
+        """A test that a column has these texts, and then a blank or one that starts with `after`."""
+        then, following = kept(texts), now.cell(len(texts))
+        ends = f"LEFT({following},{len(after)})={literal(after)}" if after else f'{following}=""'
+        return f"SUM(--EXACT({now.part(rows=then.rows)},{then}))={then.rows},{ends}"
+
+    terms, after = term_labels(fit)[not fit.intercepts :], ""
+    if isinstance(fit.family, Ordinal):  # the table has no cut-points, so it outlasts a change of levels
+        terms, after = terms[: -fit.intercepts], terms[-1].partition(" ")[0]
+    tests = [lists(coefficients.column("term"), terms, after)]
+    references = [reference_note(one)[1] for one in fit.variables.values() if one.levels]
+    references += [event_line(fit)] * isinstance(fit.family, Multinomial)
+    if effects and not study.levels:
+        tests.append(lists(effects.column("change"), [effect.change for effect in study.effects]))
+    elif references:
+        tests.append(f"SUM(--EXACT({notes.column('text')},TRANSPOSE({kept(references)})))>={len(references)}")
     return study.look_up("Same terms", f"AND({','.join(tests)})")
 
 

@@ -70,30 +70,24 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         fitted = source.fitted
         trimmed = f"Trimmed from the source. {' '.join(source.notes)}" if source.notes else None
         book = Book(title_of(fitted), source.rows, data_note=trimmed, data_looks=source.looks)
-    names = label_width(fitted, 28)
-    fit, terms = fitted.fit, width_for(term_labels(fitted.fit), 46, 70)
-    variables = fit.variables.values()
-    outcomes = width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32)
+    fit, names = fitted.fit, label_width(fitted, 28)
+    terms, variables = width_for(term_labels(fit), 46, 70), fit.variables.values()
     levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
+    outcomes = width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32)
     withheld = PERSONAL if shared else ()
-    tests = widths_of(schema_of("LOGIT_TEST", fit), term=0)
-    stacked = widths_of("LOGIT_STATS", statistic=max(names, 36)), tests
+
+    def widths(function: str, *without: str, **chosen: float) -> list[float]:
+        return widths_of(schema_of(function, fit), *without, variable=names, outcome=outcomes, **chosen)
+
+    stacked = widths("LOGIT_STATS", statistic=max(names, 36)), widths("LOGIT_TEST", term=0)
     summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
     estimates, contrasts, averages, each_level = (
-        book.sheet(name, widths, landscape=True)
-        for name, widths in (
-            ("Coefficients", widths_of(schema_of("LOGIT_FIT", fit), term=terms, statistic=17)),
-            (
-                "Effects",
-                widths_of(schema_of("AVG_EFFECT", fit), variable=names, change=levels + 14, outcome=outcomes),
-            ),
-            ("Probabilities", widths_of("PROB_TABLE", *withheld, variable=names, value=levels, mean=13)),
-            (
-                "Every level",
-                widths_of(
-                    schema_of("PROB_TABLE", fit), variable=names, value=levels, outcome=outcomes, mean=13
-                ),
-            ),
+        book.sheet(name, columns, landscape=True)
+        for name, columns in (
+            ("Coefficients", widths("LOGIT_FIT", term=terms, statistic=17)),
+            ("Effects", widths("AVG_EFFECT", change=levels + 14)),
+            ("Probabilities", widths("PROB_TABLE", "outcome", *withheld, value=levels, mean=13)),
+            ("Every level", widths("PROB_TABLE", value=levels, mean=13)),
         )
     )
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))

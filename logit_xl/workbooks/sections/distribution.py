@@ -158,3 +158,4 @@ def _legend(sheet: Sheet, levels: Levels) -> None:
     for key, name, colour in zip(keys.cells(), levels.names.cells(), levels.colours, strict=False):
         sheet.put(key, Formula(str(name)), KEY + colour)
     sheet.rules.append((keys, "spare inputs"))
+    sheet.heights[sheet.take(1).row] = _BAR_HEIGHT / 2  # so that the key is not read as a bar
