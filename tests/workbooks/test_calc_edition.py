@@ -34,7 +34,7 @@ def written(tmp_path_factory):
 )
 def test_recalculating_gives_the_stored_results(office, tmp_path, model, options):
     frame = answers().assign(set=PEOPLE.index // 5, age=PEOPLE.age.where(PEOPLE.index > 9))
-    book, path = report(tmp_path, frame, model, options, "calc", strict=bool(options))
+    book, path = report(tmp_path, frame, model, options, "calc")
     sheet, values = office.open(path), stored(path)
     sheet.recalculate()
     for one in book.sheets:

@@ -50,7 +50,7 @@ def test_a_report_by_gee_is_live_as_usual(office, tmp_path):
 
 @pytest.mark.parametrize("edition", ["portable", "excel", "calc"])
 def test_an_imputed_report_sets_its_effects_beside_the_complete_rows(edition, tmp_path):
-    _, path = report(tmp_path, GAPS, MODEL, "impute=3", edition, strict=True)
+    _, path = report(tmp_path, GAPS, MODEL, "impute=3", edition)
     sheets, complete = stored(path), GAPS.dropna()
     oracle = smf.logit(MODEL, complete).fit(disp=0)
     effect = np.mean(oracle.predict(complete.assign(smoker=1)) - oracle.predict(complete.assign(smoker=0)))
@@ -64,7 +64,7 @@ def test_an_imputed_report_sets_its_effects_beside_the_complete_rows(edition, tm
 
 
 def test_imputed_averages_are_stored_and_the_calculator_is_live(office, tmp_path):
-    book, path = report(tmp_path, GAPS, MODEL, "impute=3", strict=True)
+    book, path = report(tmp_path, GAPS, MODEL, "impute=3")
     assert_recalculates(office, path)
     sheet, (result, ((_, inputs),)) = office.open(path), what_if(book, "PROB_AT")
     sheet.set(at(inputs), [[33], ["West"], [1]])
@@ -77,4 +77,4 @@ def test_imputed_averages_are_stored_and_the_calculator_is_live(office, tmp_path
     succeed(*refilled(path, GAPS[:250]))
     succeed(*refilled(path, DATA))
     with pytest.raises(logit_xl.LogitError, match="imputed values"):
-        report(tmp_path, GAPS, MODEL, "impute=3", with_data=False, strict=True)
+        report(tmp_path, GAPS, MODEL, "impute=3", with_data=False)
