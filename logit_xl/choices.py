@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Choice:
-    """One answer to a question. `language.options.edited` applies it to a model and options."""
+    """One answer to a question. `language.option_text.edited` applies it to a model and options."""
 
     model: str | None = None  # in place of the model
     options: str = ""  # added to the options

@@ -13,7 +13,7 @@ from logit_xl.errors import Place
 from logit_xl.formulas.alone import evaluate_alone
 from logit_xl.functions.sheet import call
 from logit_xl.hosts.excel import buttons
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from tests.cells.sheets import as_rows, clean, with_cell
 from tests.cli.running import refusal, succeed
 from tests.reference.tables import statistic

@@ -98,7 +98,7 @@ def model_options(command: Command) -> Command:
             except LogitError as error:
                 if not (choice := ask(error, options or "")):
                     raise LogitError(worded(error, options or "")) from error
-            from logit_xl.language.options import edited
+            from logit_xl.language.option_text import edited
 
             model, options = edited(choice, model, options)
             given["sheet"] = given["sheet"] if choice.sheet is None else choice.sheet or None

@@ -22,7 +22,7 @@ def as_flags(choice: Choice, options: str | None, sheet_flag: str = "--sheet") -
         return f"--range {choice.cells}"
     if options is None:
         return in_formula(choice)
-    from logit_xl.language.options import edited  # only here, since a refusal may be that numpy is broken
+    from logit_xl.language.option_text import edited  # only here, since a refusal may be that numpy is broken
 
     # In full, since a second --options would silently replace the first.
     edits = {"--model": choice.edited_model, "--options": choice.options and edited(choice, None, options)[1]}

@@ -17,7 +17,8 @@ from logit_xl.fill.renames import likely_renames, offer
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import calls_of, nodes_in
 from logit_xl.functions import FUNCTIONS
-from logit_xl.language.options import read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import split_options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
 

@@ -15,7 +15,9 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.fill.template import TemplateFile
 from logit_xl.formulas.syntax import texts_in
 from logit_xl.language.model import ModelFormula, Term, factors_in, read_outcome, read_terms, scores_in
-from logit_xl.language.options import Options, option_column, option_name, read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import option_column, option_name, split_options
+from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner
 
 _ABOUT_CELLS = ("levels", "pool", "missing", "weights", "average weights", "counts", "trials", "non-events")

@@ -13,7 +13,7 @@ from logit_xl.fill.cell_xml import as_text
 from logit_xl.fill.flags import Flags
 from logit_xl.fill.template import TemplateFile
 from logit_xl.language.model import Atom, read_atom, read_outcome, read_terms
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from logit_xl.language.scanner import Scanner, as_typed
 
 Settings = list[tuple[str, str]]  # each a cell's name, and what to type there

@@ -16,13 +16,8 @@ from logit_xl.fill.landmarks import journal_test
 from logit_xl.fill.model_cells import text_in
 from logit_xl.fill.template import TemplateFile
 from logit_xl.language.model import Atom
-from logit_xl.language.options import (
-    option_name,
-    options_text,
-    read_options,
-    saved_weight_option,
-    split_options,
-)
+from logit_xl.language.option_reading import read_options, saved_weight_option
+from logit_xl.language.option_text import option_name, options_text, split_options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import column_reader
 from logit_xl.workbooks.references import addresses_in, length_in_excel

@@ -13,7 +13,7 @@ from logit_xl.cells.values import CellError, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.choices import typed_list
 from logit_xl.errors import LogitError, quoted, suggestion
-from logit_xl.language.options import split_options
+from logit_xl.language.option_text import split_options
 from logit_xl.libraries import DataFrame
 
 Cells = NDArray[np.object_]

@@ -13,7 +13,8 @@ from logit_xl.fitting.published import OPTIONS, published_model
 from logit_xl.functions import arguments, helps
 from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import NamedModel, fit_of, model_of, optional_table, remembered
-from logit_xl.language.options import option_column, option_name, read_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import option_column, option_name
 from logit_xl.tables.coefficients import coefficient_table
 from logit_xl.tables.explanation import explanation_table
 from logit_xl.tables.notes import notes_table

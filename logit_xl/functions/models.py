@@ -15,7 +15,8 @@ from logit_xl.fitting.estimate import fit_table
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.functions import arguments
 from logit_xl.imputation.fits import fit_imputed
-from logit_xl.language.options import Options, read_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.options import Options
 from logit_xl.tables.notes import cautions
 
 MODEL_MARK = "Model: "

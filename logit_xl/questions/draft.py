@@ -13,7 +13,9 @@ from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Question
 from logit_xl.imputation.copies import blanks_in, completed
 from logit_xl.language.model import Atom, ModelFormula, read_terms
-from logit_xl.language.options import Options, edited, read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import edited, split_options
+from logit_xl.language.options import Options
 from logit_xl.terms.choosing import named_in, read_model, why_no_data
 from logit_xl.terms.codes import amounts_in
 from logit_xl.terms.edits import keeping_first, leaving_out

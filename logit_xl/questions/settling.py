@@ -9,7 +9,8 @@ import numpy as np
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Question, meaning_of
-from logit_xl.language.options import read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import split_options
 from logit_xl.questions import fitted, gaps, leaks, levels, roles
 from logit_xl.questions.draft import Draft, Unwanted
 from logit_xl.terms.choosing import read_model, with_terms

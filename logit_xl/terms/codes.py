@@ -17,7 +17,8 @@ from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import Question, counted, listed, quoted
 from logit_xl.language.conditions import Condition, named_values
 from logit_xl.language.model import ModelFormula, factors_in
-from logit_xl.language.options import Options, no_codes
+from logit_xl.language.option_reading import no_codes
+from logit_xl.language.options import Options
 from logit_xl.terms.headers import CATEGORY_HEADER, spaced
 from logit_xl.terms.outcome import is_measured
 

@@ -14,7 +14,8 @@ from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, counted, listed, quoted, suggestion
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.language.model import ModelFormula
-from logit_xl.language.options import Options, list_values
+from logit_xl.language.option_text import list_values
+from logit_xl.language.options import Options
 from logit_xl.terms.events import likely_event
 from logit_xl.terms.left_out import LeftOut, reasons_text
 from logit_xl.terms.outcome_questions import too_many_values

@@ -22,7 +22,8 @@ from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, Question, counted, listed, quoted
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.language.model import ModelFormula
-from logit_xl.language.options import Options, no_codes
+from logit_xl.language.option_reading import no_codes
+from logit_xl.language.options import Options
 from logit_xl.terms.headers import CATEGORY_HEADER, spaced
 
 _TRIALS = re.compile(r"\b(n|m|total|tot|trials?|tested|exposed|size|at risk|attempts?|all|denom\w*)\b")

@@ -10,7 +10,8 @@ import logit_xl as lx
 from logit_xl.cells.table import read_table
 from logit_xl.errors import Question
 from logit_xl.files import read_data
-from logit_xl.language.options import read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import split_options
 from logit_xl.language.scanner import without_labels
 from logit_xl.terms.choosing import choose_formula
 from tests.cells.sheets import MODEL, as_rows, assert_fits_as, assert_refused, clean, notes

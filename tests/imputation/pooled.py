@@ -3,7 +3,8 @@
 import logit_xl as lx
 from logit_xl.cells.table import read_table
 from logit_xl.imputation.copies import completed
-from logit_xl.language.options import read_options, split_options
+from logit_xl.language.option_reading import read_options
+from logit_xl.language.option_text import split_options
 from logit_xl.terms.choosing import choose_formula
 from logit_xl.terms.sample import draw_sample
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import logit_xl as lx
 from logit_xl.cells.table import read_table
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from logit_xl.questions.settling import settle
 from tests.reference.tables import coefficients
 

@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 
 import logit_xl as lx
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from tests.fill.designed import filled
 from tests.reference.tables import coefficients, words
 from tests.test_choices import question

@@ -7,7 +7,7 @@ import pytest
 import logit_xl as lx
 from logit_xl.errors import Question
 from logit_xl.functions.models import table_of
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from logit_xl.questions.settling import settle
 
 AGREE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import logit_xl as lx
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from tests.cells.sheets import notes
 from tests.cli.running import succeed
 from tests.language.likert import AGREEMENT, answers, fitted

@@ -12,7 +12,7 @@ from logit_xl.errors import LogitError
 from logit_xl.functions import FUNCTIONS
 from logit_xl.functions.models import table_of
 from logit_xl.hosts.excel import conversion, drawing
-from logit_xl.language.options import edited
+from logit_xl.language.option_text import edited
 from logit_xl.language.scanner import as_typed
 from logit_xl.questions.settling import settle
 from logit_xl.workbooks.gallery import GALLERY

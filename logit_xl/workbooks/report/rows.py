@@ -16,7 +16,9 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
 from logit_xl.language.model import factors_in, read_outcome, read_terms, scores_in
-from logit_xl.language.options import Options, options_text, read_options, saved_weight_option, split_options
+from logit_xl.language.option_reading import read_options, saved_weight_option
+from logit_xl.language.option_text import options_text, split_options
+from logit_xl.language.options import Options
 from logit_xl.language.scanner import Scanner, without_labels
 from logit_xl.questions.settling import Settled, settle
 from logit_xl.tables.file_notes import file_notes
