@@ -11,7 +11,6 @@ from logit_xl.derived.expressions import literal
 from logit_xl.equations.parts import FORMULA_LENGTH, mean_formula, piece_formula, range_test
 from logit_xl.errors import LogitError
 from logit_xl.estimands.outcomes import require_two_values
-from logit_xl.fitting.matched import no_probabilities
 from logit_xl.fitting.models import Model
 from logit_xl.terms.pieces import Piece
 
@@ -61,8 +60,6 @@ def _checks(fit: Model) -> Iterator[str]:
 def row_formula(fit: Model) -> str:
     """The formula for a new column of the data's table. A blank or an unknown level gives #N/A."""
     require_two_values(fit)
-    if fit.options.matched:
-        no_probabilities()
 
     def write(piece: Piece) -> str:
         variable = fit.variables[piece.variable]

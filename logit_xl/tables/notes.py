@@ -12,6 +12,7 @@ from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_for_all_levels
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together, unequal_odds
 from logit_xl.tables.helper_notes import helper_notes
@@ -74,20 +75,26 @@ def _reading_cautions(fit: Fit) -> Iterator[Caution]:
 
 
 def _missing_caution(fit: Model) -> Iterator[Caution]:
-    sample = fit.sample
+    sample, counts = fit.sample, fit.options.counts
+    unit, used = ("case", sample.cases) if counts else ("row", sample.rows_used)
+    sizes = sample.column(counts).values if counts else None  # a blank one is taken as typical
     gaps = {
-        gap: len(gap.rows) for gap in sample.left_out if gap.reason in (Reason.MISSING, Reason.NO_OUTCOME)
+        gap: len(gap.rows)
+        if sizes is None
+        else np.nan_to_num(sizes[gap.rows], nan=used / sample.rows_used).sum()
+        for gap in sample.left_out
+        if gap.reason in (Reason.MISSING, Reason.NO_OUTCOME)
     }
     missing = sum(gaps.values())
-    if (share := missing / (missing + sample.rows_used)) > _MOST_MISSING:
+    if (share := missing / (missing + used)) > _MOST_MISSING:
         reason = max(gaps, key=gaps.__getitem__)
         can_fill = isinstance(fit, Fit) and fit.options.allows_imputation
         remedy = " To keep the rows that lack only predictors, add the option impute=20."
         remedy *= can_fill and any(gap.subject in fit.variables for gap in gaps)
         yield Caution(
-            f"Missing values left out {share:.0%} of the rows. In {counted(gaps[reason], 'row')}, {reason}."
-            f"{remedy}",
-            f"Missing values left out more than {_MOST_MISSING:.0%} of the rows.",
+            f"Missing values left out {share:.0%} of the {unit}s."
+            f" In {counted(len(reason.rows), 'row')}, {reason}.{remedy}",
+            f"Missing values left out more than {_MOST_MISSING:.0%} of the {unit}s.",
         )
 
 
@@ -142,7 +149,8 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
         )
-    if isinstance(fit, CorrelatedFit) and fit.held_at_zero:
+    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
+    if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies):
         yield _for_anyone(
             "The correlation within clusters came out below zero, which would let the largest cluster "
             "dominate. It is taken as zero, so the estimates are those without the option correlation."

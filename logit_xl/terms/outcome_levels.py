@@ -13,6 +13,7 @@ from logit_xl.cells.columns import Column
 from logit_xl.cells.scales import Basis, Scale
 from logit_xl.cells.strays import as_missing
 from logit_xl.cells.table import Table
+from logit_xl.cells.words import level_key
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, listed, quoted
 from logit_xl.language.conditions import evaluate, parse_values, without_order
@@ -86,13 +87,20 @@ class OutcomeLevels:
         return Asked(levels, self.labels[levels[0]] if len(levels) == 1 else text)
 
 
-def _in_order(column: Column, options: Options) -> Column:
+def _is_alphabetical(levels: tuple[str, ...]) -> bool:
+    return list(levels) in (sorted(levels), sorted(levels, key=level_key))
+
+
+def _in_order(table: Table, column: Column, options: Options) -> Column:
     """The column with a scale that has all its levels, or the question of where they belong."""
     if column.levels is None or (column.scale and not column.off_scale()):
         return column
     if column.name in dict(options.levels) and column.mismatch and not column.mismatch.unlisted:
         return replace(column, scale=Scale(column.levels, Basis.LIST))
     if not column.scale:
+        # A file's order is someone's choice, unless it is the alphabet's, which pandas gives by default.
+        if table.raw(column.name).declared_levels and not _is_alphabetical(column.levels):
+            return replace(column, scale=Scale(column.levels, Basis.LIST))
         refusal = without_order(column, "family=ordinal")
         unordered = Choice(options="family=multinomial", meaning="model levels that have no order")
         raise (
@@ -129,7 +137,7 @@ def code_levels(
         raise Question(cause, Choice(options="family=binomial", meaning="model them", suggested=True))
     advice = "Group its values, or use family=gaussian for an amount."
     limits.require(len(held), limits.OUTCOME_LEVELS, f"levels in the outcome {quoted(name)}", advice)
-    column = _in_order(column, options) if is_ordinal and len(held) > 1 else column
+    column = _in_order(table, column, options) if is_ordinal and len(held) > 1 else column
     order = np.argsort(column.ranked(held)) if is_ordinal and column.scale else np.arange(len(held))
     column, base = replace(column, values=held[order]), dict(options.references).get(name)
     if base and is_ordinal:

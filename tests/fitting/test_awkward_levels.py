@@ -110,3 +110,14 @@ def test_one_harmless_outlier_changes_nothing(family):
     wild = pd.concat([data, pd.DataFrame({"y": [3], "x": [1e4]})])
     without, found = (lx.logit_fit(rows, "y ~ x", f"family={family}")["Estimate"] for rows in (data, wild))
     assert list(found) == pytest.approx(list(without), rel=1e-6)
+
+
+def test_a_file_s_own_order_serves_as_the_scale_unless_it_is_the_alphabet_s():
+    data = scale(300)
+    medals = pd.Categorical.from_codes(data["y"] - 1, ["Tin", "Zinc", "Brass", "Onyx"])
+    fitted = [
+        lx.logit_fit(lx.logit_model(data.assign(y=y), "y", "family=ordinal")) for y in (medals, data["y"])
+    ]
+    assert figures(fitted[0][["Estimate", "SE"]]) == close(figures(fitted[1][["Estimate", "SE"]]))
+    with pytest.raises(lx.LogitError, match=r"levels\(y\)"):
+        lx.logit_model(data.assign(y=pd.Categorical(list(medals))), "y", "family=ordinal")

@@ -23,7 +23,14 @@ def test_a_column_whose_name_says_missing_gives_no_caution_about_missing_values(
 
 
 def test_its_real_gaps_give_the_caution():
-    assert "Missing values left out 50% of the rows" in cautions([np.nan, 1], f"counts=[{NAME}]")
+    assert "Missing values left out 50% of the cases" in cautions([np.nan, 1], f"counts=[{NAME}]")
+
+
+@pytest.mark.parametrize(("blank", "said"), [(4, []), (50, ["Missing values left out 20% of the cases"])])
+def test_a_tally_is_judged_by_the_cases_that_it_loses(blank, said):
+    rows = [["y", "g", "n"], [0, "a", 50], [1, "a", 50], [0, "b", 40], [1, "b", 60], [1, None, blank]]
+    notes = lx.logit_notes(lx.logit_model(rows, "y ~ g", "counts=n"))
+    assert [note.partition(".")[0] for note in notes.loc[notes["Topic"] == "Caution", "Note"]] == said
 
 
 @pytest.mark.parametrize("function", [name for name, schema in SCHEMAS.items() if schema.first_rows])
