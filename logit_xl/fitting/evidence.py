@@ -142,7 +142,9 @@ def _by_a_straight_line(fit: Fit, gradients: Floats) -> list[Evidence]:
 def _across_copies(fit: ImputedFit, in_one: Evidence, share: float) -> Evidence:
     complete = min(in_one.degrees_of_freedom, fit.degrees_of_freedom)
     freedom = barnard_rubin(share, len(fit.copies), complete)
-    return replace(in_one, degrees_of_freedom=freedom, missing=share + (1 - share) * 2 / (freedom + 3))
+    # Rubin's share is for large samples, so a design's few degrees of freedom do not count as missing.
+    missing = share + (1 - share) * 2 / (barnard_rubin(share, len(fit.copies), 1e12) + 3)
+    return replace(in_one, degrees_of_freedom=freedom, missing=missing)
 
 
 def evidence_for(

@@ -1,18 +1,20 @@
 """The fits to several imputed copies of the rows, as one model, by Rubin's rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Mask
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
 from logit_xl.fitting.models import Fit
 from logit_xl.terms.outcome_levels import Asked
+
+_FEW_IMPUTED = 0.02
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +33,15 @@ class ImputedFit(Fit):
     def as_observed(self, column: Column) -> Column:
         blank = self.blanks.get(column.name, False)
         return replace(column, values=np.where(blank, np.nan, column.values))
+
+    def imputed_without(self, names: Iterable[str], rows: slice | Integers = slice(None)) -> str | None:
+        """One of these columns that the imputation did not see, if more than a few of the rows are imputed.
+
+        Such rows were given values like everyone's, which would blur groups that the column makes.
+        """
+        seen = {*self.variables, *self.formula.outcome_columns, *self.options.named_columns.values()}
+        is_imputed = np.any([blank[rows] for blank in self.blanks.values()], axis=0)
+        return next((name for name in names if name not in seen and is_imputed.mean() > _FEW_IMPUTED), None)
 
     @cached_property
     def fitted_means(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from logit_xl.cells.table import Table
-from logit_xl.errors import LogitError
+from logit_xl.errors import LogitError, quoted
 from logit_xl.fitting.estimate import fit_frame, fit_table
 from logit_xl.fitting.models import Fit, once_for_all_levels
 from logit_xl.fitting.pooled import ImputedFit, pooled
@@ -19,6 +19,12 @@ def fit_imputed(table: Table, model: str | None, options: Options) -> Fit:
     formula, notes = choose_formula(model, table, options)
     sample = draw_sample(table, formula, options)
     require_variation(sample)
+    for name in options.subpop.columns if options.subpop else ():
+        if name in formula.predictors and not sample.column(name).complete:
+            raise LogitError(
+                f"The option subpop leaves out the rows where {quoted(name)} is blank, so they cannot be"
+                " imputed. Fit all the rows and give the condition as where, or take out the option impute."
+            )
     if not (blanks := blanks_in(formula, sample)):
         fit = fit_table(table, model, options)
         return replace(fit, notes=(*fit.notes, "No predictor has a blank, so nothing was imputed."))

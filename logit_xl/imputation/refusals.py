@@ -16,7 +16,7 @@ from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame
 
 _FEWEST_VALUES, _LEAST_SHARE = 10, 0.1
-_MOST_LEVELS = 12  # of a column that may decide who is asked a question
+_MOST_LEVELS = 12
 
 
 def require_observed(sample: Sample, blanks: Mapping[str, Mask]) -> None:
@@ -30,13 +30,19 @@ def require_observed(sample: Sample, blanks: Mapping[str, Mask]) -> None:
             )
 
 
+def _deciding_values(values: Floats) -> Floats:
+    """The values that may decide who is asked a question: each of a few, or else the lowest, such as none."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return distinct if len(distinct) <= _MOST_LEVELS else distinct[:1]
+
+
 def require_donors(frame: ModelFrame, system: System, blanks: Mapping[str, Mask]) -> None:
     """Refuses a column that is blank for a whole group, as when a question does not apply to it."""
     groups = {f"{quoted(name)} has a value": ~blank for name, blank in blanks.items()}
     groups |= {
-        f"{quoted(name)} is {quoted(frame.variables[name].column.label(level))}": frame.values[name] == level
-        for name, levels in system.discrete.items()
-        for level in (levels if len(levels) <= _MOST_LEVELS else ())
+        f"{quoted(name)} is {quoted(frame.variables[name].column.label(level))}": values == level
+        for name, values in frame.values.items()
+        for level in _deciding_values(values)
     }
     if system.classes is not None:
         for level, first in zip(*np.unique(system.classes, return_index=True), strict=True):
@@ -89,7 +95,7 @@ def require_blank_helpers(sample: Sample, system: System) -> None:
 def require_agreement(sample: Sample, system: System, values: Mapping[str, Floats]) -> None:
     """Refuses a helper whose own value, beside a blank source, the imputed source does not give."""
     observed = system.helpers.values
-    for rule in system.rules:
+    for rule in (rule for rule in system.rules if rule.certain):
         given = {**values, rule.helper: observed[rule.helper]}
         for row in np.flatnonzero(breaks(rule, given, misses(rule, observed)))[:1]:
             raise _not_blank(sample, row, rule.helper, (n for n in rule.names if np.isnan(observed[n][row])))

@@ -49,7 +49,7 @@ def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: F
 
 @once_for_all_levels
 def nearly_fixed(fit: Model) -> list[NearlyFixed]:
-    if not fit.has_rows or len(fit.variables) < 2:
+    if not fit.has_rows or len(fit.variables) < 2 or fit.options.matched:  # which has no what-ifs
         return []
     regressors = fit.specification.regressors
     pieces = list(dict.fromkeys(piece for regressor in regressors for piece in regressor.pieces))

@@ -41,6 +41,12 @@ def group_of(fit: Model, where: str | None) -> Group:
         condition = parse_condition(where, sample.table.names, "where condition")
         pooled = [one.column for one in fit.variables.values() if one.column.pooled]
         rows = np.flatnonzero(evaluate(condition, sample.used, pooled) == 1)
+        name = isinstance(fit, ImputedFit) and rows.size and fit.imputed_without(condition.columns, rows)
+        if name:
+            raise LogitError(
+                f"Blanks were imputed without {quoted(name)}, so an average within its groups would be"
+                " biased. Add it to the model, or take out the option impute."
+            )
     weights = sample.average_weights[rows]
     if not weights.any():
         raise LogitError(f"None of the rows used meets the condition {quoted(where)}.")

@@ -16,6 +16,7 @@ from logit_xl.estimands.defaults import round_values
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.estimands.scoring import Groups
 from logit_xl.fitting.models import Fit
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.tables.schema import BLANK, ResultTable
 from logit_xl.tables.schemas import GROUPS, TWO_WAY_GROUPS
 from logit_xl.tables.vocabulary import vocabulary_of
@@ -85,6 +86,9 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
         "fitted": on_scale(fit, groups.means(fit.fitted_means)),
     }
     footer = []
+    if isinstance(fit, ImputedFit) and (name := fit.imputed_without(column.name for column in columns)):
+        table["fitted"] = []
+        footer.append(f"There is no mean fitted, since blanks were imputed without {quoted(name)}.")
     if weighted := fit.options.weighted_by:
         footer.append(f"Proportions and means are weighted by {quoted(weighted)}; the counts are not.")
     schema = (GROUPS if len(columns) == 1 else TWO_WAY_GROUPS).worded(

@@ -9,6 +9,7 @@ from logit_xl.fitting.models import Model
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.tables.schema import Field, Schema
 
+_MOSTLY = 0.6
 MISSING_INFORMATION = Field("missing", "Missing information", "0%")
 COMPLETE_ROWS = (
     Field("complete", "Complete rows alone"),
@@ -31,6 +32,18 @@ def imputation_method(fit: ImputedFit) -> str:
         f"Blank predictors were imputed {len(fit.copies)} times by chained equations with predictive mean"
         f" matching (seed {fit.options.seed}), which assumes that the model's other columns explain why they"
         " are blank. Estimates are pooled by Rubin's rules, with Barnard-Rubin degrees of freedom."
+    )
+
+
+def mostly_imputed(fit: ImputedFit) -> str:
+    """Sentences on a term that rests more on the imputation than on the data; empty if none does."""
+    shares = fit.between_shares(np.eye(len(fit.estimates)))
+    regressors = (fit.specification.regressors[j] for j in fit.regressors_of(range(len(shares))))
+    terms = [(share, one.label) for share, one in zip(shares, regressors, strict=True) if one.pieces]
+    share, label = max(terms)
+    return bool(share > _MOSTLY) * (
+        f"Most of the information on {quoted(label)} is missing, so its result rests on the imputation."
+        " Compare it with that of the complete rows, and use more copies, such as impute=100."
     )
 
 

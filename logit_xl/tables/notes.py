@@ -16,7 +16,7 @@ from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together, unequal_odds
 from logit_xl.tables.helper_notes import helper_notes
-from logit_xl.tables.imputed import imputation_notes
+from logit_xl.tables.imputed import imputation_notes, mostly_imputed
 from logit_xl.tables.methods import averaging_method, error_method, event_line, rows_line
 from logit_xl.tables.orders import order_notes
 from logit_xl.tables.schema import ResultTable
@@ -155,6 +155,8 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             "The correlation within clusters came out below zero, which would let the largest cluster "
             "dominate. It is taken as zero, so the estimates are those without the option correlation."
         )
+    if isinstance(fit, ImputedFit) and (doubt := mostly_imputed(fit)):
+        yield _for_anyone(doubt)
     if failure := unequal_odds(fit):
         yield _for_anyone(failure)
     yield from _few_cases_caution(fit)

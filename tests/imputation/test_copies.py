@@ -189,3 +189,37 @@ def test_work_past_a_limit_is_refused(limit, monkeypatch):
     monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(LogitError, match="the limit is 1,000"):
         imputed(blanked(people(), "age"), "y ~ age")
+
+
+def test_groups_that_the_imputation_did_not_see_get_no_fitted_average():
+    data = people()
+    model = lx.logit_model(blanked(data.assign(senior=data["age"] >= 60), "age"), "y ~ age", "impute=3")
+    with pytest.raises(LogitError, match='imputed without "senior"'):
+        lx.avg_effect(model, "age", "senior = TRUE")
+    groups = lx.prob_by(model, "senior")
+    assert groups["Mean fitted"].isna().all()
+    assert groups["Proportion"].iloc[-1] == approx(data["y"].mean())
+
+
+def test_a_subpopulation_cannot_rest_on_a_predictor_that_is_to_be_imputed():
+    with pytest.raises(LogitError, match="give the condition as where"):
+        lx.logit_model(blanked(people(), "age"), "y ~ age", "subpop=age > 40; impute=3")
+
+
+def test_a_question_that_a_count_of_none_rules_out_is_not_imputed():
+    data = people().assign(children=np.arange(600) % 15)
+    data["age at birth"] = np.where(data["children"] > 0, 20 + np.arange(600) % 17, np.nan)
+    with pytest.raises(LogitError, match='blank in every row where "children" is "0"'):
+        lx.logit_model(data, "y ~ children + age at birth", "impute=3")
+
+
+@pytest.mark.parametrize(("share", "is_said"), [(0.2, False), (0.88, True)])
+def test_a_term_that_rests_mostly_on_imputed_values_gets_a_caution(share, is_said):
+    notes = lx.logit_notes(lx.logit_model(blanked(people(), "age", share=share), "y ~ age", "impute=20"))
+    assert notes["Note"].str.contains('Most of the information on "age"').any() == is_said
+
+
+def test_few_clusters_are_not_counted_as_missing_information():
+    data = people().assign(town=np.arange(600) % 6)
+    data.loc[0, "age"] = np.nan
+    assert lx.logit_fit(data, "y ~ age", "psu=town; impute=20")["Missing information"].max() < 0.05

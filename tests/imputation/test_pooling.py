@@ -34,7 +34,7 @@ def rubin(estimates, variances):
     share = between / total
     large, observed = (COPIES - 1) / share**2, (complete + 1) / (complete + 3) * complete * (1 - share)
     freedom, increase = large * observed / (large + observed), share / (1 - share)
-    return np.mean(estimates, axis=0), total**0.5, freedom, (increase + 2 / (freedom + 3)) / (1 + increase)
+    return np.mean(estimates, axis=0), total**0.5, freedom, (increase + 2 / (large + 3)) / (1 + increase)
 
 
 def averaged(copies, *scenarios, where="age > 0"):
