@@ -71,7 +71,8 @@ def _matches(scales: Iterable[tuple[Point, ...]], keys: Sequence[str], section: 
 
 def matches(labels: Sequence[str], among: int) -> list[Match]:
     """The scales on which each label has a point of its own. The column has `among` answers in all."""
-    keys, opposites = list(map(word_key, labels)), table()["opposites"]
+    opposites = table()["opposites"]
+    keys = [word_key(re.sub(opposites["openings"], "", label)) for label in labels]
     is_pair = among < 3  # S and M, or Insured and Uninsured, are too little to go by
     if is_pair and min(map(len, keys)) < 2:
         return []

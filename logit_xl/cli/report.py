@@ -57,7 +57,7 @@ def report(
         step("Reading the data")
         from logit_xl.files.output import replacing
         from logit_xl.functions import FUNCTIONS
-        from logit_xl.tables.sharing.model import shared_model
+        from logit_xl.tables.sharing.model import shared_model, why_not_shared
         from logit_xl.tables.sharing.tables import withheld_sentence
         from logit_xl.workbooks.data_sheet import lost_formats
         from logit_xl.workbooks.report.rows import report_inputs
@@ -96,7 +96,9 @@ def report(
     for note in dict.fromkeys([*notes, *fitted.fit.notes]):
         say(printable(note))
     show_assumptions(study.settled, options)
-    holds = "none of the rows" if no_data else "every row of the data. For a copy without them, add --no-data"
+    holds = "none of the rows" if no_data else "every row of the data"
+    if not (no_data or why_not_shared(fitted.fit.fitted)):
+        holds += ". For a copy without them, add --no-data"
     say(f"\nWrote {output}, which holds {holds}.")
     if shared:
         say(printable(withheld_sentence(shared)))
@@ -125,7 +127,8 @@ def _side_by_side(table: "ResultTable") -> list[list[str]]:
     variables, values, (_, *outcomes), (_, *means), (header, *notes) = _columns(table, keys)
     levels = list(dict.fromkeys(outcomes))
     count = len(levels)
-    joined = (dict.fromkeys(filter(None, notes[at : at + count])) for at in range(0, len(notes), count))
+    parts = ("; ".join(notes[at : at + count]).split("; ") for at in range(0, len(notes), count))
+    joined = (dict.fromkeys(filter(None, clauses)) for clauses in parts)
     return [
         *([column[0], *column[1::count]] for column in (variables, values)),
         *([level, *means[k::count]] for k, level in enumerate(levels)),

@@ -109,7 +109,9 @@ def proportional_odds_tests(fit: Fit) -> dict[int, Figure]:
     found = {}
     for term in sorted({regressors[j].term for j in kept[1:]} - infinite):
         freed = np.kron(np.eye(cuts)[1:], [columns[j] for j in kept if regressors[j].term == term])
-        freed /= np.sqrt(np.einsum("ij,ij->i", freed @ information, freed))[:, None] + 1e-300
+        sizes = np.einsum("ij,ij->i", freed @ information, freed)
+        known = sizes > _NO_INFORMATION * max(sizes.max(), 0)  # a separated cut has none
+        freed = freed[known] / np.sqrt(sizes[known])[:, None]
         freed -= freed @ information @ fitted
         sizes, axes = np.linalg.eigh(freed @ information @ freed.T)
         if (known := sizes > _NO_INFORMATION).any():

@@ -1,11 +1,14 @@
 """Columns that are there for another purpose than to predict."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
-from logit_xl.errors import Question
+from logit_xl.choices import Choice, typed_option
+from logit_xl.errors import LogitError, Question, quoted
 from logit_xl.questions.draft import Draft
+from logit_xl.terms.edits import leaving_out
 from logit_xl.terms.headers import spaced
 from logit_xl.terms.identifiers import cell_codes, cluster_among, identifier, identifier_question
 from logit_xl.terms.sampling import is_spare_weight, sampling_question
@@ -23,7 +26,7 @@ _FOLLOW_UP = re.compile(
     r"( ?(\d|(in )?(day|week|month|year)s))?$|^duration$|^follow ?up\b|^time to\b"
 )
 _CALENDAR = re.compile(r"\b(age|time|t|trend|year|yr|month|week|day|date|period|dose|trial|rank)s?\b")
-_FEWEST_COUNTED = 10
+_FEWEST_COUNTED = _FEWEST_SETS = 10
 
 
 def _counts_rows(draft: Draft, name: str) -> bool:
@@ -72,6 +75,25 @@ def spare_weights(draft: Draft) -> Question | None:
     return draft.leave_out(
         names, "It is named as another weight or count.", "They are named as other weights or counts."
     )
+
+
+def matched_sets(draft: Draft) -> Question | None:
+    """A column each of whose values has one case and its controls."""
+    sample = draft.answered
+    is_case = sample.outcome == 1
+    if draft.options.matched or not _FEWEST_SETS <= is_case.sum() <= (sample.outcome == 0).sum():
+        return None
+    for name in draft.optional:
+        codes = cell_codes(draft.table.raw(name))[sample.rows]
+        sets = np.unique(codes[is_case])
+        if len(sets) == is_case.sum() and np.array_equal(sets, np.unique(codes[~is_case])):
+            meaning = f"compare the rows within each set of {quoted(name)}"
+            matched = Choice(options=typed_option("matched", name), meaning=meaning, suggested=True)
+            with suppress(LogitError):  # the other options may rule it out
+                if draft.after(matched).options.matched:
+                    cause = f"Each value of {quoted(name)} has one row with {sample.event}, and some without."
+                    return Question(cause, matched, leaving_out(draft.typed, [name], suggested=False))
+    return None
 
 
 def repeated_identifiers(draft: Draft) -> Question | None:

@@ -25,6 +25,7 @@ _STAGES: tuple[Stage, ...] = (
     roles.sampling_columns,
     roles.spare_weights,
     gaps.unreadable_outcome,
+    roles.matched_sets,
     roles.repeated_identifiers,
     gaps.unreadable_predictors,
     roles.free_text,

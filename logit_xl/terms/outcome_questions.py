@@ -166,10 +166,10 @@ def _families(column: Column, counts: Integers, may_suggest: bool) -> list[Choic
     unordered = Choice(options="family=multinomial", meaning="model every level of {}, in no order")
     if column.levels is None:
         found = [unordered, ordinal] if CATEGORY_HEADER.search(spaced(column.name)) else [ordinal, unordered]
-    elif not column.scale:
-        found = [unordered]
+    elif not column.scale or column.scale.basis is Basis.CYCLE or (column.all_real and column.off_scale()):
+        found = [unordered, ordinal]
     else:
-        found = [unordered, ordinal] if column.scale.basis is Basis.CYCLE else [ordinal, unordered]
+        found = [ordinal, unordered]
     has_two_real = len(counts) - _are_rare(counts).sum() <= 2 and not column.scale
     is_short = len(counts) <= _MOST_SUGGESTED
     found[0] = replace(found[0], suggested=bool(may_suggest and is_short and not has_two_real))
@@ -203,6 +203,8 @@ def too_many_values(
             counting = " If it counts events, name the column of totals with the option trials=…."
     if may_keep_levels and not _slips(column, labels, counts[: len(labels)]):
         choices += _families(column, counts, may_suggest=not choices)
+    elif event is None and not may_keep_levels and not _are_rare(counts)[rarest]:
+        advice = " With these options it cannot have several levels."
     if any(choice.suggested for choice in choices):
         cause, advice = (f"The outcome {quoted(column.name)} has {len(values)} levels: {shown}.",), ""
     elif len(values) == 3 and values[rarest] != event:

@@ -109,7 +109,12 @@ def sampling_question(
     if is_stratum or _PSU.search(header):
         option = "strata" if is_stratum else "psu"
         is_survey = has_psu or options.weights
-        if getattr(options, option) or options.cluster or (not is_survey and identifier(table, name)):
+        if (
+            getattr(options, option)
+            or options.cluster
+            or options.matched
+            or (not is_survey and identifier(table, name))
+        ):
             return None
         cause = "is named as part of a survey's design" + ("" if is_survey else ", but no other column is")
         return _question(model, name, cause, [option], option if is_survey else "predictor")

@@ -17,6 +17,8 @@ def column(labels, expected="either"):
     "text",
     [
         "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree",
+        "Got a lot worse|Got a little worse|Stayed the same|Got a little better|Got a lot better",
+        "Very badly|Fairly badly|Neither|Fairly well|Very well",
         "DISAGREE STRONGLY|disagree_somewhat|Neutral|Agree Somewhat|Agree strongly",
         "Strongly disagree|Disagree|Somewhat disagree|Undecided|Somewhat agree|Agree|Strongly agree",
         "Disagree|Agree|Strongly agree",

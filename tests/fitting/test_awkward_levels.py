@@ -121,3 +121,10 @@ def test_a_file_s_own_order_serves_as_the_scale_unless_it_is_the_alphabet_s():
     assert figures(fitted[0][["Estimate", "SE"]]) == close(figures(fitted[1][["Estimate", "SE"]]))
     with pytest.raises(lx.LogitError, match=r"levels\(y\)"):
         lx.logit_model(data.assign(y=pd.Categorical(list(medals))), "y", "family=ordinal")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_predictor_that_separates_one_cut_leaves_the_other_terms_their_tests(seed):
+    data = scale(300, seed)
+    tests = lx.logit_test(lx.logit_model(data.assign(high=data["y"] > 2), "y ~ x + high", "family=ordinal"))
+    assert tests["Proportional odds df"][0] == 1  # of the three cuts, two still show a slope

@@ -206,3 +206,14 @@ def test_the_times_of_microsoft_forms_are_no_predictors():
 def test_under_imputation_a_column_goes_only_if_it_cannot_be_imputed():
     data = BASE.assign(pay=np.where(PLACE % 3, np.nan, SKEWED), tips=np.where(PLACE % 20, np.nan, SKEWED**2))
     assert edits(data) == ["- pay - tips"] and edits(data, "ill", "impute=5") == ["- tips"]
+
+
+def test_sets_of_one_case_and_its_controls_are_matched_unless_the_options_rule_it_out():
+    data = BASE.assign(ill=(PLACE % 4 == 0) * 1, quartet=[f"S{n // 4}" for n in PLACE])
+    assert edits(data) == ["matched=quartet"]
+    assert "matched=quartet" not in edits(data, options="link=probit")
+
+
+def test_an_answer_that_is_kept_off_the_scale_makes_the_levels_unordered():
+    data = BASE.assign(ill=RNG.choice(["Disagree", "Neutral", "Agree", "Don't know"], ROWS))
+    assert edits(data, options="missing(ill)=none") == ["family=multinomial"]

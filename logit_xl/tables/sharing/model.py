@@ -70,7 +70,8 @@ class _RoundKnots(Variable):
 @np.errstate(all="ignore")
 def shared_model(own: Fit) -> SharedModel:
     """The model to show. Each change can leave another group small, so the search goes on until none is."""
-    _require_protection(own)
+    if refusal := why_not_shared(own):
+        raise LogitError(refusal)
     everyone = people_of(own.sample, own.options)
     kept, terms = np.ones(len(own.sample), dtype=bool), own.specification.terms
     while True:
@@ -116,8 +117,8 @@ def shared_model(own: Fit) -> SharedModel:
     )
 
 
-def _require_protection(own: Fit) -> None:
-    """Refuse the kinds of model in which the search for small groups could miss some."""
+def why_not_shared(own: Fit) -> str:
+    """The refusal for a kind of model in which the search for small groups could miss some. Else empty."""
     if own.sample.levels:
         kind, way = "an outcome with several levels", "Cut the outcome in two, or share"
     elif own.options.matched:
@@ -125,8 +126,8 @@ def _require_protection(own: Fit) -> None:
     elif isinstance(own, ImputedFit):
         kind, way = "imputed values", "Take out the option impute, or share"
     else:
-        return
-    raise LogitError(
+        return ""
+    return (
         f"A report without the rows must not describe fewer than {FEWEST} people, and that cannot be "
         f"checked for {kind}. {way} the full report with those who may see the rows."
     )
