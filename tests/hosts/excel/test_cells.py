@@ -50,7 +50,7 @@ def test_every_wrapper_passes_its_arguments_in_order(excel, name):
 
 def test_skipped_and_blank_arguments_never_become_zero(chd, received):
     chd.enter("D1", '=AVG_PROB(A1:B101,"age",Z9,,"age > 30")')
-    assert received[0][1:] == ["age", None, None, "age > 30"]
+    assert received[0][1:] == ["age", None, None, "age > 30", None]
     assert chd.get("D1") == "#VALUE!"
 
 
