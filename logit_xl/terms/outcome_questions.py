@@ -166,7 +166,9 @@ def _families(column: Column, counts: Integers, may_suggest: bool) -> list[Choic
     unordered = Choice(options="family=multinomial", meaning="model every level of {}, in no order")
     if column.levels is None:
         found = [unordered, ordinal] if CATEGORY_HEADER.search(spaced(column.name)) else [ordinal, unordered]
-    elif not column.scale or column.scale.basis is Basis.CYCLE or (column.all_real and column.off_scale()):
+    elif not column.scale or (column.all_real and column.off_scale()):
+        found = [unordered]
+    elif column.scale.basis is Basis.CYCLE:
         found = [unordered, ordinal]
     else:
         found = [ordinal, unordered]
@@ -207,6 +209,10 @@ def too_many_values(
         advice = " With these options it cannot have several levels."
     if any(choice.suggested for choice in choices):
         cause, advice = (f"The outcome {quoted(column.name)} has {len(values)} levels: {shown}.",), ""
+        if column.levels and not column.scale:
+            advice = (
+                f" If they have an order, use family=ordinal, and list them with levels({column.name})=…."
+            )
     elif len(values) == 3 and values[rarest] != event:
         option = typed_option("missing", stray, column=column.name)
         choices.append(Choice(options=option, meaning="leave such rows out"))
