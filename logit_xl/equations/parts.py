@@ -10,7 +10,7 @@ from logit_xl.arrays import Floats
 from logit_xl.derived.expressions import FACTOR, Expression, operand
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, UnsettledError
-from logit_xl.estimands.defaults import default_scenarios, main_variables, usual_outcome
+from logit_xl.estimands.defaults import default_scenarios, main_variables, with_a_mean
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.scenarios.averaging import average
@@ -62,11 +62,6 @@ def range_test(fit: Model, mean: str) -> str:
     """A test that a mean is a probability. Empty unless the link can leave 0 to 1."""
     can_leave = fit.scale is PROBABILITIES and 1 not in fit.link.open_ends
     return f"ABS({mean}-0.5)<=0.500000001" if can_leave else ""
-
-
-def with_a_mean(fit: Model) -> Model:
-    """The model, giving the probability of its usual outcome if it has several."""
-    return fit.asking(usual_outcome(fit)) if fit.sample.levels else fit
 
 
 def settable(fit: Model) -> list[Variable]:

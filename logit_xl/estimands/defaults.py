@@ -4,7 +4,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.search import helpers_of
-from logit_xl.fitting.models import Model
+from logit_xl.fitting.models import Kind, Model
 from logit_xl.libraries import unique
 from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
 from logit_xl.terms.outcome_levels import Asked
@@ -83,3 +83,15 @@ def usual_outcome(fit: Model) -> Asked:
     uneven, first = np.abs(np.cumsum(shares) - shares - 0.5), (len(shares) + 1) // 2
     first = first if uneven[first] < 0.5 - _FEW_ON_ONE_SIDE else 1 + int(uneven[1:].argmin())
     return levels.at_least(first)
+
+
+def with_a_mean(fit: Kind) -> Kind:
+    """The model, giving the probability of its usual outcome if it has several."""
+    return fit.asking(usual_outcome(fit)) if fit.sample.levels else fit
+
+
+def outcomes_to_compare(fit: Kind) -> list[Kind]:
+    """The models among which a finding is sought: one for each unordered level, or else the usual one."""
+    if fit.sample.levels and fit.options.family == "multinomial":
+        return list(map(fit.asking, fit.sample.levels.each))
+    return [with_a_mean(fit)]

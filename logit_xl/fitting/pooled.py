@@ -11,7 +11,7 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.errors import LogitError
 from logit_xl.fitting.answers import Answers
-from logit_xl.fitting.models import Fit
+from logit_xl.fitting.models import Fit, Model
 from logit_xl.terms.outcome_levels import Asked
 
 _FEW_IMPUTED = 0.02
@@ -40,8 +40,13 @@ class ImputedFit(Fit):
         Such rows were given values like everyone's, which would blur groups that the column makes.
         """
         seen = {*self.variables, *self.formula.outcome_columns, *self.options.named_columns.values()}
-        is_imputed = np.any([blank[rows] for blank in self.blanks.values()], axis=0)
-        return next((name for name in names if name not in seen and is_imputed.mean() > _FEW_IMPUTED), None)
+        unseen = next((name for name in names if name not in seen), None)
+        return unseen if unseen and self.is_imputed[rows].mean() > _FEW_IMPUTED else None
+
+    @cached_property
+    def is_imputed(self) -> Mask:
+        """The sample's rows that had any blank."""
+        return np.max(list(self.blanks.values()), axis=0)
 
     @cached_property
     def fitted_means(self) -> Floats:
@@ -57,6 +62,11 @@ class ImputedFit(Fit):
         roots = gradients @ self.covariance.root
         roots /= np.abs(roots).max(axis=1, keepdims=True) + 1e-300  # a tiny one's square would underflow
         return (roots[:, -len(self.copies) :] ** 2).sum(axis=1) / ((roots**2).sum(axis=1) + 1e-300)
+
+
+def copies_of(fit: Model) -> Sequence[Model]:
+    """The fits to an imputed model's copies, or any other model alone."""
+    return fit.copies if isinstance(fit, ImputedFit) else [fit]
 
 
 def between(estimates: Floats) -> Floats:

@@ -6,7 +6,7 @@ from logit_xl.choices import Choice
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import LogitError, Question, counted, listed, quoted
 from logit_xl.estimands.averages import each_apart
-from logit_xl.estimands.defaults import default_scenarios, main_variables, usual_outcome
+from logit_xl.estimands.defaults import default_scenarios, main_variables, with_a_mean
 from logit_xl.fitting.estimate import SeparationError, fit_frame
 from logit_xl.fitting.models import Fit
 from logit_xl.questions.draft import Draft
@@ -65,7 +65,7 @@ def _separation(draft: Draft, frame: ModelFrame, columns: tuple[str, ...]) -> Qu
 
 def _unanswered(fit: Fit, enough: Callable[[Iterable[bool]], bool]) -> list[str]:
     """The predictors that do not have a probability at `enough` (any, or all) of their usual values."""
-    group, fit = group_of(fit, None), fit.asking(usual_outcome(fit)) if fit.sample.levels else fit
+    group, fit = group_of(fit, None), with_a_mean(fit)
 
     def has_answer(variable: Variable) -> bool:
         found = each_apart(lambda some: average(fit, some, group).mean, default_scenarios(fit, variable))

@@ -11,7 +11,7 @@ from logit_xl.arrays import Floats
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, quoted
 from logit_xl.fitting.models import Model
-from logit_xl.fitting.pooled import ImputedFit
+from logit_xl.fitting.pooled import copies_of
 from logit_xl.language.changes import Change
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import Averages, Batch, average_batches, over_copies, require_size
@@ -69,8 +69,7 @@ def _profile_rows(fit: Model, scenarios: Sequence[Scenario]) -> Floats:
 def at_profiles(fit: Model, scenarios: Sequence[Scenario]) -> Averages:
     """Each profile's prediction. Unnamed numbers stand at their means, and categories at their shares."""
     require_size(len(scenarios), 1)
-    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
-    rows = np.mean([_profile_rows(copy, scenarios) for copy in copies], axis=0)
+    rows = np.mean([_profile_rows(copy, scenarios) for copy in copies_of(fit)], axis=0)
     return average_batches(fit, [Batch(rows, {})], len(rows), None)
 
 

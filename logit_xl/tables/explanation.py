@@ -8,7 +8,7 @@ import numpy as np
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError, counted, listed, quoted
 from logit_xl.estimands.contrasts import Pair, level_effects
-from logit_xl.estimands.defaults import compared_values, main_variables, usual_outcome
+from logit_xl.estimands.defaults import compared_values, main_variables, outcomes_to_compare
 from logit_xl.estimands.imputed import effect_in_complete_rows
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.odds import log_odds_ratio
@@ -46,10 +46,7 @@ def _certainty(fit: Model, gap: Estimate) -> str:
 
 def _widest_pair(fit: Model, variable: Variable, values: tuple[float, float]) -> Pair | str:
     """The comparison. Of an unordered outcome's levels, it is for the one that moves most."""
-    models = [fit]
-    if levels := fit.sample.levels:
-        wanted = [usual_outcome(fit)] if fit.options.family == "ordinal" else levels.each
-        models = list(map(fit.asking, wanted))
+    models = outcomes_to_compare(fit)
     pairs = (level_effects(model, variable, values, group_of(fit, None))[0] for model in models)
     return max(pairs, key=lambda pair: -1 if isinstance(pair, str) else float(np.ptp(pair.means)))
 

@@ -23,10 +23,6 @@ def if_imputed(fit: Model, schema: Schema, *fields: Field) -> Schema:
     return Schema([*schema.fields, *fields], schema.first_rows) if isinstance(fit, ImputedFit) else schema
 
 
-def imputed_rows(fit: ImputedFit) -> int:
-    return int(np.any(list(fit.blanks.values()), axis=0).sum())
-
-
 def imputation_method(fit: ImputedFit) -> str:
     return (
         f"Blank predictors were imputed {len(fit.copies)} times by chained equations with predictive mean"

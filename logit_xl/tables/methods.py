@@ -6,10 +6,10 @@ from logit_xl.errors import counted, listed, quoted
 from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, Model
-from logit_xl.fitting.pooled import ImputedFit
+from logit_xl.fitting.pooled import ImputedFit, copies_of
 from logit_xl.fitting.sandwich import Units
 from logit_xl.language.options import Options
-from logit_xl.tables.imputed import imputation_method, imputed_rows
+from logit_xl.tables.imputed import imputation_method
 from logit_xl.tables.vocabulary import vocabulary_of
 from logit_xl.terms.left_out import Reason
 
@@ -36,7 +36,7 @@ def rows_line(fit: Model) -> str:
     outside = sum(len(one.rows) for one in sample.left_out if one.reason is Reason.OUTSIDE_SUBPOPULATION)
     part = f" ({outside:,} outside the subpopulation)" if outside else ""
     if isinstance(fit, ImputedFit):
-        cases = f", {imputed_rows(fit):,} of them with imputed values"
+        cases = f", {fit.is_imputed.sum():,} of them with imputed values"
     if isinstance(fit, MatchedFit):
         cases = f", in {counted(fit.sets, 'set')} of {quoted(fit.options.matched)}"
     return f"{counted(sample.rows_used, 'row')} used{cases}; {left_out} left out{part}."
@@ -73,8 +73,7 @@ def error_method(fit: Model, with_size: bool = True) -> str:
     text = f"Standard errors {_source_of_errors(fit, fit.covariance.units, with_size)}."
     if method := vocabulary_of(fit).on_errors:
         text += f" {method}"
-    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
-    if found := [one.correlation for one in copies if isinstance(one, CorrelatedFit)]:
+    if found := [one.correlation for one in copies_of(fit) if isinstance(one, CorrelatedFit)]:
         text += f" The fit is by GEE, with an exchangeable correlation of {np.mean(found):.3f}."
     if fit.covariance.overdispersion > 1:
         text += f" Variances are multiplied by Pearson's dispersion, {fit.covariance.overdispersion:,.2f}."

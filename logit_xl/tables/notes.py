@@ -12,7 +12,7 @@ from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.models import Fit, Model, once_for_all_levels
-from logit_xl.fitting.pooled import ImputedFit
+from logit_xl.fitting.pooled import ImputedFit, copies_of
 from logit_xl.scenarios.collinearity import nearly_fixed
 from logit_xl.tables.caveats import going_together, unequal_odds
 from logit_xl.tables.helper_notes import helper_notes
@@ -149,8 +149,7 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
         )
-    copies = fit.copies if isinstance(fit, ImputedFit) else [fit]
-    if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies):
+    if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies_of(fit)):
         yield _for_anyone(
             "The correlation within clusters came out below zero, which would let the largest cluster "
             "dominate. It is taken as zero, so the estimates are those without the option correlation."

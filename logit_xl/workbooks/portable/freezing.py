@@ -10,7 +10,7 @@ import numpy as np
 from logit_xl.areas import Area
 from logit_xl.cells.values import NOT_AVAILABLE, Cell, CellError, Grid
 from logit_xl.derived.search import helpers_of
-from logit_xl.equations.parts import with_a_mean
+from logit_xl.estimands.defaults import with_a_mean
 from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.tables.probabilities import OUTSIDE

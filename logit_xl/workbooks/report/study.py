@@ -9,9 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from logit_xl.equations.parts import settable, with_a_mean
+from logit_xl.equations.parts import settable
 from logit_xl.errors import NotEstimableError
-from logit_xl.estimands.defaults import compared_values, default_values, main_variables
+from logit_xl.estimands.defaults import (
+    compared_values,
+    default_values,
+    main_variables,
+    outcomes_to_compare,
+    with_a_mean,
+)
 from logit_xl.estimands.odds import log_odds_ratio
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.pooled import ImputedFit
@@ -169,10 +175,7 @@ def _effects(fit: Model, variable: Variable) -> list[Effect]:
     """A predictor's effects. With unordered levels, each is on the level that it moves most clearly."""
     if fit.options.matched:
         return list(_within_sets(fit, variable))
-    levels, models = fit.sample.levels, [with_a_mean(fit)]
-    if levels and fit.options.family == "multinomial":
-        models = list(map(fit.asking, levels.each))
-    found = (effects_of(model, variable, group_of(fit, None)) for model in models)
+    found = (effects_of(model, variable, group_of(fit, None)) for model in outcomes_to_compare(fit))
     return [min(rivals, key=_doubt) for rivals in zip(*found, strict=True)]
 
 
