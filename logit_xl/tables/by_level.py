@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
 
 from logit_xl.errors import NotEstimableError
-from logit_xl.fitting.models import Model
+from logit_xl.fitting.models import Kind
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import with_outcome
-
-Kind = TypeVar("Kind", bound=Model)
 
 
 def by_level(fit: Kind, table_of: Callable[[Kind], ResultTable], in_blocks: bool = False) -> ResultTable:
