@@ -111,6 +111,16 @@ def _hold_out(fit: Fit, table: Table) -> tuple[Sample, Floats]:
     return sample, risk
 
 
+def distinct_risks(risk: Floats) -> tuple[Floats, Integers]:
+    """The distinct risks, rising, and each row's place among them."""
+    order = np.argsort(risk)
+    ordered = risk[order]
+    starts = np.append(True, np.diff(ordered) > 1e-13 * np.abs(ordered[1:]))  # closer than that is rounding
+    place = np.empty(len(risk), dtype=np.intp)
+    place[order] = np.cumsum(starts) - 1
+    return ordered[starts], place
+
+
 def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:
     if not outcome_of(fit).has_risks:
         raise LogitError("This needs a model of probabilities, and family=gaussian is a linear regression.")
@@ -122,17 +132,13 @@ def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) ->
         )
     sample, risk = (fit.sample, fit.fitted_means) if table is None else _hold_out(fit, table)
     weights = sample.average_weights if weights is None else weights
-    order = np.argsort(risk)
-    ordered = risk[order]
-    starts = np.append(True, np.diff(ordered) > 1e-13 * np.abs(ordered[1:]))  # closer than that is rounding
-    place = np.empty(len(risk), dtype=np.intp)
-    place[order] = np.cumsum(starts) - 1
+    distinct, place = distinct_risks(risk)
     events, others = (
         np.bincount(place, weights * share).astype(float) for share in (sample.outcome, 1 - sample.outcome)
     )
     is_designed = fit.options.weighted_by or fit.options.is_survey or fit.options.cluster
     objection = Withheld.UNEQUAL_ROWS if is_designed else None
-    return Scored(ordered[starts], events, others, place, None if table is None else sample, objection)
+    return Scored(distinct, events, others, place, None if table is None else sample, objection)
 
 
 class Groups(NamedTuple):
