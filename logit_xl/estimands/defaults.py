@@ -10,7 +10,7 @@ from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
 from logit_xl.terms.outcome_levels import Asked
 from logit_xl.terms.specification import Variable
 
-FEW_VALUES = 7
+FEW_VALUES, _CURVE_POINTS = 7, 21
 _FEW_ON_ONE_SIDE = 0.15
 
 
@@ -95,3 +95,14 @@ def outcomes_to_compare(fit: Kind) -> list[Kind]:
     if fit.sample.levels and fit.options.family == "multinomial":
         return list(map(fit.asking, fit.sample.levels.each))
     return [with_a_mean(fit)]
+
+
+def values_along(variable: Variable) -> list[float]:
+    """Round numbers across the middle 90% of a number's values, close enough to show where a curve turns."""
+    if len(distinct := np.sort(unique(variable.column.values))) <= _CURVE_POINTS:
+        low, high = variable.quantiles(0.02, 0.98)
+        common = distinct[(low <= distinct) & (distinct <= high)]
+        return (common if len(common) > 1 else distinct).tolist()
+    low, high = variable.quantiles(0.05, 0.95)
+    low, high = variable.span if low == high else (low, high)
+    return round_values(low, high, _CURVE_POINTS, not (distinct % 1).any()).tolist()

@@ -8,6 +8,7 @@ from logit_xl.cells.raw import cell_text, is_blank
 from logit_xl.cells.table import Table, read_table
 from logit_xl.equations.row_formula import row_formula
 from logit_xl.errors import LogitError, listed, quoted
+from logit_xl.estimands.shapes import Audience
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.published import OPTIONS, published_model
 from logit_xl.functions import arguments, helps
@@ -16,8 +17,10 @@ from logit_xl.functions.models import NamedModel, fit_of, model_of, optional_tab
 from logit_xl.language.option_reading import read_options
 from logit_xl.language.option_text import option_column, option_name
 from logit_xl.tables.coefficients import coefficient_table
-from logit_xl.tables.explanation import explanation_table
+from logit_xl.tables.drivers import drivers_table
+from logit_xl.tables.explanation import explanation_table, full_account
 from logit_xl.tables.notes import notes_table
+from logit_xl.tables.page_one import page_one_table
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.statistics import statistics_table
 
@@ -58,10 +61,26 @@ def logit_notes(data: Any) -> ResultTable:
     return notes_table(fit_of(data))
 
 
-@worksheet_function("table", "LOGIT_EXPLAIN(Data)", data=helps.DATA)
-def logit_explain(data: Any) -> ResultTable:
-    """The findings in plain sentences, and a methods paragraph."""
-    return explanation_table(fit_of(data).fitted)
+@worksheet_function("table", "LOGIT_DRIVERS(Data)", data=helps.DATA)
+def logit_drivers(data: Any) -> ResultTable:
+    """The predictors ranked by their share of what the model explains, each with its swing and its test.
+
+    Correlated predictors share the credit, and many levels earn none. A swing runs between a number's
+    quartiles, two levels, or the lowest and highest points of a curve.
+    """
+    return drivers_table(fit_of(data).fitted, Audience())
+
+
+@worksheet_function(
+    "table",
+    "LOGIT_EXPLAIN(Data)",
+    data=helps.DATA,
+    show="all, for every finding; or summary, for the first page of a report. all if left out.",
+)
+def logit_explain(data: Any, show: Any = None) -> ResultTable:
+    """The findings in plain sentences, from the greatest down, and a methods paragraph."""
+    is_all = arguments.choice(show, "show", ("all", "summary")) == "all"
+    return (explanation_table if is_all else page_one_table)(full_account(fit_of(data).fitted))
 
 
 @worksheet_function("text", "LOGIT_WHY(B2)", sheets_only=True, cell="The cell whose formula gives an error.")

@@ -20,7 +20,7 @@ _FUNCTIONS = ("log", "sqrt", "factor", "score", "spline")
 _SIGNS = ("[-+,]", r"\*", "[:×]")  # the loosest first
 _HIGHEST_POWER = 6
 _SPLINE_SIZES = range(2, 11)
-_USUAL_SPLINE_SIZE = 4
+USUAL_SPLINE_SIZE = 4
 
 
 @dataclass(frozen=True, order=True)
@@ -54,7 +54,11 @@ class ModelFormula:
 
     def with_factors(self, names: Collection[str]) -> "ModelFormula":
         """The model with `factor` round these columns, where they stand bare."""
-        wrapped = {Atom(name): Atom(name, "factor") for name in names}
+        return self.with_wrapped(Atom(name, "factor") for name in names)
+
+    def with_wrapped(self, atoms: Iterable[Atom]) -> "ModelFormula":
+        """The model with these atoms in place of their columns, where those stand bare."""
+        wrapped = {Atom(atom.column): atom for atom in atoms}
         return replace(self, terms=tuple(tuple(wrapped.get(a, a) for a in term) for term in self.terms))
 
     def without_score(self, name: str) -> "ModelFormula":
@@ -122,7 +126,7 @@ def _crossed(left: list[Term], right: list[Term]) -> list[Term]:
 
 def _spline_size(scanner: Scanner) -> int:
     if not scanner.take("[,;]"):
-        return _USUAL_SPLINE_SIZE
+        return USUAL_SPLINE_SIZE
     size = int(scanner.take(r"[0-9]{1,3}") or 0)
     if size not in _SPLINE_SIZES:
         raise LogitError("A spline has from 2 to 10 degrees of freedom, as in spline(age, 4).")

@@ -138,7 +138,7 @@ def _value(name: str, text: str, table: Table) -> Any:
         return _replicate_columns(text, table)
     if name in ("impute", "seed"):
         return _whole_number(name, text)
-    return unquoted(text) if name == "event" else _number(name, text)
+    return unquoted(text) if name in ("event", "label") else _number(name, text)
 
 
 def saved_weight_option(pairs: Sequence[tuple[str, str]], table: Table) -> list[tuple[str, str]]:

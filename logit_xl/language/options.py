@@ -24,7 +24,7 @@ CHOICES = {
 }
 NAMES = (
     "event", "reference", "levels", "pool", "missing", "complete", *COLUMN_OPTIONS, "subpop", "replicates",
-    "fay", *CHOICES, "level", "impute", "seed",
+    "fay", *CHOICES, "level", "impute", "seed", "label",
 )  # fmt: skip
 _LINKS = {
     "binomial": CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",),
@@ -96,6 +96,7 @@ class Options:
     level: float = 0.95
     impute: int = 0  # copies of the data
     seed: int = 1
+    label: str | None = None  # the outcome in the reader's words
 
     @property
     def has_levels(self) -> bool:

@@ -13,7 +13,7 @@ from logit_xl.errors import LogitError, NotEstimableError, listed, quoted
 from logit_xl.fitting.models import Model, once_for_all_levels
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.language.changes import Against, Change, parse_change
-from logit_xl.language.conditions import evaluate, parse_condition
+from logit_xl.language.conditions import Condition, evaluate, parse_condition
 from logit_xl.scenarios.following import Following, follow
 from logit_xl.terms.specification import Variable, require_domain
 
@@ -28,17 +28,18 @@ class Group:
     values: Mapping[str, Floats]
     shares: Floats  # the weights, summing to one
     cases: float
-    where: str | None = None
+    where: str | Condition | None = None
 
 
 @once_for_all_levels
-def group_of(fit: Model, where: str | None) -> Group:
+def group_of(fit: Model, where: str | Condition | None) -> Group:
     sample = fit.sample
     rows: slice | Integers = slice(None)
     if where is not None and not fit.has_rows:
         raise LogitError("This model has no rows to choose among. Give LOGIT_COEFS a range of data.")
     if where is not None:
-        condition = parse_condition(where, sample.table.names, "where condition")
+        names = sample.table.names
+        condition = parse_condition(where, names, "where condition") if isinstance(where, str) else where
         pooled = [one.column for one in fit.variables.values() if one.column.pooled]
         rows = np.flatnonzero(evaluate(condition, sample.used, pooled) == 1)
         name = isinstance(fit, ImputedFit) and rows.size and fit.imputed_without(condition.columns, rows)

@@ -1,150 +1,84 @@
 """The findings in plain sentences, which describe the model and claim no cause."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-
-import numpy as np
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from logit_xl.derived.search import helpers_of
-from logit_xl.errors import NotEstimableError, counted, listed, quoted
-from logit_xl.estimands.contrasts import Pair, level_effects
-from logit_xl.estimands.defaults import compared_values, main_variables, outcomes_to_compare
-from logit_xl.estimands.imputed import effect_in_complete_rows
-from logit_xl.estimands.intervals import Estimate
-from logit_xl.estimands.odds import log_odds_ratio
-from logit_xl.estimands.outcomes import outcome_of
-from logit_xl.fitting.matched import MatchedFit
-from logit_xl.fitting.models import Fit, Model
-from logit_xl.products import dot
-from logit_xl.scenarios.scenario import at_level, group_of
-from logit_xl.tables.caveats import scenario_note, why
-from logit_xl.tables.helper_notes import following_note
+from logit_xl.errors import listed
+from logit_xl.estimands.bends import bends_of
+from logit_xl.estimands.defaults import main_variables
+from logit_xl.estimands.drivers import Driver
+from logit_xl.estimands.findings import finding_of, ranked
+from logit_xl.estimands.shapes import Audience
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.findings import finding_text
+from logit_xl.tables.headline import how_common
 from logit_xl.tables.methods import averaging_method, error_method, rows_line
 from logit_xl.tables.notes import cautions
+from logit_xl.tables.prose import is_phrase, sentence, short_labels
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import EXPLANATION, Topic, by_topic
-from logit_xl.tables.vocabulary import level_of, vocabulary_of
-from logit_xl.terms.specification import Variable
+from logit_xl.tables.vocabulary import vocabulary_of
 
-_MOST_LEVELS = 8
-_Compared = Callable[[Variable], list[float]]
+_AHEAD = 1.2  # times the next share, for a predictor to matter most
 
 
-def _certainty(fit: Model, gap: Estimate) -> str:
-    """The end of a finding's sentence: its interval, or why it has none."""
-    (lower, upper), amount = gap.limits, partial(vocabulary_of(fit).amount, fit)
-    if shortfall := gap.test.evidence.shortfall:
-        return f". The interval is withheld: {why(fit, shortfall)}."
-    if np.isnan(lower):
-        return "."
-    if lower * upper > 0:
-        low, high = sorted([abs(lower), abs(upper)])
-        return f" ({level_of(fit)}% interval {amount(low)} to {amount(high)})."
-    ends = f"{amount(abs(lower))} lower to {amount(abs(upper))} higher"
-    return f", which may be chance ({level_of(fit)}% interval {ends})."
+class Account(NamedTuple):
+    """A model, with what its readers may be told of it."""
+
+    fit: Fit
+    audience: Audience
+    cautions: Iterable[str]
+    about_rows: str
+    about_errors: str
 
 
-def _widest_pair(fit: Model, variable: Variable, values: tuple[float, float]) -> Pair | str:
-    """The comparison. Of an unordered outcome's levels, it is for the one that moves most."""
-    models = outcomes_to_compare(fit)
-    pairs = (level_effects(model, variable, values, group_of(fit, None))[0] for model in models)
-    return max(pairs, key=lambda pair: -1 if isinstance(pair, str) else float(np.ptp(pair.means)))
+def full_account(fit: Fit) -> Account:
+    return Account(fit, Audience(), cautions(fit), rows_line(fit), error_method(fit))
 
 
-def _finding(fit: Model, variable: Variable, values: tuple[float, float], with_values: bool) -> str:
-    """The sentences for a move between two values."""
-    group, words, (base, value) = group_of(fit, None), vocabulary_of(fit), map(variable.column.label, values)
-    pair = _widest_pair(fit, variable, values)
-    if isinstance(pair, str):
-        if with_values:
-            return f"For {variable.name}, {value} cannot be compared with {base}. {pair}"
-        return f"For {variable.name}, the data cannot compare {value} with {base}."
-    (before, after), amount = pair.means, partial(words.amount, fit)
-    which = f" for {quoted(pair.fit.asked)}" if pair.fit.asked else ""
-    sentence = (
-        f"With {variable.name} at {value} for everyone, the model gives {amount(after)}{words.unit}{which},"
-        f" against {amount(before)}{words.unit} at {base}:"
-        f" {amount(abs(after - before))}{words.difference_unit} {'higher' if after >= before else 'lower'}"
-        f"{_certainty(fit, pair.difference())}"
-    )
-    if plain := effect_in_complete_rows(pair.fit, variable, values, None):
-        way = "higher" if plain.value >= 0 else "lower"
-        sentence += f" The complete rows alone give {amount(abs(plain.value))} {way}."
-    arms = [at_level(fit, variable, level) for level in values]
-    following, doubt = following_note(fit, arms, group, with_values), scenario_note(fit, arms, group)
-    return " ".join(filter(None, [sentence, following, doubt and f"This {doubt}."]))
+def labels_of(fit: Fit) -> dict[str, str]:
+    return short_labels(one.name for one in main_variables(fit))
 
 
-def _finding_within_sets(fit: Fit, variable: Variable, values: tuple[float, float], _: bool) -> str:
-    base, value = map(variable.column.label, values)
-    try:
-        found = log_odds_ratio(fit, variable, values)
-    except NotEstimableError as refusal:
-        return f"For {variable.name}, {value} cannot be compared with {base}. {refusal}"
-    ratio, lower, upper = (f"{np.exp(number):#.3g}".rstrip(".") for number in (found.value, *found.limits))
-    doubt = ", which may be chance" * bool(found.limits[0] * found.limits[1] <= 0)
-    return (
-        f"With {variable.name} at {value}, the odds are {ratio} times those at {base} in the same set{doubt}"
-        f" ({level_of(fit)}% interval {lower} to {upper})."
-    )
+def leads(account: Account) -> Iterator[tuple[Driver, bool, str]]:
+    """Each predictor from the greatest down, whether it has a clear link, and the words that name it."""
+    fit, audience = account.fit, account.audience
+    shares, bends = ranked(fit, audience), bends_of(fit, audience)
+    for place, (driver, share) in enumerate(shares.items()):
+        name, is_bent = driver.variable.name, driver.variable.name in bends
+        is_first = place == 0 and len(shares) > 1 and share > _AHEAD * list(shares.values())[1]
+        if is_first and (is_bent or (driver.is_clear and not driver.is_among_many)):
+            name = f"Matters most: {name}" if is_phrase(name) else f"{name} matters most"
+        yield driver, driver.is_clear or is_bent, sentence(name)
 
 
-def _summary(fit: Model) -> str:
-    sample, words = fit.sample, vocabulary_of(fit)
-    if isinstance(fit, MatchedFit):
-        return (
-            f"In {counted(fit.sets, 'matched set')}, {counted(sample.outcome.sum(), 'row')} with"
-            f" {sample.event} are compared with {sample.cases - sample.outcome.sum():,.0f} without. Matching"
-            " hides how common that is, so the findings are odds ratios, and not probabilities."
-        )
-    shares, weighted = group_of(fit, None).shares, " (weighted)" if fit.options.weighted_by else ""
-    if levels := sample.levels:
-        sizes = zip(levels.labels, outcome_of(fit).sizes(sample, shares), strict=True)
-        each = [f"{quoted(label)} for {words.amount(fit, size)}{words.unit}" for label, size in sizes]
-        found = f"{sample.event} is {listed(each, most=len(each))}"
-    else:
-        found = words.overall.format(
-            amount=words.amount(fit, dot(shares, sample.outcome)), outcome=sample.event
-        )
-    rate = f"Of {counted(sample.cases, 'case')}, {found}{weighted}."
-    if not fit.variables:
-        return f"{rate} The model has no predictors."
-    return (
-        f"{rate} Each comparison below leaves the other"
-        f" predictors as observed{', unless it says otherwise' * bool(helpers_of(fit))}. It is an association"
-        " in these data, and need not be what a real change would bring."
-    )
+def on_causes(fit: Fit) -> str:
+    unless = ", unless it says otherwise" * bool(helpers_of(fit))
+    others = f"Each comparison leaves the other predictors as observed{unless}. " * (len(fit.variables) > 1)
+    return f"{others}These are patterns in the data, and need not be what a real change would bring."
 
 
-def methods_paragraph(fit: Fit, about_rows: str, about_errors: str) -> str:
-    formula = fit.formula
+def methods_paragraph(account: Account) -> str:
+    fit, formula = account.fit, account.fit.formula
     averaging = (
         " Each average sets a predictor to one value for every row and averages the model's predictions"
         " (marginal standardisation)."
     ) * (not fit.options.matched)
     return (
         f"We fitted a {vocabulary_of(fit).name} regression of {fit.sample.event} on"
-        f" {listed(formula.predictors, most=30) or 'an intercept alone'} ({formula}). {about_rows}"
-        f" {about_errors}{averaging} {averaging_method(fit)}"
+        f" {listed(formula.predictors, most=30) or 'an intercept alone'} ({formula}). {account.about_rows}"
+        f" {account.about_errors}{averaging} {averaging_method(fit)}"
     )
 
 
-def explanation_of(
-    fit: Fit, values_of: _Compared, doubts: Iterable[str], methods: str, with_values: bool
-) -> ResultTable:
-    """The summary, each predictor's later values against its first, and then these cautions and methods."""
-    rows = [(Topic.SUMMARY.value, _summary(fit))]
-    finding = _finding_within_sets if fit.options.matched else _finding
-    for variable in main_variables(fit):
-        values = values_of(variable)
-        for value in values[1 : _MOST_LEVELS + 1]:
-            rows.append((variable.name, finding(fit, variable, (values[0], value), with_values)))
-        if (more := len(values) - _MOST_LEVELS - 1) > 0:
-            rows.append((variable.name, f"AVG_EFFECT gives the other {counted(more, 'level')}."))
-    rows += [(Topic.CAUTION.value, caution) for caution in doubts]
-    return by_topic(EXPLANATION, [*rows, (Topic.METHODS.value, methods)])
-
-
-def explanation_table(fit: Fit) -> ResultTable:
-    methods = methods_paragraph(fit, rows_line(fit), error_method(fit))
-    return explanation_of(fit, compared_values, cautions(fit), methods, with_values=True)
+def explanation_table(account: Account) -> ResultTable:
+    """The summary, a finding for each predictor from the greatest down, the cautions and the methods."""
+    fit, audience, labels = account.fit, account.audience, labels_of(account.fit)
+    rest = on_causes(fit) if labels else "The model has no predictors."
+    rows = [(Topic.SUMMARY.value, f"{how_common(fit, audience.sees_rows)} {rest}")]
+    for driver, _, lead in leads(account):
+        text = finding_text(fit, finding_of(fit, driver, audience), labels, audience.sees_rows, in_full=True)
+        rows.append((driver.variable.name, f"{lead} {text}"))
+    rows += [(Topic.CAUTION.value, caution) for caution in account.cautions]
+    return by_topic(EXPLANATION, [*rows, (Topic.METHODS.value, methods_paragraph(account))])

@@ -145,8 +145,10 @@ def _cautions(fit: Model) -> Iterator[Caution]:
             " and the SEs allow for that. A missing term may be the cause."
         )
     if columns := {frozenset(column.names): column for column in nearly_fixed(fit)}:
+        first, *others = columns.values()
+        more = f", and so do {counted(len(others), 'other set')} of predictors" if others[1:] else ""
         yield _for_anyone(
-            f"{listed(map(going_together, columns.values()), most=2)}. A what-if that moves one alone"
+            f"{listed(map(going_together, [first] if more else columns.values()))}{more}. A what-if that moves one alone"
             " describes people unlike any in the data. Set them together, or leave one out of the model."
         )
     if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies_of(fit)):

@@ -55,6 +55,13 @@ DIFFERENCES = Schema([*DIFFERENCE.fields, Field("to", "To", "value")])
 EFFECTS = Schema(
     [_VARIABLE, Field("change", "Change", "value"), Field("estimate", "Effect"), _SE, *_limits(), _P, _NOTE]
 )
+DRIVERS = Schema([
+    _VARIABLE, Field("share", "Share", "0%"),
+    Field("from", "From", "value"), Field("to", "To", "value"), Field("swing", "{swing}", "points"),
+    Field("before", "{average} (from)", "percent"), Field("after", "{average} (to)", "percent"),
+    Field("observed before", "Observed (from)", "percent"), Field("observed after", "Observed (to)", "percent"),
+    Field("df", "df", "integer"), _P, _NOTE,
+])  # fmt: skip
 TESTS = Schema([
     _TERM, Field("statistic", "{test}", _TWO_PLACES), Field("df", "df", "integer"),
     Field("denominator", "Denominator df", "integer"), _P,
@@ -101,7 +108,7 @@ SCHEMAS = {
     "LOGIT_FIT": COEFFICIENTS, "LOGIT_STATS": STATISTICS, "LOGIT_NOTES": NOTES, "LOGIT_EXPLAIN": EXPLANATION,
     "PROB_TABLE": PROBABILITIES, "PROB_BY": GROUPS, "PROB_DIFF": DIFFERENCE, "AVG_EFFECT": EFFECTS,
     "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
-    "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION,
+    "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION, "LOGIT_DRIVERS": DRIVERS,
 }  # fmt: skip
 
 

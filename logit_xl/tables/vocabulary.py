@@ -1,23 +1,9 @@
 """What each kind of model and its answers are called, and how their numbers are shown."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from logit_xl.fitting.models import FirthFit, Model
 from logit_xl.fitting.scales import MEANS
-
-
-def _in_percent(model: Model, number: float) -> str:
-    """Percent or percentage points, with a second figure when it is small."""
-    percent = 100 * number
-    return f"{percent:.2g}" if 1e-9 < abs(percent) < 0.095 else f"{percent:.1f}"
-
-
-def _in_own_units(model: Model, number: float) -> str:
-    places = max(0, 2 - int(np.floor(np.log10(model.sample.outcome.std()))))  # three figures of its SD
-    return f"{number:.{places}f}"
 
 
 @dataclass(frozen=True)
@@ -36,11 +22,8 @@ class Vocabulary:
     prediction: str = "Probability"
     observed: str = "Proportion"
     difference: str = "Risk difference"
+    swing: str = "Swing, in points"
     title: str = "Probability of “{outcome}”"
-    overall: str = "{amount}% have {outcome}"
-    amount: Callable[[Model, float], str] = _in_percent  # in a sentence, before one of the next two
-    unit: str = "%"
-    difference_unit: str = " percentage points"
     style: str = "percent"  # of an average in a workbook
     prediction_format: str = "0.0%"
     difference_factor: int = 100  # by which a chart multiplies a difference
@@ -51,8 +34,7 @@ class Vocabulary:
 
 _LINEAR = Vocabulary(
     "linear", outcome="outcome", average="Mean", measure="Average", prediction="Predicted",
-    observed="Mean observed", difference="Difference", title="Average {outcome}",
-    overall="the mean of {outcome} is {amount}", amount=_in_own_units, unit="", difference_unit="",
+    observed="Mean observed", difference="Difference", swing="Swing", title="Average {outcome}",
     style="number", prediction_format="0.000", difference_factor=1, difference_style="number",
     effects_heading="Average effects", effects_note="",
 )  # fmt: skip
@@ -84,6 +66,7 @@ _MATCHED = replace(
     _BY_FAMILY_AND_LINK["binomial", "logit"],
     name="conditional logistic",
     information="observed",
+    swing="Odds ratio",
     title="Odds of “{outcome}” within matched sets",
 )
 

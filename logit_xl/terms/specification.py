@@ -189,7 +189,7 @@ def _variable(
     return variable
 
 
-def _spline_pieces(atom: Atom, variable: Variable) -> list[Piece]:
+def spline_pieces(atom: Atom, variable: Variable) -> list[Piece]:
     """A natural cubic spline with its knots at evenly spaced quantiles of the cases."""
     knots = variable.quantiles(*np.linspace(0, 1, atom.size + 1)).tolist()
     if len(set(knots)) < len(knots):
@@ -237,7 +237,7 @@ def _pieces(atom: Atom, variable: Variable, all_levels: bool, sample: Sample) ->
             f"Column {quoted(atom.column)} is a category, so the model cannot have {atom.text()}."
         )
     if atom.function == "spline":
-        return _spline_pieces(atom, variable)
+        return spline_pieces(atom, variable)
     piece = number_piece(atom)
     require_domain(piece, variable.column.values, sample)
     return [piece]

@@ -12,9 +12,14 @@ from logit_xl.workbooks.written import Reader
 
 AXIS_ROWS = 2  # under a chart that stands beside rows
 _MARKERS = ("circle", "square", "diamond", "triangle", "x", "plus", "star")  # so colour is never the only cue
-_KINDS = {"bars": {"type": "column"}, "shares": {"type": "bar", "subtype": "percent_stacked"}}
+_KINDS = {
+    "bars": {"type": "column"},
+    "ranked bars": {"type": "bar"},
+    "shares": {"type": "bar", "subtype": "percent_stacked"},
+}
 _SHARE = '[<0.045]"";0%'  # a narrower part of a bar has no room for its figure
 _SMALL = {"name": FONT, "size": 9, "color": GREY, "bold": False}
+_LABEL = _SMALL | {"size": 10, "color": INK}
 
 
 def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read: Reader) -> Any:
@@ -35,6 +40,14 @@ def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read
     if look == "shares":  # XlsxWriter calls a bar chart's upright axis y
         x = y | {"label_position": "high", "major_gridlines": {"visible": False}, "line": {"none": True}}
         y = {"reverse": True, "visible": False}
+    elif look == "ranked bars":  # each has its figure, so they need no scale
+        x, y = y | {"visible": False, "major_gridlines": {"visible": False}}, x | {"reverse": True}
+        y |= {
+            "major_gridlines": {"visible": False},
+            "num_font": _LABEL,
+            "interval_unit": 1,
+            "line": {"none": True},
+        }
     elif chart.beside_rows:
         x |= {"major_gridlines": y.pop("major_gridlines"), "line": {"color": RULE}}
         y |= {"crossing": "min", "label_position": "none"}
@@ -92,6 +105,12 @@ def _series(series: Series, read: Reader) -> dict[str, Any]:
         "faint points": {"line": no_line, "marker": faint},
         "unseen": {"line": no_line},
         "bars": {"fill": {"color": colour}, "gap": 60},
+        "ranked bars": {
+            "fill": {"color": colour},
+            "gap": 40,
+            "overlap": 100,
+            "data_labels": {"value": True, "num_format": "0%;;", "font": _LABEL},
+        },
         "shares": {
             "fill": {"color": colour},
             "border": {"color": "#FFFFFF", "width": 0.5},

@@ -90,7 +90,15 @@ class Series:
     x: Ref
     y: Ref
     look: Literal[
-        "line", "points", "line and points", "dashes", "faint points", "bars", "shares", "unseen"
+        "line",
+        "points",
+        "line and points",
+        "dashes",
+        "faint points",
+        "bars",
+        "ranked bars",
+        "shares",
+        "unseen",
     ] = "line"
     colour: int | str = 0
     whiskers: tuple[Ref, Ref] | None = None  # how far each point's interval reaches to the left and right
@@ -107,7 +115,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart, a column chart when its series are bars, or stacked bars when they are shares."""
+    """A scatter chart, or columns, level bars or stacked bars when its series are bars, ranked bars or shares."""
 
     title: str | Ref | None
     series: Sequence[Series]

@@ -40,6 +40,7 @@ class Sheet:
     charts: list[tuple[Ref, Chart]] = field(default_factory=list)
     rules: list[tuple[Ref, Rule]] = field(default_factory=list)
     heights: dict[int, float] = field(default_factory=dict)  # the least, in points
+    live_heights: dict[int, float] = field(default_factory=dict)  # the same, where an add-in changes the text
 
     def take(self, rows: int, columns: int | None = None, name: str | None = None) -> Ref:
         """The next rows, as far as the page's right edge unless `columns` says less."""

@@ -15,7 +15,7 @@ _PIXELS_PER_CHARACTER = 7
 _SLACK = 1.03  # other fonts and printers wrap a little sooner
 _PLAIN_ROW, _ONE_LINE, _TALLEST_ROW = 15, 17, 409  # points
 _PLAIN_COLUMN = 8.43
-_ABOVE_HEADING = 8
+_SPACING = 8
 
 
 def pixels(width: float) -> int:
@@ -32,21 +32,30 @@ def pixel_heights(heights: Mapping[int, float], ref: Ref) -> list[int]:
 
 
 def row_heights(
-    sheet: Sheet, entries: Sequence[Entry], looks: Mapping[tuple[int, int], Look], cells: Iterable[Written]
+    sheet: Sheet,
+    entries: Sequence[Entry],
+    looks: Mapping[tuple[int, int], Look],
+    cells: Iterable[Written],
+    is_live: bool,
 ) -> dict[int, float]:
     """Heights in points, by row. One plain line gets none, so that Excel can still fit it to longer text."""
     merged = {entry.ref.start: entry.ref for entry in entries if entry.shape == "merged"}
     under_charts = {row: _PLAIN_ROW for place, _ in sheet.charts for row in place.area.rows}
-    heights = {**under_charts, **sheet.heights}
+    heights = {**under_charts, **sheet.heights, **(sheet.live_heights if is_live else {})}
     for cell in cells:
         own = Ref(*cell.place)
         ref, look = merged.get(own.start, own), looks.get((own.row, own.column), {})
         text = cell.value if isinstance(cell.value, str) and look.get("text_wrap") else ""
-        needed = height_of(text, look, pixel_width(sheet, ref)) / ref.rows
-        if needed > _ONE_LINE:
-            needed += _ABOVE_HEADING * (look.get("valign") == "bottom")
+        if needed := room_for(text, look, pixel_width(sheet, ref), ref.rows):
             heights |= {row: max(heights.get(row, 0), needed) for row in ref.area.rows}
     return heights
+
+
+def room_for(text: str, look: Look, width: int, rows: int) -> float:
+    """The height of each of a cell's rows, with the space round a heading or paragraph. 0 for a plain line."""
+    is_spaced = look.get("valign") == "bottom" or (look.get("valign") == "top" and text)
+    needed = height_of(text, look, width) / rows + _SPACING * bool(is_spaced)
+    return needed if needed > _ONE_LINE else 0
 
 
 def width_for(labels: Iterable[str], least: float, most: float) -> float:
@@ -61,7 +70,7 @@ def height_of(text: str, look: Look, room: int) -> float:
     room = int((room - 4) * FONT_SIZE / size / _SLACK / (1.05 if look.get("bold") else 1))
     lines = sum(_lines(paragraph, room) for paragraph in text.split("\n"))
     points = math.ceil((lines * size * 1.3 + 2) / 0.75) * 0.75  # whole pixels
-    return min(points, _TALLEST_ROW - _ABOVE_HEADING)
+    return min(points, _TALLEST_ROW - _SPACING)
 
 
 def _lines(paragraph: str, room: int) -> int:

@@ -19,7 +19,6 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions
-from logit_xl.workbooks.report.findings import distribution
 from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.distribution import share_table
@@ -72,6 +71,7 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     _what_ifs(study, sheet)
     tables = {}
     for heading, function, spare in (
+        ("What matters most", "LOGIT_DRIVERS", 4),
         ("Coefficients", "LOGIT_FIT", 8 + (2 * len(fitted.fit.estimates) if levels else 0)),
         ("Average effects", "AVG_EFFECT", 6),
         ("Fit statistics", "LOGIT_STATS", 2),
@@ -96,10 +96,10 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
 
 def _what_ifs(study: Study, sheet: Sheet) -> None:
     if study.levels:
-        every_level = study.probabilities(study.look_ups) if study.effects else None
-        share_table(sheet, study.levels, distribution(study, sheet, every_level))
+        every_level = study.probabilities(study.look_ups) if study.predictors else None
+        share_table(sheet, study.levels, what_ifs.distribution(study, sheet, every_level))
     what_ifs.heat_map(study, sheet)
-    what_ifs.calculator(study, sheet, study.outcome_picker(sheet, 7) if study.effects else None)
+    what_ifs.calculator(study, sheet, study.outcome_picker(sheet, 7) if study.predictors else None)
 
 
 def _placed(entry: Entry, choices: Ref | None) -> Iterator[Placed]:

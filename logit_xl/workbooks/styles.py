@@ -7,6 +7,7 @@ import numpy as np
 Look = dict[str, Any]
 
 INK, GREY, RULE, NAVY, AMBER = "#1F2933", "#5F6B7A", "#D5DBE1", "#1F3A5F", "#A84300"
+FAINT = "#B4BDC7"
 HEAT_LOW, HEAT_HIGH = "#F4F9FD", "#5BA3D9"  # one hue from light to dark reads in any colour vision
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", GREY)  # Okabe and Ito
 _LOW_TO_HIGH = ("#FDF3B8", "#A8DBB4", "#48B1C2", "#2470B0", "#1F3A7A")  # it darkens in any colour vision
@@ -27,6 +28,10 @@ _NAMED: dict[str, Look] = {
     "centred": {**_WORDS, "align": "center"},
     "remark": {**_WORDS, "indent": 1, "font_size": 10, "font_color": GREY},
     "label": {**_WORDS, "bold": True},
+    "headline": {**_WORDS, "font_size": 14},
+    "lead": {**_WORDS, "bold": True, "valign": "top"},  # opens the paragraph that stands beside it
+    "paragraph": {**_WORDS, "valign": "top"},
+    "caption": {**_WORDS, "font_size": 10, "font_color": GREY, "valign": "bottom"},
     "note": {**_WORDS, "font_size": 10, "font_color": GREY},
     "warning": {**_WORDS, "bold": True, "font_color": AMBER},
     "flag": {"align": "left", "bold": True, "font_color": AMBER},  # runs on over its empty neighbours

@@ -105,7 +105,7 @@ def _draw(
         written = cells_on.pop(sheet.name, [])
         looks = pages.looks_of(own)
         pages.draw_cells(page, own, looks, written, formats)
-        heights = row_heights(sheet, own, looks, written)
+        heights = row_heights(sheet, own, looks, written, edition != "portable")
         pages.set_up_page(page, sheet, heights)
         add_rules(page, sheet, own, formats, edition)
         for entry in own:

@@ -11,11 +11,13 @@ from logit_xl.errors import quoted
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.estimands.people import FEWEST
 from logit_xl.estimands.scoring import RISK_GROUPS
+from logit_xl.estimands.shapes import Audience
 from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
 from logit_xl.tables.coefficients import coefficients_under
 from logit_xl.tables.contrasts import effect_table
 from logit_xl.tables.diagnostics import calibration_table
-from logit_xl.tables.explanation import explanation_of, methods_paragraph
+from logit_xl.tables.drivers import drivers_table
+from logit_xl.tables.explanation import Account, explanation_table
 from logit_xl.tables.methods import averaging_method, error_method
 from logit_xl.tables.probabilities import probability_rows
 from logit_xl.tables.schema import ResultTable
@@ -31,6 +33,7 @@ from logit_xl.tables.sharing.notes import (
 from logit_xl.tables.sharing.values import shared_comparison, shared_values
 from logit_xl.tables.statistics import statistics_table, tests_table
 from logit_xl.tables.vocabulary import level_of
+from logit_xl.terms.specification import Variable
 
 
 def withheld_sentence(model: SharedModel) -> str:
@@ -62,10 +65,16 @@ def _probabilities(model: SharedModel) -> ResultTable:
     return PROBABILITIES.without(*PERSONAL).worded(level=level_of(fit)).of_rows(rows)
 
 
-def _explanation(model: SharedModel) -> ResultTable:
-    fit, values = model.fit, partial(shared_comparison, people=model.people)
-    methods = methods_paragraph(fit, shared_rows_line(fit, model.own), error_method(fit, can_show_size(fit)))
-    return explanation_of(fit, values, shared_cautions(fit), methods, with_values=False)
+def _audience(model: SharedModel) -> Audience:
+    def along(variable: Variable) -> list[float]:
+        return list(map(variable.column.value_of, shared_values(variable, model.people)))
+
+    return Audience(partial(shared_comparison, people=model.people), along, sees_rows=False)
+
+
+def shared_account(model: SharedModel) -> Account:
+    fit, rows = model.fit, shared_rows_line(model.fit, model.own)
+    return Account(fit, _audience(model), shared_cautions(fit), rows, error_method(fit, can_show_size(fit)))
 
 
 def _notes(model: SharedModel) -> ResultTable:
@@ -98,7 +107,8 @@ SHARED_TABLES: dict[str, Callable[[SharedModel], ResultTable]] = {
     "LOGIT_FIT": _coefficients,
     "AVG_EFFECT": _effects,
     "PROB_TABLE": _probabilities,
-    "LOGIT_EXPLAIN": _explanation,
+    "LOGIT_DRIVERS": lambda model: drivers_table(model.fit, _audience(model)),
+    "LOGIT_EXPLAIN": lambda model: explanation_table(shared_account(model)),
     "LOGIT_NOTES": _notes,
     "LOGIT_CALIBRATION": _calibration,
     "LOGIT_STATS": lambda model: statistics_table(model.fit, can_show_size(model.fit)),  # of the whole sample

@@ -60,9 +60,7 @@ def _same_terms(
     tests = [lists(coefficients.column("term"), terms, after)]
     references = [reference_note(one)[1] for one in fit.variables.values() if one.levels]
     references += [event_line(fit)] * isinstance(fit.family, Multinomial)
-    if effects and not study.levels:
-        tests.append(lists(effects.column("change"), [effect.change for effect in study.effects]))
-    elif references:
+    if references:
         tests.append(f"SUM(--EXACT({notes.column('text')},TRANSPOSE({kept(references)})))>={len(references)}")
     return study.look_up("Same terms", f"AND({','.join(tests)})")
 

@@ -6,15 +6,18 @@ from functools import cached_property
 from logit_xl.cells.values import Cell
 from logit_xl.functions.models import NamedModel, remembered
 from logit_xl.functions.sheet import table_cells
+from logit_xl.tables.page_one import page_one_table
+from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.tables.sharing.notes import shared_cautions
-from logit_xl.tables.sharing.tables import SHARED_TABLES
+from logit_xl.tables.sharing.tables import SHARED_TABLES, shared_account
 from logit_xl.tables.sharing.values import shared_values, usual_range
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.sections.page_one import PageOne
 from logit_xl.workbooks.sections.tables import PlacedTable, styles_of
 from logit_xl.workbooks.sections.what_ifs import flag
 
@@ -46,8 +49,16 @@ class SharedStudy(Study):
     def table(
         self, sheet: Sheet, function: str, spare: int, rows: int | None = None, outcome: Ref | None = None
     ) -> PlacedTable:
-        """A function's table as constants. Nothing is refitted, so only the look-ups keep spare rows."""
-        table = SHARED_TABLES[function](self.shared)
+        return self._constants(sheet, SHARED_TABLES[function](self.shared), spare)
+
+    @cached_property
+    def page_one(self) -> PageOne:
+        return PageOne(
+            self._constants(self.look_ups, page_one_table(shared_account(self.shared)), 0), self.look_ups
+        )
+
+    def _constants(self, sheet: Sheet, table: ResultTable, spare: int) -> PlacedTable:
+        """A table's values. Nothing is refitted, so only the look-ups keep spare rows."""
         header, *body = table_cells(replace(table, footer=()))
         lines: list[list[Cell]] = [[None if cell == "" else cell for cell in row] for row in body]
         top = sheet.cells(lines or [[None]], styles_of(table.schema, self.words.style), header).part(-1, 0, 1)

@@ -25,11 +25,11 @@ from logit_xl.workbooks.references import Ref, literal
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
-from logit_xl.workbooks.report.findings import distribution, findings, forest_plot
 from logit_xl.workbooks.report.journal import journal_rows, journal_table
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study, layout_of, schema_of
+from logit_xl.workbooks.report.summary import findings
 from logit_xl.workbooks.sections.distribution import stacked_bars
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
@@ -50,6 +50,7 @@ def describe_report(
     with_data: bool = True,
     strict: bool = False,
     example: str | None = None,
+    title: str | None = None,
 ) -> Book:
     """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes.
 
@@ -57,11 +58,13 @@ def describe_report(
     rows that `data` holds, so that the first sheet can say where they come from.
     """
     source = report_inputs(data, model, options, strict)
-    return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example)
+    return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example, title)
 
 
 @np.errstate(all="ignore")
-def report_on(source: ReportInputs, shared: SharedModel | None, example: str | None) -> Book:
+def report_on(
+    source: ReportInputs, shared: SharedModel | None, example: str | None, own_title: str | None = None
+) -> Book:
     """The report on rows that are already tidied and fitted. With `shared`, on that model, with no rows."""
     if shared:
         fitted = as_model(shared, source.fitted)
@@ -80,7 +83,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         return widths_of(schema_of(function, fit), *without, variable=names, outcome=outcomes, **chosen)
 
     stacked = widths("LOGIT_STATS", statistic=max(names, 36)), widths("LOGIT_TEST", term=0)
-    summary = book.sheet("Summary", (names + 12, *[11.5] * what_ifs.GRID_SIDE), one_page=True)
+    summary = book.sheet("Summary", (min(names, 34), 76), one_page=True)
     estimates, contrasts, averages, each_level = (
         book.sheet(name, columns, landscape=True)
         for name, columns in (
@@ -107,7 +110,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     if study.levels:
         look_ups.labelled("Most levels", study.levels.names.rows, name=MOST_LEVELS)
     methods.heading("Findings and methods")
-    explanation = study.table(methods, "LOGIT_EXPLAIN", spare=4)
+    study.table(methods, "LOGIT_EXPLAIN", spare=4)
     methods.heading("What was done to the data")
     notes = study.table(methods, "LOGIT_NOTES", spare=40)
 
@@ -119,32 +122,21 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     fit_statistics(study, statistics)
     diagnostics(study, calibration, book.with_data)
 
-    curve = None if fit.options.matched else _what_if(study, title, what_if)
-    summary.title(title, origin_note(book, example) if example else None)
-    for note in source.file_notes:
-        summary.text(note_on_rows(book, note), "note")
-    if shared:
-        summary.text(withheld_sentence(shared), "note")
-        if shared.differences:
-            summary.text(f"⚠ {shared.differences}", "warning")
-    findings(study, summary, explanation, notes)
+    if not fit.options.matched:
+        _what_if(study, title, what_if, every_level)
+    summary.title(own_title or study.page_one.title, origin_note(book, example) if example else None)
+    if shared and shared.differences:
+        summary.text(f"⚠ {shared.differences}", "warning")
+    findings(study, summary, {name: label[:_LONGEST_LABEL] for name, label in source.labels.items()})
     if typed:
         about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
         assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
     else:
         shared_assumptions(summary, source.settled.assumptions)
-    if source.labels:
-        summary.heading("What the columns are", len(summary.widths))
-    for name, label in source.labels.items():
-        summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
-    if fit.options.matched:
-        summary.text(_NO_WHAT_IFS, "note")
-    if study.levels:
-        _bars(study, summary, every_level)
-    elif effects and any(effect.is_estimable for effect in study.effects):
-        forest_plot(study, summary, effects)
-    if not what_ifs.heat_map(study, summary) and curve and not study.levels:
-        what_ifs.curve_chart(study, summary, curve, rows=22)
+    for note in source.file_notes:
+        summary.text(note_on_rows(book, note), "note")
+    if shared:
+        summary.text(withheld_sentence(shared), "note")
     book.sheets = [sheet for sheet in book.sheets if sheet.entries]
     return book
 
@@ -197,7 +189,7 @@ def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities:
         effects.text(study.words.effects_note, "note")
     if isinstance(study.model.fit, ImputedFit):
         effects.text(_BESIDE_COMPLETE_ROWS, "note")
-    return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=len(study.effects) + 1)
+    return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=study.effect_count + 1)
 
 
 def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTable:
@@ -205,21 +197,15 @@ def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTabl
     return study.probabilities(sheet)
 
 
-def _bars(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> None:
-    assert study.levels
-    stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level))
-    if every_level:
-        where = f"Every predictor is on the sheet {every_level.ref.sheet}, with intervals and any notes."
-        sheet.text(where, "note")
-
-
-def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> Ref | None:
-    """The calculator and the curve. Returns the curve."""
+def _what_if(study: Study, title: str | Formula, sheet: Sheet, every_level: PlacedTable | None) -> None:
     sheet.title("What if", title)
     live_note(sheet)
+    if study.levels:
+        stacked_bars(sheet, study.look_ups, study.levels, what_ifs.distribution(study, sheet, every_level))
+    what_ifs.heat_map(study, sheet)
     outcome = study.outcome_picker(sheet, 3) if study.effects else None
     what_ifs.calculator(study, sheet, outcome)
-    return what_ifs.curve(study, sheet, outcome)
+    what_ifs.curve(study, sheet, outcome)
 
 
 def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes: PlacedTable) -> None:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,23 +9,20 @@ from typing import Any
 import numpy as np
 
 from logit_xl.equations.parts import settable
-from logit_xl.errors import NotEstimableError
 from logit_xl.estimands.defaults import (
-    compared_values,
+    compared_levels,
     default_values,
     main_variables,
-    outcomes_to_compare,
     with_a_mean,
 )
-from logit_xl.estimands.odds import log_odds_ratio
+from logit_xl.estimands.drivers import drivers_of
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.functions.models import NamedModel
 from logit_xl.functions.sheet import call
-from logit_xl.scenarios.scenario import group_of
-from logit_xl.tables.contrasts import Effect, effects_of
 from logit_xl.tables.imputed import COMPLETE_ROWS, MISSING_INFORMATION, if_imputed
 from logit_xl.tables.notes import cautions
+from logit_xl.tables.page_one import PAGE_ONE
 from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import ORDINAL_TESTS, SCHEMAS, with_outcome
 from logit_xl.tables.vocabulary import Vocabulary, vocabulary_of
@@ -36,6 +32,7 @@ from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.distribution import Levels, list_levels, outcome_picker
+from logit_xl.workbooks.sections.page_one import ROWS, PageOne
 from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table
 from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
@@ -61,21 +58,30 @@ class Study:
         return AS_TYPED * any(re.search(r"\d|^[-+=@]", level) for level in levels) + "value"
 
     @cached_property
-    def effects(self) -> list[Effect]:
-        """One for each finding, in their order."""
-        fit = self.model.fit
-        return [effect for variable in main_variables(fit) for effect in _effects(fit, variable)]
+    def predictors(self) -> list[Variable]:
+        """The main predictors, from the greatest down."""
+        return [one.variable for one in drivers_of(self.model.fit.fitted)]
 
-    @cached_property
-    def strongest(self) -> list[Effect]:
-        """The effects, clearest first."""
-        return sorted(self.effects, key=_doubt)
+    @property
+    def effects(self) -> list[Variable]:
+        return self.predictors
+
+    @property
+    def effect_count(self) -> int:
+        return sum(max(len(compared_levels(one)) - 1, 1) for one in self.predictors)
 
     @cached_property
     def choices(self) -> list[Variable]:
-        """The predictors that a what-if can set, clearest first."""
+        """Those that a what-if can set."""
         allowed = settable(self.model.fit)
-        return list(dict.fromkeys(effect.variable for effect in self.strongest if effect.variable in allowed))
+        return [one for one in self.predictors if one in allowed]
+
+    @cached_property
+    def page_one(self) -> PageOne:
+        table = result_table(
+            self.look_ups, "LOGIT_EXPLAIN", self.cell, '"summary"', rows=ROWS, schema=PAGE_ONE
+        )
+        return PageOne(table, self.look_ups)
 
     def names(self, variables: list[Variable]) -> list[str]:
         """The variables' names, in the model's order."""
@@ -162,30 +168,6 @@ def schema_of(function: str, fit: Model) -> Schema:
         return ORDINAL_TESTS
     schema = if_imputed(fit, SCHEMAS[function], *_WHEN_IMPUTED.get(function, ()))
     return with_outcome(schema) if fit.sample.levels and function in _BY_LEVEL else schema
-
-
-def _doubt(effect: Effect) -> tuple[float, float]:
-    if isinstance(found := effect.found, str):
-        return 1.0, 0.0
-    p, size = found.test.p, abs(found.value / found.se) if found.se > 0 else 0.0
-    return 1.0 if math.isnan(p) else p, -size  # p may round to zero
-
-
-def _effects(fit: Model, variable: Variable) -> list[Effect]:
-    """A predictor's effects. With unordered levels, each is on the level that it moves most clearly."""
-    if fit.options.matched:
-        return list(_within_sets(fit, variable))
-    found = (effects_of(model, variable, group_of(fit, None)) for model in outcomes_to_compare(fit))
-    return [min(rivals, key=_doubt) for rivals in zip(*found, strict=True)]
-
-
-def _within_sets(fit: Model, variable: Variable) -> Iterator[Effect]:
-    values = compared_values(variable)
-    for pair in ((values[0], value) for value in values[1:]):
-        try:
-            yield Effect(variable, pair, log_odds_ratio(fit.fitted, variable, pair))
-        except NotEstimableError as refusal:
-            yield Effect(variable, pair, str(refusal))
 
 
 def is_measured(variable: Variable) -> bool:

@@ -16,16 +16,18 @@ from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.report.study import Study, is_measured
 from logit_xl.workbooks.sections import what_ifs
+from logit_xl.workbooks.sections.distribution import Bar, observed_bar, scenario_bars
+from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.styles import look_of
 
 GRID_SIDE = 7
 _CURVE_POINTS = 21
-_PAIRS_TRIED = 10
+_PAIRS_TRIED = _MOST_BARS = 10
 _ROOMY_ROW = 21.0  # points
 
 
 def heat_map(study: Study, sheet: Sheet) -> bool:
-    """The two clearest predictors against each other. False when the model has no such pair."""
+    """The two greatest predictors against each other. False when the model has no such pair."""
     for pair in islice(combinations(study.choices, 2), _PAIRS_TRIED):
         down, across = sorted(pair, key=lambda variable: len(study.values(variable)))
         values = [study.values(variable)[:GRID_SIDE] for variable in (down, across)]
@@ -50,6 +52,20 @@ def heat_map(study: Study, sheet: Sheet) -> bool:
     return True
 
 
+def distribution(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> list[Bar]:
+    """Under a heading, the bars to show: as observed, and then along the predictor that matters most."""
+    assert study.levels
+    sheet.heading("The share at each level", len(sheet.widths))
+    if not every_level:
+        return [observed_bar(study.levels)]
+    name = study.page_one.greatest()
+    room = max(map(study.values, study.predictors), key=len)[:_MOST_BARS]
+    return [
+        observed_bar(study.levels),
+        *scenario_bars(study.levels, study.suggestions, every_level, name, room),
+    ]
+
+
 def _interval_notes(study: Study) -> Ref:
     return study.look_ups.cells([[note] for note in dict.fromkeys(INTERVAL_NOTES.values())], "flag")
 
@@ -65,7 +81,7 @@ def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
 
 
 def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> Ref | None:
-    """The clearest measured predictor's curve, if there is one, with its chart beside it."""
+    """The greatest measured predictor's curve, if there is one, with its chart beside it."""
     measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
     first = next((one for one in measured if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None)
     if first is None:

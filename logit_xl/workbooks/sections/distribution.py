@@ -1,6 +1,6 @@
 """An outcome with several levels: a drop-down of them, and their shares in each scenario as stacked bars."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,32 +79,26 @@ def outcome_picker(sheet: Sheet, levels: Levels, columns: int) -> Ref:
 
 
 def scenario_bars(
-    levels: Levels, offered: Suggestions, every_level: PlacedTable, shown: Mapping[str, Sequence[Cell]]
+    levels: Levels, offered: Suggestions, every_level: PlacedTable, name: Ref, today: Sequence[Cell]
 ) -> Iterator[Bar]:
-    """For each predictor a heading, and then a bar for each of its values, from every level's PROB_TABLE."""
-    look_ups = offered.look_ups
-    for predictor, today in shown.items():
-        most = len(today)
-        name, (values, means) = (
-            look_ups.cells([[predictor]], "flag"),
-            map(every_level.column, ("value", "mean")),
-        )
-        count = look_ups.labelled("Values", Formula(offered.count(name)))
-        some = f'IF({count}>{most}," ({most} of its "&{count}&" values)","")'
-        heading = Formula(f'IF({count}=0,"","{_HEADING}"&{name}&{some})')
-        yield Bar(heading, f"{_HEADING}{predictor} ({most} of its {most} values)")
-        for formula, text in zip(offered.values(name, most), today, strict=True):
-            value = look_ups.labelled("Value", formula)
-            own = f'{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values}&"",{value}&"")'
-            # The chart would stretch some of the levels to 100%, so it gets all or none.
-            found = f"IF(SUM({own}*ISNUMBER({means}))={levels.count},MATCH(1,{own},0),0)"
-            first = look_ups.labelled("First row", Formula(f"IFERROR({found},0)", array=True))
-            shares = [
-                Formula(f'IF(AND({first}>0,{k}<{levels.count}),INDEX({means},{first}+{k}),"")')
-                for k in range(levels.names.rows)
-            ]
-            label = Formula(f'{value}&IF(AND({first}=0,{value}<>""),"{_UNKNOWN}","")')
-            yield Bar(label, f"{text}{_UNKNOWN}", shares)
+    """A heading, and a bar for each value of the predictor that a cell names. There is room for `today`'s."""
+    look_ups, most = offered.look_ups, len(today)
+    values, means = map(every_level.column, ("value", "mean"))
+    count = look_ups.labelled("Values", Formula(offered.count(name)))
+    some = f'IF({count}>{most}," ({most} of its "&{count}&" values)","")'
+    yield Bar(Formula(f'IF({count}=0,"","{_HEADING}"&{name}&{some})'), _HEADING)
+    for formula, text in zip(offered.values(name, most), today, strict=True):
+        value = look_ups.labelled("Value", formula)
+        own = f'{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values}&"",{value}&"")'
+        # The chart would stretch some of the levels to 100%, so it gets all or none.
+        found = f"IF(SUM({own}*ISNUMBER({means}))={levels.count},MATCH(1,{own},0),0)"
+        first = look_ups.labelled("First row", Formula(f"IFERROR({found},0)", array=True))
+        shares = [
+            Formula(f'IF(AND({first}>0,{k}<{levels.count}),INDEX({means},{first}+{k}),"")')
+            for k in range(levels.names.rows)
+        ]
+        label = Formula(f'{value}&IF(AND({first}=0,{value}<>""),"{_UNKNOWN}","")')
+        yield Bar(label, f"{text}{_UNKNOWN}", shares)
 
 
 def observed_bar(levels: Levels) -> Bar:

@@ -1,0 +1,74 @@
+"""The predictors, ranked by their share of what the model explains, each with its joint test."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_xl.arrays import Mask
+from logit_xl.estimands.coefficients import inference_of
+from logit_xl.estimands.defaults import main_variables
+from logit_xl.estimands.figures import Figure
+from logit_xl.estimands.importance import Credit, credits_of, ownership
+from logit_xl.estimands.joint_tests import joint_wald, term_tests
+from logit_xl.estimands.submodels import submodels_of
+from logit_xl.fitting.models import Fit, once_for_all_levels
+from logit_xl.libraries import chdtrc
+from logit_xl.terms.specification import Variable
+
+_MANY = 8  # predictors, among which one may well pass its test by chance
+_PLAINLY_LINKED = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Driver:
+    variable: Variable
+    share: float
+    regressors: Mask  # those that are made from it
+    test: Figure  # that all of its terms are zero
+    is_clear: bool  # by that test; where there is none, by `is_linked`
+    is_linked: bool  # plainly so, when no other predictor is allowed for
+    is_among_many: bool  # it passes its test, but not Benjamini and Hochberg's allowance for the others
+
+
+def joint_test(fit: Fit, regressors: Mask) -> Figure:
+    """The test that these regressors' terms are zero: LOGIT_TEST's, or by likelihoods where one separates."""
+    models = submodels_of(fit)
+    terms = frozenset(fit.specification.regressors[j].term for j in np.flatnonzero(regressors))
+    places = models.places(terms)
+    estimable = [place for place in places if place not in fit.not_estimable]
+    if estimable != places or not inference_of(fit).has_wald_tests:
+        ratio = term_tests(models, terms)[1]
+        if ratio.p >= 0:
+            return ratio
+    return joint_wald(fit, estimable)._replace(df=len(estimable))
+
+
+def _false_discovery_limit(p_values: Iterable[float], alpha: float) -> float:
+    ordered = sorted(p for p in p_values if p >= 0)
+    if len(ordered) < _MANY:
+        return alpha
+    return max((p for k, p in enumerate(ordered, 1) if p <= alpha * k / len(ordered)), default=-1)
+
+
+def _is_linked(credit: Credit) -> bool:
+    return credit.terms > 0 and (
+        chdtrc(credit.terms, credit.terms * credit.alone / credit.by_chance) < _PLAINLY_LINKED
+    )
+
+
+@once_for_all_levels
+def drivers_of(fit: Fit) -> list[Driver]:
+    variables, alpha = main_variables(fit), 1 - fit.options.level
+    if not (names := [one.name for one in variables]):
+        return []
+    credits, owned = credits_of(fit, names), ownership(fit, names).T
+    beyond_chance = {name: max(one.gain - one.by_chance, 0) for name, one in credits.items()}
+    tests = [joint_test(fit, regressors) for regressors in owned]
+    total, limit = sum(beyond_chance.values()) or 1, _false_discovery_limit((one.p for one in tests), alpha)
+    drivers = []
+    for variable, regressors, test in zip(variables, owned, tests, strict=True):
+        share, is_linked = beyond_chance[variable.name] / total, _is_linked(credits[variable.name])
+        is_clear = is_linked if np.isnan(test.p) else test.p < alpha
+        drivers.append(Driver(variable, share, regressors, test, is_clear, is_linked, limit < test.p < alpha))
+    return sorted(drivers, key=lambda one: (-one.share, np.nan_to_num(one.test.p, nan=1), one.variable.name))

@@ -1,0 +1,92 @@
+"""All that is to be said of one predictor: its pattern, its groups, its bend, and the outcome as observed."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from logit_xl.errors import LogitError
+from logit_xl.estimands.bends import Bend, bends_of
+from logit_xl.estimands.defaults import compared_levels
+from logit_xl.estimands.drivers import Driver, drivers_of, joint_test
+from logit_xl.estimands.observed import cut_between
+from logit_xl.estimands.shapes import Audience, Pattern, Shape, between, pattern_of, widest
+from logit_xl.fitting.models import Fit, once_for_all_levels
+from logit_xl.language.conditions import Comparison, Condition
+from logit_xl.terms.specification import Variable
+
+_FEWEST_CASES = 20  # in a group that is named
+_MOST_GROUPS = 12
+
+
+class Subgroup(NamedTuple):
+    rows: Comparison
+    pattern: Pattern
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    driver: Driver
+    pattern: Pattern | str  # or the message that refuses it
+    bend: Bend | None
+    partner: Variable | None  # with which it most clearly interacts
+    subgroups: list[Subgroup]  # of the partner, in its order
+
+
+def _partner(fit: Fit, driver: Driver) -> Variable | None:
+    others = (one for one in drivers_of(fit) if one.variable is not driver.variable)
+    shared = {one.variable: one.regressors & driver.regressors for one in others}
+    p_values = {other: joint_test(fit, both).p for other, both in shared.items() if both.any()}
+    clear = [other for other, p in p_values.items() if p < 1 - fit.options.level]
+    return min(clear, key=p_values.__getitem__, default=None)
+
+
+def _groups_of(fit: Fit, partner: Variable, audience: Audience) -> list[Comparison]:
+    """The partner's larger levels, or its two sides."""
+    name, label = partner.name, partner.column.label
+    if not (levels := compared_levels(partner)):
+        cut = label(cut_between(partner, *audience.compared(partner)))
+        return [Comparison(name, "<", cut), Comparison(name, ">=", cut)]
+    sizes = {level: fit.sample.counts[partner.column.values == level].sum() for level in levels}
+    largest = sorted(levels, key=lambda level: -sizes[level])[:_MOST_GROUPS]
+    return [Comparison(name, "=", label(level)) for level in sorted(largest) if sizes[level] >= _FEWEST_CASES]
+
+
+def _subgroups(fit: Fit, pattern: Pattern, partner: Variable, audience: Audience) -> list[Subgroup]:
+    """The pattern's two values, compared within each group that can answer."""
+
+    def within(model: Fit, rows: Comparison) -> Pattern:
+        return between(model, pattern.variable, pattern.values, Condition(((rows,),)))
+
+    groups, found = _groups_of(fit, partner, audience), []
+    try:
+        # Effects that cancel overall may have chosen any level of an unordered outcome.
+        first = widest(fit, lambda model: within(model, groups[0])) if groups else ""
+    except LogitError:
+        return []
+    for rows in groups:
+        try:
+            found.append(Subgroup(rows, within(pattern.fit if isinstance(first, str) else first.fit, rows)))
+        except LogitError:
+            continue
+    return found if len(found) > 1 else []
+
+
+@once_for_all_levels
+@np.errstate(all="ignore")
+def finding_of(fit: Fit, driver: Driver, audience: Audience) -> Finding:
+    pattern, partner = pattern_of(fit, driver.variable, driver.regressors, audience), _partner(fit, driver)
+    subgroups = []
+    if partner and isinstance(pattern, Pattern) and pattern.shape is Shape.TWO and not fit.options.matched:
+        subgroups = _subgroups(fit, pattern, partner, audience)
+    return Finding(driver, pattern, bends_of(fit, audience).get(driver.variable.name), partner, subgroups)
+
+
+def ranked(fit: Fit, audience: Audience) -> dict[Driver, float]:
+    """The drivers by their shares. One along which the data bend has the share that a curve would give it."""
+    curved = {
+        name: next(one.share for one in drivers_of(bend.curve.fit) if one.variable.name == name)
+        for name, bend in bends_of(fit, audience).items()
+    }
+    shares = {one: curved.get(one.variable.name, one.share) for one in drivers_of(fit)}
+    return dict(sorted(shares.items(), key=lambda item: -item[1]))

@@ -1,0 +1,58 @@
+"""The outcome as observed beside a pattern, and the predictor that sets the two apart."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from logit_xl.arrays import Floats
+from logit_xl.estimands.defaults import round_values
+from logit_xl.estimands.drivers import drivers_of
+from logit_xl.fitting.models import Fit
+from logit_xl.terms.design import Design
+from logit_xl.terms.specification import Variable
+
+
+class Observed(NamedTuple):
+    rates: Floats
+    cut: float | None  # for a number, the rows below this are set against the rest
+
+
+def cut_between(variable: Variable, low: float, high: float) -> float:
+    """A round number near the middle, above the first value and no higher than the second."""
+    inner = round_values(low, high, 9, not (variable.column.values % 1).any())
+    return float(
+        min(inner[inner > low], key=lambda value: abs(value - (low + high) / 2 - 1e-9 * (high - low)))
+    )
+
+
+def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floats, float | None]:
+    """For each value, the weights that average over its rows."""
+    held, cut = fit.as_observed(variable.column).values, None
+    if variable.levels or variable.two_valued:
+        rows = np.equal.outer(values, held)
+    else:
+        cut = cut_between(variable, *values)
+        rows = np.array([held < cut, held >= cut])
+    weights = rows * fit.sample.average_weights
+    return weights / weights.sum(axis=1, keepdims=True), cut
+
+
+def observed_at(fit: Fit, variable: Variable, values: Sequence[float]) -> Observed:
+    """The outcome's mean in the rows at each level, or on each side of the cut between two numbers."""
+    shares, cut = _shares(fit, variable, values)
+    return Observed(shares @ fit.family.observed(fit.sample.outcome), cut)
+
+
+def confounder_of(fit: Fit, variable: Variable, values: Sequence[float]) -> Variable | None:
+    """The other predictor that does most to make the observed gap between two values, if one plainly does."""
+    (before, after), sample = _shares(fit, variable, values)[0], fit.sample
+    design = Design(fit.specification.regressors, fit.frame.values, len(sample), fit.likelihood.design.centre)
+    apart = sum(block.sums((after - before)[None, block.rows])[0] for block in design.blocks())
+    usual = fit.family.null_predictors(sample.outcome, sample.weights)
+    pulls = fit.family.mean(usual[:, None])[1][:, 0] @ fit.coefficients[fit.places] * apart
+    drivers = {one.variable: one.regressors for one in drivers_of(fit)}
+    own, way = drivers.pop(variable), np.sign((after - before) @ fit.family.observed(sample.outcome))
+    parts = {other: way * pulls[regressors & ~own].sum() for other, regressors in drivers.items()}
+    most = max(parts, key=parts.__getitem__, default=None)
+    return most if most and 2 * parts[most] > sum(part for part in parts.values() if part > 0) else None

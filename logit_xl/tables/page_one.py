@@ -1,0 +1,145 @@
+"""The first page of a report: how common the outcome is, what matters most, and how sure that is."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import Any
+
+from logit_xl.errors import LogitError, counted, listed
+from logit_xl.estimands.bends import bends_of
+from logit_xl.estimands.drivers import Driver, drivers_of
+from logit_xl.estimands.findings import finding_of
+from logit_xl.estimands.observed import confounder_of
+from logit_xl.estimands.shapes import Pattern, Shape
+from logit_xl.estimands.validation import Measure, validation_of
+from logit_xl.fitting.models import Fit
+from logit_xl.tables.explanation import Account, labels_of, leads, on_causes
+from logit_xl.tables.findings import finding_text
+from logit_xl.tables.headline import event_clause, how_common, question
+from logit_xl.tables.prose import name_text, sentence
+from logit_xl.tables.schema import Field, ResultTable, Schema
+from logit_xl.tables.vocabulary import level_of
+
+FINDINGS, BARS, _CAUTIONS, _MOST_NAMED = 5, 8, 3, 6
+_GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "only roughly"), (0, "poorly"))
+_Line = dict[str, Any]
+
+
+class Part(Enum):
+    TITLE = "Title"
+    COMMON = "How common"
+    MATTERS = "What matters most"
+    SHARES = "Shares"
+    SURE = "How sure we are"
+
+
+MOST_LINES = {Part.MATTERS: FINDINGS + 3, Part.SHARES: BARS, Part.SURE: 3 + _CAUTIONS}
+PAGE_ONE = Schema(
+    [
+        Field("part", "Part", "text"), Field("lead", "Lead", "label"), Field("text", "Text", "text"),
+        Field("variable", "Variable", "text"), Field("share", "Share", "percent"),
+    ],
+    first_rows=(Part.TITLE, Part.COMMON),
+)  # fmt: skip
+
+
+def _named(fit: Fit, drivers: Iterable[Driver], last: str = "and") -> str:
+    labels = labels_of(fit)
+    return listed((name_text(labels[one.variable.name]) for one in drivers), _MOST_NAMED, last)
+
+
+def _explained_away(account: Account, drivers: list[Driver]) -> _Line:
+    """The line for predictors that are linked with the outcome only until the others are allowed for."""
+    fit, others = account.fit, "the other predictors are"
+    pattern = finding_of(fit, drivers[0], account.audience).pattern
+    is_plain = isinstance(pattern, Pattern) and pattern.shape is Shape.TWO and not fit.options.matched
+    if len(drivers) == 1 and isinstance(pattern, Pattern) and is_plain and account.audience.sees_rows:
+        other = confounder_of(pattern.fit, pattern.variable, pattern.ends)
+        others = f"{name_text(labels_of(fit)[other.name])} is" if other else others
+    text = f"{_named(fit, drivers)}: the raw figures show a link, which is no longer clear once {others} allowed for."
+    return {"lead": f"No clear link of {'their' if drivers[1:] else 'its'} own.", "text": text}
+
+
+def _what_matters(account: Account) -> list[_Line]:
+    fit, audience, labels, each = account.fit, account.audience, labels_of(account.fit), list(leads(account))
+    clear, lines = [(driver, lead) for driver, is_clear, lead in each if is_clear], []
+    for number, (driver, lead) in enumerate(clear[:FINDINGS], 1):
+        text = finding_text(fit, finding_of(fit, driver, audience), labels, audience.sees_rows, in_full=False)
+        lines.append(
+            {"lead": f"{number}. " * (len(clear) > 1) + lead, "text": text, "variable": driver.variable.name}
+        )
+    if more := _named(fit, (driver for driver, _ in clear[FINDINGS:])):
+        lines.append({"lead": "Also linked.", "text": sentence(more)})
+    unclear = [driver for driver, is_clear, _ in each if not is_clear]
+    if linked := [one for one in unclear if one.is_linked]:
+        lines.insert(0 if linked[0] is each[0][0] else len(lines), _explained_away(account, linked))
+    rest = [one for one in unclear if not one.is_linked]
+    if not each:
+        return [{"lead": "Nothing to compare.", "text": "The model has no predictors."}]
+    if not lines:
+        text = f"These data show no clear link with {_named(fit, rest, 'or')}. More rows might show one."
+        return [{"lead": "Nothing stands out.", "text": text}]
+    return lines + [{"lead": "No clear link.", "text": sentence(_named(fit, rest))}] * bool(rest)
+
+
+def _shares(account: Account) -> Iterator[_Line]:
+    """The bars. Where no predictor has a link, the model explains nothing that could be shared out."""
+    drivers, labels, bends = (
+        drivers_of(account.fit),
+        labels_of(account.fit),
+        bends_of(account.fit, account.audience),
+    )
+    is_real = any(one.is_linked or (one.is_clear and not one.is_among_many) for one in drivers)
+    for one in drivers[:BARS]:
+        name, text = one.variable.name, "" if one.is_clear else "No clear link of its own"
+        label = labels[name] + " (as a line)" * (name in bends)
+        yield {"lead": label, "text": text, "variable": name, "share": one.share * is_real}
+
+
+def _prediction(fit: Fit) -> str | None:
+    """The model's skill on rows that it was not fitted to."""
+    try:
+        measures = validation_of(fit).measures
+    except LogitError:
+        return None
+    is_auc, start = Measure.AUC in measures, "On rows that it had not seen, the model"
+    found = measures[Measure.AUC if is_auc else Measure.R_SQUARED].validated
+    (lower, upper), value = found.limits, found.value
+    if not value <= 1:
+        return None
+    interval = f", {level_of(fit)}% interval {lower:.2f} to {upper:.2f}" if lower <= upper else ""
+    figures = f"({'AUC' if is_auc else 'R²'} {value:.2f}{interval})".replace("-", "−")
+    if min(value, lower) <= (0.5 if is_auc else 0):
+        return f"{start} does not clearly beat a guess {figures}."
+    if not is_auc:
+        return f"{start} explains {value:.0%} of the outcome's variation {figures}."
+    grade = next(words for least, words in _GRADES if round(value, 2) >= least)
+    pair = "two with different outcomes" if fit.sample.levels else "one with the outcome and one without"
+    return f"{start} tells cases apart {grade}. Given {pair}, it picks rightly {value:.0%} of the time {figures}."
+
+
+def _how_sure(account: Account) -> Iterator[_Line]:
+    fit, cautions = account.fit, list(account.cautions)
+    if len(cautions) > _CAUTIONS:
+        cautions[_CAUTIONS - 1 :] = [
+            f"The notes on the model have {counted(len(cautions) - _CAUTIONS + 1, 'more caution')}."
+        ]
+    yield from ({"lead": "⚠ Caution.", "text": caution} for caution in cautions)
+    if fit.variables and (skill := _prediction(fit)):
+        yield {"lead": "Prediction.", "text": skill}
+    has_event = fit.sample.coding or fit.sample.condition
+    meaning = f" Counted as the outcome: {event_clause(fit)}." if fit.options.label and has_event else ""
+    yield {"lead": "Rows.", "text": account.about_rows + meaning}
+    if fit.variables:
+        yield {"lead": "Links, not causes.", "text": on_causes(fit)}
+
+
+def page_one_table(account: Account) -> ResultTable:
+    fit = account.fit
+    parts: dict[Part, Iterable[_Line]] = {
+        Part.TITLE: [{"text": question(fit)}],
+        Part.COMMON: [{"text": how_common(fit, account.audience.sees_rows)}],
+        Part.MATTERS: _what_matters(account),
+        Part.SHARES: _shares(account),
+        Part.SURE: _how_sure(account),
+    }
+    return PAGE_ONE.of_rows({"part": part.value, **line} for part, lines in parts.items() for line in lines)

@@ -1,0 +1,121 @@
+"""Figures, values and names as they read in a sentence."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from logit_xl.cells.words import YES_NO, level_key
+from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.fitting.models import Model
+from logit_xl.terms.specification import Variable
+
+_SHORT, _LONGEST_QUOTE = 36, 60  # characters
+_CODE = re.compile(r"[A-Za-z]{0,3}\d[\w.]*[.:)]? ")  # as in "Q3. "
+_LONG_STEM = 4  # words that a battery of questions shares
+_YEARS = 1000, 2200
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Averages and their gaps to one number of decimals: in percent and points, or in the outcome's units."""
+
+    places: int
+    in_percent: bool
+
+    def _scaled(self, number: float) -> float:
+        return round(number * (100 if self.in_percent else 1), self.places) + 0.0
+
+    def plain(self, number: float) -> str:
+        return f"{self._scaled(number):,.{self.places}f}".replace("-", "−")
+
+    def average(self, number: float) -> str:
+        if not self.in_percent:
+            return self.plain(number)
+        step = 10.0 ** -(self.places + 2)
+        if 0 < number < step / 2 or 1 - step / 2 < number < 1:  # which would read as never or always
+            return f"under {self.plain(step)}%" if number < 0.5 else f"over {self.plain(1 - step)}%"
+        return f"{self.plain(number)}%"
+
+    def limit(self, number: float) -> str:
+        """An end of an interval, whose side of zero must show."""
+        if self._scaled(number) or abs(number) < 1e-12:
+            return self.plain(number)
+        return Rounding(self.places + 1, self.in_percent).limit(number)
+
+    def gap(self, low: float, high: float) -> str:
+        """The gap, which is "about" so much where the rounded figures do not add up to it."""
+        shown = self.plain(high - low)
+        adds_up = math.isclose(self._scaled(high) - self._scaled(low), self._scaled(high - low))
+        return "about " * (not adds_up) + shown + self.in_percent * (" point" if shown == "1" else " points")
+
+
+def rounding_for(fit: Model, averages: Iterable[float]) -> Rounding:
+    """Whole percent, or two figures of the outcome's SD; finer for rare events and for narrow gaps."""
+    heights, in_percent = np.array(list(averages)), outcome_of(fit).has_risks
+    if in_percent:
+        size, spread = 125 * min(heights.max(), 1 - heights.min()), 100 * np.ptp(heights)
+    else:
+        size, spread = fit.sample.outcome.std(), np.ptp(heights)
+    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 else 0
+    return Rounding(places + int(0 < spread * 10**places < 3), in_percent)
+
+
+def in_quotes(text: str, most: int = _LONGEST_QUOTE) -> str:
+    return f"“{_cut(text, most)}”"
+
+
+def level_text(label: str) -> str:
+    """A level. Only yes, no and numbers are plain without quotes."""
+    return label if level_key(label) in YES_NO or re.fullmatch(r"-?[\d.]+", label) else in_quotes(label)
+
+
+def value_text(variable: Variable, value: float) -> str:
+    label, (low, high) = variable.column.label(value), variable.span
+    if variable.levels:
+        return level_text(label)
+    if variable.column.is_date or _YEARS[0] < low < high < _YEARS[1] or "e" in label:
+        return label
+    return f"{value + 0.0:,.10g}".replace("-", "−")
+
+
+def _cut(text: str, most: int) -> str:
+    line = " ".join(text.split())
+    if len(line) <= most:
+        return line
+    return (line[:most].rpartition(" ")[0] if " " in line[most // 2 : most] else line[:most]).rstrip(
+        " ,-:"
+    ) + "…"
+
+
+def _shared_start(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
+def short_labels(names: Iterable[str]) -> dict[str, str]:
+    """A distinct label for each name: a long one's code, and the first of the words that set it apart."""
+    codes = {name: found[0] if (found := _CODE.match(name)) else "" for name in names}
+    long = {name: name.removeprefix(code).split() for name, code in codes.items() if len(name) > _SHORT}
+    labels = {name: name for name in codes}
+    for name, words in long.items():
+        stem = max((_shared_start(words, rest) for other, rest in long.items() if other != name), default=0)
+        own = f"…{' '.join(words[stem:])}" if _LONG_STEM <= stem < len(words) else " ".join(words)
+        labels[name] = _cut(codes[name] + own, _SHORT)
+    shown = list(labels.values())
+    return {name: label if shown.count(label) == 1 else name for name, label in labels.items()}
+
+
+def is_phrase(name: str) -> bool:
+    """Whether a name is a question or a statement, which a sentence can only quote."""
+    return len(name.split()) > 4 or bool(re.search("[?,…]|[.:!] ", f"{name} "))
+
+
+def name_text(label: str) -> str:
+    return f"“{label}”" if is_phrase(label) else label
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
