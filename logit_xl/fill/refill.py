@@ -15,6 +15,7 @@ from logit_xl.fill.coded import rows_for
 from logit_xl.fill.columns import with_new_columns
 from logit_xl.fill.destination import find_table, header_of, match_columns
 from logit_xl.fill.draft import Draft
+from logit_xl.fill.findings import rank_findings
 from logit_xl.fill.heights import fit_rows
 from logit_xl.fill.layout import main_model, renew_outcomes, require_layout
 from logit_xl.fill.model_cells import Settings, model_settings
@@ -127,6 +128,7 @@ def fill(source: Path, request: Request, target: Path, step: Callable[[str], Non
             placed = _new_rows(template, table, request, request.data, source)
         draft, resizes = placed.draft, placed.resizes
         blocks = portable.take_out_blocks(draft)
+        rank_findings(draft)
         set_cells(draft, placed.settings)
         resets: list[str | LogitError] = [*renew_orders(draft, placed.data)]
         add_saved_weight(draft, placed.data)

@@ -100,11 +100,13 @@ class Worksheet:
         for row, cells in self._cells.items():
             yield from (Address(self.name, row, at) for at, cell in cells.items() if cell.get("s") in styles)
 
-    def heighten(self, rows: range, points: float) -> None:
-        """Make these rows at least so tall."""
-        for line in (self._rows[number] for number in rows if number in self._rows):
-            if float(line.get("ht", 0)) < points:
-                line.attrib.update({"ht": f"{points:g}", "customHeight": "1"})
+    def height(self, row: int) -> float:
+        """In points; 0 where the row has none of its own."""
+        return float(self._rows[row].get("ht", 0)) if row in self._rows else 0
+
+    def set_height(self, row: int, points: float) -> None:
+        if row in self._rows:
+            self._rows[row].attrib.update({"ht": f"{points:g}", "customHeight": "1"})
 
     def write(self, cell: Address, value: Cell, formula: CellFormula | None = None, like: int = 0) -> None:
         """Set a cell, unless it already holds this. With `like`, it takes its format from that row."""

@@ -113,9 +113,10 @@ class _Telling:
         )
 
     def levels(self) -> str:
-        pattern, variable = self.pattern, self.pattern.variable
         each = [f"{self.height(place)} with {self.value(place)}" for place in self.named]
-        told = f"be {listed(each)}" if len(each) == len(pattern.values) else f"run from {' to '.join(each)}"
+        told = (
+            f"be {listed(each)}" if len(each) == len(self.pattern.values) else f"run from {' to '.join(each)}"
+        )
         return f"would {told}."
 
     def curve(self) -> str:

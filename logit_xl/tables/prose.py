@@ -27,7 +27,8 @@ class Rounding:
     in_percent: bool
 
     def _scaled(self, number: float) -> float:
-        return round(number * (100 if self.in_percent else 1), self.places) + 0.0
+        """A half rounds away from zero, as in a cell, whatever the last digits of the sum."""
+        return round(number * (100 if self.in_percent else 1) * (1 + 1e-9), self.places) + 0.0
 
     def plain(self, number: float) -> str:
         return f"{self._scaled(number):,.{self.places}f}".replace("-", "−")

@@ -46,7 +46,7 @@ def build_chart(workbook: Workbook, chart: Chart, heights: Sequence[float], read
             "major_gridlines": {"visible": False},
             "num_font": _LABEL,
             "interval_unit": 1,
-            "line": {"none": True},
+            "line": {"color": RULE},
         }
     elif chart.beside_rows:
         x |= {"major_gridlines": y.pop("major_gridlines"), "line": {"color": RULE}}

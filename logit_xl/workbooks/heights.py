@@ -13,9 +13,9 @@ from logit_xl.workbooks.written import Written
 
 _PIXELS_PER_CHARACTER = 7
 _SLACK = 1.03  # other fonts and printers wrap a little sooner
-_PLAIN_ROW, _ONE_LINE, _TALLEST_ROW = 15, 17, 409  # points
+_CLOSED, _PLAIN_ROW, _ONE_LINE, _TALLEST_ROW = 0.75, 15, 17, 409  # points
 _PLAIN_COLUMN = 8.43
-_SPACING = 8
+_SPACING = 7.5  # above a heading, or below a paragraph
 
 
 def pixels(width: float) -> int:
@@ -52,9 +52,10 @@ def row_heights(
 
 
 def room_for(text: str, look: Look, width: int, rows: int) -> float:
-    """The height of each of a cell's rows, with the space round a heading or paragraph. 0 for a plain line."""
-    is_spaced = look.get("valign") == "bottom" or (look.get("valign") == "top" and text)
-    needed = height_of(text, look, width) / rows + _SPACING * bool(is_spaced)
+    """The height of each of a cell's rows; 0 for a plain line. An empty paragraph's row is closed."""
+    if look.get("valign") == "top" and not text:
+        return _CLOSED
+    needed = height_of(text, look, width) / rows + _SPACING * (look.get("valign") in ("top", "bottom"))
     return needed if needed > _ONE_LINE else 0
 
 

@@ -30,7 +30,6 @@ from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study, layout_of, schema_of
 from logit_xl.workbooks.report.summary import findings
-from logit_xl.workbooks.sections.distribution import stacked_bars
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
 from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS
@@ -83,7 +82,7 @@ def report_on(
         return widths_of(schema_of(function, fit), *without, variable=names, outcome=outcomes, **chosen)
 
     stacked = widths("LOGIT_STATS", statistic=max(names, 36)), widths("LOGIT_TEST", term=0)
-    summary = book.sheet("Summary", (min(names, 34), 76), one_page=True)
+    summary = book.sheet("Summary", (min(names, 34), *[10.5] * 7), one_page=True)
     estimates, contrasts, averages, each_level = (
         book.sheet(name, columns, landscape=True)
         for name, columns in (
@@ -109,6 +108,9 @@ def report_on(
         look_ups.labelled("Laid out for", " ".join(layout), name=LAID_OUT_FOR)
     if study.levels:
         look_ups.labelled("Most levels", study.levels.names.rows, name=MOST_LEVELS)
+    if meanings := {name: label[:_LONGEST_LABEL] for name, label in source.labels.items()}:
+        methods.heading("What the columns are")
+        methods.cells(list(meanings.items()), ["label", "text"])
     methods.heading("Findings and methods")
     study.table(methods, "LOGIT_EXPLAIN", spare=4)
     methods.heading("What was done to the data")
@@ -123,11 +125,11 @@ def report_on(
     diagnostics(study, calibration, book.with_data)
 
     if not fit.options.matched:
-        _what_if(study, title, what_if, every_level)
+        _what_if(study, title, what_if)
     summary.title(own_title or study.page_one.title, origin_note(book, example) if example else None)
     if shared and shared.differences:
         summary.text(f"⚠ {shared.differences}", "warning")
-    findings(study, summary, {name: label[:_LONGEST_LABEL] for name, label in source.labels.items()})
+    findings(study, summary, meanings, every_level)
     if typed:
         about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
         assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
@@ -197,11 +199,9 @@ def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTabl
     return study.probabilities(sheet)
 
 
-def _what_if(study: Study, title: str | Formula, sheet: Sheet, every_level: PlacedTable | None) -> None:
+def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> None:
     sheet.title("What if", title)
     live_note(sheet)
-    if study.levels:
-        stacked_bars(sheet, study.look_ups, study.levels, what_ifs.distribution(study, sheet, every_level))
     what_ifs.heat_map(study, sheet)
     outcome = study.outcome_picker(sheet, 3) if study.effects else None
     what_ifs.calculator(study, sheet, outcome)

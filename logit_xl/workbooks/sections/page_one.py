@@ -11,7 +11,7 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.styles import FAINT
 
 ROWS = 3 + sum(MOST_LINES.values())  # of the table, with its header
-_CLOSED, _TEXT_LINE, _BAR = 1.0, 15.0, 19.0  # points
+_TEXT_LINE, _BAR = 15.0, 19.0  # points
 _LIVE_LINES = {Part.MATTERS: 4, Part.SURE: 3}
 _CAPTION = "Each predictor's part in what the model explains"
 _GREY = ". Grey: no clear link of its own"
@@ -44,7 +44,7 @@ class PageOne:
     def paragraphs(self, sheet: Sheet, part: Part, likely: int, meanings: Mapping[str, str] = {}) -> None:
         """A part under its heading. A predictor's finding opens with what its column means, if that is known.
 
-        A row with no text is closed. With an add-in no row can grow, so the `likely` first ones are roomy.
+        With an add-in no row can grow, so the `likely` first ones are roomy.
         """
         sheet.heading(part.value)
         leads, texts = (self.lines(part, key, MOST_LINES[part]) for key in ("lead", "text"))
@@ -58,7 +58,6 @@ class PageOne:
             row = sheet.take(1)
             sheet.put(row.cell(0), Formula(lead), "lead")
             sheet.merge(row.part(0, 1), Formula(text), "paragraph")
-            sheet.heights[row.row] = _CLOSED
             sheet.live_heights[row.row] = _TEXT_LINE * (_LIVE_LINES[part] if place < likely else 1)
 
     def shares(self, sheet: Sheet, predictors: int) -> None:
@@ -75,7 +74,7 @@ class PageOne:
             Series("Clear link", labels, clear, "ranked bars", in_legend=False),
             Series("No clear link of its own", labels, unclear, "ranked bars", FAINT, in_legend=False),
         ]
-        place = sheet.chart(Chart(None, series, y=Axis(number_format="0%", low=0)), count + 1)
+        place = sheet.chart(Chart(None, series, y=Axis(low=0, high=1.08)), count + 1)
         sheet.heights |= dict.fromkeys(place.area.rows, _BAR)
 
     def greatest(self) -> Ref:

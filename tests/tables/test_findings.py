@@ -1,0 +1,164 @@
+"""What page one says. The rates are set exactly by counts, or the rows are generated."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+import logit_xl as lx
+from logit_xl.tables.prose import short_labels
+
+
+def with_rates(columns, *cells, size=200):
+    """Each cell is some values and then the rate that its rows have."""
+    rows = [(*values, int(k < round(rate * size))) for *values, rate in cells for k in range(size)]
+    return pd.DataFrame(rows, columns=[*columns, "y"])
+
+
+def page(data, model="y", options=""):
+    return lx.logit_explain(lx.logit_model(data, model, options), "summary")
+
+
+def lines(data, model="y", options="", part="What matters most"):
+    rows = page(data, model, options).query("Part == @part")
+    return [f"{lead} {text}" for lead, text in zip(rows["Lead"], rows["Text"], strict=True)]
+
+
+def noise(rows, predictors, seed):
+    generator = np.random.default_rng(seed)
+    data = pd.DataFrame(generator.normal(size=(rows, predictors))).add_prefix("x")
+    return data.assign(y=generator.integers(2, size=rows))
+
+
+def drawn(data, log_odds):
+    return data.assign(y=1 * (np.random.default_rng(9).logistic(size=len(data)) < log_odds))
+
+
+OVERTIME = with_rates(["Overtime"], ("Yes", 0.43), ("No", 0.18))
+U_SHAPE = with_rates(["dose"], (1, 0.8), (2, 0.15), (3, 0.8))
+
+
+@pytest.mark.parametrize(
+    ("options", "title", "headline"),
+    [
+        ("", "What predicts “y”", "“y” is 1 in 122 of 400 cases (31%)."),
+        ("event=0", "What predicts “y = 0”", "“y” is 0 in 278 of 400 cases (70%)."),
+        ("label=left the company", "Who left the company?", "122 of 400 (31%) left the company."),
+        ("label=Was readmitted", "Who was readmitted?", "122 of 400 (31%) were readmitted."),
+        (
+            "label=admitted to hospital",
+            "What predicts “admitted to hospital”",
+            "Admitted to hospital: 122 of",
+        ),
+        ('label="late; or lost"', "What predicts “late; or lost”", "Late; or lost: 122 of 400 cases"),
+    ],
+)
+def test_the_title_and_the_headline(options, title, headline):
+    first, second, *_ = page(OVERTIME, options=options)["Text"]
+    assert first == title and second.startswith(headline)
+
+
+def test_a_weighted_headline_gives_no_count_of_events():
+    data = OVERTIME.assign(w=np.where(OVERTIME["Overtime"] == "Yes", 4, 1))
+    assert page(data, options="weights=w")["Text"][1] == "“y” is 1 in 38% (weighted) of 400 cases."
+
+
+def test_the_greatest_predictor_leads_whatever_its_column():
+    cells = [
+        (a, b, 0.2 + 0.1 * (a == "Far") + 0.4 * (b == "Yes")) for a in ("Far", "Near") for b in ("Yes", "No")
+    ]
+    first, second = lines(with_rates(["Commute", "Overtime"], *cells))
+    assert first.startswith("1. Overtime matters most. The share would be 65% if this were Yes for everyone")
+    assert "25% if it were No: a gap of 40 points" in first and second.startswith("2. Commute. ")
+
+
+def test_rounded_figures_that_do_not_add_up_say_about():
+    [line] = lines(with_rates(["x"], ("a", 0.434), ("b", 0.176), size=500))
+    assert "43%" in line and "18%" in line and "a gap of about 26 points" in line
+
+
+@pytest.mark.parametrize("model", ["y ~ dose", "y ~ dose + dose^2"])
+def test_a_u_shape_is_described_and_a_line_is_offered_the_curve(model):
+    [line] = lines(U_SHAPE, model)
+    assert "is lowest at 2 (15%), and higher on both sides: 80% at 1 and 80% at 3." in line
+    assert ("put factor(dose) in the model in place of dose" in line) == (model == "y ~ dose")
+
+
+def test_the_model_that_is_offered_follows_the_bend():
+    data = noise(3000, 2, 1)
+    data = drawn(data, 1 - (data["x0"] - 0.3) ** 2 + data["x1"] / 2)
+    told = lx.logit_explain(lx.logit_model(data, "y"))["Text"][1]
+    offered = re.search(r"use the model (.+)\.$", told)[1]
+    assert offered == "y ~ spline(x0, 4) + x1" and re.search(r"is highest near 0\.[2-4]", told)
+    assert told.startswith(lx.logit_explain(lx.logit_model(data, offered))["Text"][1])
+
+
+def test_a_curve_that_levels_off_is_not_said_to_turn():
+    [line] = lines(with_rates(["x"], (1, 0.1), (2, 0.6), (3, 0.6), (4, 0.6), (5, 0.6)))
+    assert "rises unevenly: 10% at 1" in line
+
+
+def test_straight_lines_are_seldom_said_to_bend():
+    samples = (noise(500, 3, seed) for seed in range(40))
+    assert sum("bend" in " ".join(lines(drawn(one, one["x0"] - one["x1"] / 2))) for one in samples) <= 1
+
+
+def test_effects_that_cancel_are_told_by_group():
+    cells = [("F", "No", 0.3), ("F", "Yes", 0.7), ("M or X", "No", 0.7), ("M or X", "Yes", 0.3)]
+    told = " ".join(lines(with_rates(["Sex", "Drug"], *cells), "y ~ Sex*Drug"))
+    assert (
+        "Its link depends on Sex. From No to Yes, the share rises from 30% to 70% where Sex is “F”;"
+        " it falls from 70% to 30% where Sex is “M or X”."
+    ) in told
+
+
+def test_many_levels_make_one_finding_which_passes_over_tiny_ones():
+    towns = with_rates(["Town"], *((f"T{k}", 0.2 + k / 100) for k in range(35)), size=100)
+    [line] = lines(pd.concat([towns, with_rates(["Town"], ("Hamlet", 0.8), size=5)]))
+    assert "run from 20% with “T0” to 54% with “T34”. Too few rows have “Hamlet” to say." in line
+
+
+def test_a_reversal_is_explained_by_its_cause():
+    sizes = {("New", "Small"): (80, 0.9), ("New", "Large"): (320, 0.6), ("Old", "Small"): (320, 0.8)}
+    sizes["Old", "Large"] = 80, 0.3
+    data = pd.concat(
+        with_rates(["Method", "Stone"], (*key, rate), size=n) for key, (n, rate) in sizes.items()
+    )
+    fit = smf.logit("y ~ Method + Stone", data).fit(disp=False)
+    new, old = (fit.predict(data.assign(Method=level)).mean() for level in ("New", "Old"))
+    line = lines(data)[1]
+    assert f"{new:.0%} if this were “New” for everyone, and {old:.0%} if it were “Old”" in line
+    assert "As observed: 66% and 70%. That points the other way" in line and "differ in Stone" in line
+
+
+def test_a_link_that_another_predictor_explains_is_not_denied():
+    sizes = {("M", "A"): (400, 0.6), ("F", "A"): (100, 0.6), ("M", "B"): (100, 0.2), ("F", "B"): (400, 0.2)}
+    data = pd.concat(with_rates(["Sex", "Dept"], (*key, rate), size=n) for key, (n, rate) in sizes.items())
+    assert re.fullmatch(r"No clear link of its own\. Sex: .* once Dept is allowed for\.", lines(data)[1])
+
+
+def test_a_rare_event_is_compared_where_it_happens():
+    data = noise(20_000, 1, 2)
+    [line] = lines(drawn(data, 2.5 * data["x0"] - 6))
+    assert float(re.search(r"to ([\d.]+)% at", line)[1]) > 5 and "from 0%" not in line
+
+
+def test_noise_seldom_matters_most():
+    pages = [" ".join(lines(noise(200, 30, seed))) for seed in range(20)]
+    assert sum("matters most" in text for text in pages) <= 2
+    assert sum("fluke" in text or "Nothing stands out" in text for text in pages) >= 18
+    assert "does not clearly beat a guess" in lines(noise(200, 30, 0), part="How sure we are")[-3]
+
+
+def test_a_long_question_is_named_once_and_its_label_sets_it_apart():
+    stem = "How satisfied are you with each of the following in your job? - "
+    assert list(short_labels([f"{stem}Pay", f"{stem}Working hours", "Age"]).values()) == [
+        "…Pay", "…Working hours", "Age",
+    ]  # fmt: skip
+    question = "Q3. I am impressed by the quality of leadership in this organisation"
+    cells = [(a, b, 0.2 + 0.5 * (a == "Yes") * (b == "F")) for a in ("Yes", "No") for b in "FM"]
+    data = with_rates([question, "Sex"], *cells)
+    told = " ".join(lines(data, f"y ~ [{question}]*Sex"))
+    assert told.count(question) == 1 and "depends on “Q3. I am impressed by the quality…”" in told
