@@ -12,6 +12,7 @@ from logit_xl.estimands.proportional_odds import proportional_odds_tests
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.imputation.fits import on_complete_rows
+from logit_xl.language.conditions import Condition
 from logit_xl.libraries import fdtrc
 from logit_xl.scenarios.scenario import group_of
 from logit_xl.terms.specification import Variable
@@ -37,7 +38,7 @@ def odds_tests(fit: Fit) -> dict[int, Figure]:
 
 
 def effect_in_complete_rows(
-    fit: Model, variable: Variable, values: Sequence[float] | None, where: str | None
+    fit: Model, variable: Variable, values: Sequence[float] | None, where: str | Condition | None
 ) -> Estimate | None:
     """The difference between two values, or else the slope, had an imputed model's rows been dropped."""
     if not isinstance(fit, ImputedFit) or not (plain := on_complete_rows(fit)):

@@ -122,7 +122,7 @@ def along_curve(fit: Fit, variable: Variable, points: Sequence[float]) -> Patter
         for turn in (low, high)
     )
     if not (has_trough or has_peak):
-        return Pattern(fit, variable, Shape.SLOPE, values, heights, *sorted((low, high)))
+        return Pattern(fit, variable, Shape.SLOPE, values, heights, min(low, high), max(low, high))
     shape = Shape.WAVE if has_trough and has_peak else Shape.TROUGH if has_trough else Shape.PEAK
     return Pattern(fit, variable, shape, values, heights, low, high)
 

@@ -60,7 +60,7 @@ def _needs(sheet: Worksheet, looks: dict[str | None, Look], calculation: Sheets)
 
 
 def _wrapping_looks(styles: Element) -> dict[str | None, Look]:
-    """The font's size and weight and the alignment in each cell format that wraps its text, by the format's number."""
+    """The font's size and weight and the alignment of each cell format that wraps, by its number."""
     fonts = [
         {
             "font_size": next((float(size.get("val", 0)) for size in font.iterfind("{*}sz")), FONT_SIZE),

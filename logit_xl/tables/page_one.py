@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any
 
+import numpy as np
+
 from logit_xl.errors import LogitError, counted, listed
 from logit_xl.estimands.bends import bends_of
 from logit_xl.estimands.drivers import Driver, drivers_of
@@ -32,7 +34,7 @@ class Part(Enum):
     SURE = "How sure we are"
 
 
-MOST_LINES = {Part.MATTERS: FINDINGS + 3, Part.SHARES: BARS, Part.SURE: 3 + _CAUTIONS}
+MOST_LINES = {Part.MATTERS: FINDINGS + 4, Part.SHARES: BARS, Part.SURE: 3 + _CAUTIONS}
 PAGE_ONE = Schema(
     [
         Field("part", "Part", "text"), Field("lead", "Lead", "label"), Field("text", "Text", "text"),
@@ -49,45 +51,52 @@ def _named(fit: Fit, drivers: Iterable[Driver], last: str = "and") -> str:
 
 def _explained_away(account: Account, drivers: list[Driver]) -> _Line:
     """The line for predictors that are linked with the outcome only until the others are allowed for."""
-    fit, others = account.fit, "the other predictors are"
-    pattern = finding_of(fit, drivers[0], account.audience).pattern
-    is_plain = isinstance(pattern, Pattern) and pattern.shape is Shape.TWO and not fit.options.matched
-    if len(drivers) == 1 and isinstance(pattern, Pattern) and is_plain and account.audience.sees_rows:
-        other = confounder_of(pattern.fit, pattern.variable, pattern.ends)
-        others = f"{name_text(labels_of(fit)[other.name])} is" if other else others
-    text = f"{_named(fit, drivers)}: the raw figures show a link, which is no longer clear once {others} allowed for."
-    return {"lead": f"No clear link of {'their' if drivers[1:] else 'its'} own.", "text": text}
+    fit, others, (first, *rest) = account.fit, "the other predictors are", drivers
+    if account.audience.sees_rows and not (rest or fit.options.matched):
+        pattern = finding_of(fit, first, account.audience).pattern
+        if isinstance(pattern, Pattern) and pattern.shape is Shape.TWO:
+            other = confounder_of(pattern.fit, first.variable, pattern.ends)
+            others = f"{name_text(labels_of(fit)[other.name])} is" if other else others
+    text = f"the raw figures show a link, which is no longer clear once {others} allowed for."
+    return {
+        "lead": f"No clear link of {'their' if rest else 'its'} own.",
+        "text": f"{_named(fit, drivers)}: {text}",
+    }
+
+
+def _findings(account: Account, clear: list[tuple[Driver, str]]) -> Iterator[_Line]:
+    fit, audience, labels = account.fit, account.audience, labels_of(account.fit)
+    for number, (driver, lead) in enumerate(clear[:FINDINGS], 1):
+        text = finding_text(fit, finding_of(fit, driver, audience), labels, audience.sees_rows, in_full=False)
+        lead = f"{number}. {lead}" if len(clear) > 1 else lead
+        yield {"lead": lead, "text": text, "variable": driver.variable.name}
+    if more := _named(fit, (driver for driver, _ in clear[FINDINGS:])):
+        yield {"lead": "Also linked.", "text": sentence(more)}
 
 
 def _what_matters(account: Account) -> list[_Line]:
-    fit, audience, labels, each = account.fit, account.audience, labels_of(account.fit), list(leads(account))
-    clear, lines = [(driver, lead) for driver, is_clear, lead in each if is_clear], []
-    for number, (driver, lead) in enumerate(clear[:FINDINGS], 1):
-        text = finding_text(fit, finding_of(fit, driver, audience), labels, audience.sees_rows, in_full=False)
-        lines.append(
-            {"lead": f"{number}. " * (len(clear) > 1) + lead, "text": text, "variable": driver.variable.name}
-        )
-    if more := _named(fit, (driver for driver, _ in clear[FINDINGS:])):
-        lines.append({"lead": "Also linked.", "text": sentence(more)})
+    fit, each = account.fit, list(leads(account))
+    lines = list(_findings(account, [(driver, lead) for driver, is_clear, lead in each if is_clear]))
     unclear = [driver for driver, is_clear, _ in each if not is_clear]
-    if linked := [one for one in unclear if one.is_linked]:
+    untested = [one for one in unclear if np.isnan(one.test.p)]
+    if linked := [one for one in unclear if one.is_linked and len(each) > 1]:
         lines.insert(0 if linked[0] is each[0][0] else len(lines), _explained_away(account, linked))
-    rest = [one for one in unclear if not one.is_linked]
-    if not each:
-        return [{"lead": "Nothing to compare.", "text": "The model has no predictors."}]
-    if not lines:
+    if (rest := [one for one in unclear if one not in untested + linked]) and lines:
+        lines.append({"lead": "No clear link.", "text": sentence(_named(fit, rest))})
+    elif rest:
         text = f"These data show no clear link with {_named(fit, rest, 'or')}. More rows might show one."
-        return [{"lead": "Nothing stands out.", "text": text}]
-    return lines + [{"lead": "No clear link.", "text": sentence(_named(fit, rest))}] * bool(rest)
+        lines.append({"lead": "Nothing stands out.", "text": text})
+    if untested:
+        lines.append(
+            {"lead": "No verdict.", "text": f"These data cannot test {_named(fit, untested, 'or')}."}
+        )
+    return lines or [{"lead": "Nothing to compare.", "text": "The model has no predictors."}]
 
 
 def _shares(account: Account) -> Iterator[_Line]:
     """The bars. Where no predictor has a link, the model explains nothing that could be shared out."""
-    drivers, labels, bends = (
-        drivers_of(account.fit),
-        labels_of(account.fit),
-        bends_of(account.fit, account.audience),
-    )
+    fit = account.fit
+    drivers, labels, bends = drivers_of(fit), labels_of(fit), bends_of(fit, account.audience)
     is_real = any(one.is_linked or (one.is_clear and not one.is_among_many) for one in drivers)
     for one in drivers[:BARS]:
         name, text = one.variable.name, "" if one.is_clear else "No clear link of its own"
@@ -114,7 +123,8 @@ def _prediction(fit: Fit) -> str | None:
         return f"{start} explains {value:.0%} of the outcome's variation {figures}."
     grade = next(words for least, words in _GRADES if round(value, 2) >= least)
     pair = "two with different outcomes" if fit.sample.levels else "one with the outcome and one without"
-    return f"{start} tells cases apart {grade}. Given {pair}, it picks rightly {value:.0%} of the time {figures}."
+    odds = f"Given {pair}, it picks rightly {value:.0%} of the time"
+    return f"{start} tells cases apart {grade}. {odds} {figures}."
 
 
 def _how_sure(account: Account) -> Iterator[_Line]:

@@ -87,9 +87,8 @@ def _cut(text: str, most: int) -> str:
     line = " ".join(text.split())
     if len(line) <= most:
         return line
-    return (line[:most].rpartition(" ")[0] if " " in line[most // 2 : most] else line[:most]).rstrip(
-        " ,-:"
-    ) + "…"
+    start = line[:most].rpartition(" ")[0] if " " in line[most // 2 : most] else line[:most]
+    return f"{start.rstrip(' ,-:')}…"
 
 
 def _shared_start(first: list[str], second: list[str]) -> int:

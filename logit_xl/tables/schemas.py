@@ -59,8 +59,8 @@ DRIVERS = Schema([
     _VARIABLE, Field("share", "Share", "0%"),
     Field("from", "From", "value"), Field("to", "To", "value"), Field("swing", "{swing}", "points"),
     Field("before", "{average} (from)", "percent"), Field("after", "{average} (to)", "percent"),
-    Field("observed before", "Observed (from)", "percent"), Field("observed after", "Observed (to)", "percent"),
-    Field("df", "df", "integer"), _P, _NOTE,
+    Field("observed before", "Observed (from)", "percent"),
+    Field("observed after", "Observed (to)", "percent"), Field("df", "df", "integer"), _P, _NOTE,
 ])  # fmt: skip
 TESTS = Schema([
     _TERM, Field("statistic", "{test}", _TWO_PLACES), Field("df", "df", "integer"),

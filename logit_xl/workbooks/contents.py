@@ -115,7 +115,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart, or columns, level bars or stacked bars when its series are bars, ranked bars or shares."""
+    """A scatter chart, unless its series are bars (upright), ranked bars (level) or shares (stacked)."""
 
     title: str | Ref | None
     series: Sequence[Series]

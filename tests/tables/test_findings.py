@@ -130,7 +130,7 @@ def test_a_reversal_is_explained_by_its_cause():
     new, old = (fit.predict(data.assign(Method=level)).mean() for level in ("New", "Old"))
     line = lines(data)[1]
     assert f"{new:.0%} if this were “New” for everyone, and {old:.0%} if it were “Old”" in line
-    assert "As observed: 66% and 70%. That points the other way" in line and "differ in Stone" in line
+    assert "As observed: 66% and 70%. That points the other way," in line and "differ in Stone" in line
 
 
 def test_a_link_that_another_predictor_explains_is_not_denied():

@@ -19,6 +19,7 @@ from logit_xl.workbooks.sections.what_ifs import Suggestions, flag
 from logit_xl.workbooks.styles import HEADER_OVER, KEY, level_colours, look_of
 
 _SPARE_LEVELS = 2
+_LONGEST_NAME = 50  # characters
 _BAR_HEIGHT = 18.0  # points
 _HEADING, _UNKNOWN = "If everyone had this value of ", " (not estimable)"
 _OUTGROWN = "⚠ The outcome's levels no longer fit this layout. Make the workbook anew."
@@ -86,7 +87,8 @@ def scenario_bars(
     values, means = map(every_level.column, ("value", "mean"))
     count = look_ups.labelled("Values", Formula(offered.count(name)))
     some = f'IF({count}>{most}," ({most} of its "&{count}&" values)","")'
-    yield Bar(Formula(f'IF({count}=0,"","{_HEADING}"&{name}&{some})'), _HEADING)
+    short = f'LEFT({name},{_LONGEST_NAME})&IF(LEN({name})>{_LONGEST_NAME},"…","")'  # to keep to one line
+    yield Bar(Formula(f'IF({count}=0,"","{_HEADING}"&{short}&{some})'), _HEADING)
     for formula, text in zip(offered.values(name, most), today, strict=True):
         value = look_ups.labelled("Value", formula)
         own = f'{Suggestions(every_level, look_ups).is_of(name)}*EXACT({values}&"",{value}&"")'
