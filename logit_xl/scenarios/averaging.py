@@ -283,3 +283,25 @@ def _averages(fit: Model, scenarios: tuple[Scenario, ...], group: Group, spread:
         return average_batches(model, _batches(model, scenarios, rows), len(scenarios), rows, spread)
 
     return over_copies(fit, group, averages_in)
+
+
+def joint_root(fit: Model, scenarios: Sequence[Scenario], groups: Sequence[Group]) -> Floats:
+    """R, with a row for each group's scenarios in turn, such that R R' is the covariance of their averages.
+
+    For an imputed model it ends with a column for each copy, as the coefficients' root does.
+    """
+
+    def in_copy(model: Model) -> tuple[Floats, Floats]:
+        means, roots = [], []
+        for group in groups if model is fit else (group_of(model, one.where) for one in groups):
+            for batch in _batches(model, scenarios, group):
+                sums = _sum_up(model, batch, model.coefficients, group)
+                means.append(sums.mean)
+                roots.append(_error_roots(model, batch, group, sums))
+        # A root may have a column for each row. This one is no wider than it is tall, with the same R R'.
+        return np.concatenate(means), np.transpose(np.linalg.qr(np.vstack(roots).T, mode="r"))
+
+    if not isinstance(fit, ImputedFit):
+        return in_copy(fit)[1]
+    means, roots = zip(*map(in_copy, fit.copies), strict=True)
+    return np.hstack([np.hstack(roots) / np.sqrt(len(roots)), between(np.array(means))])
