@@ -12,6 +12,7 @@ IMPUTED_CELLS = 100_000_000  # copies × rows × columns with blanks
 IMPUTATION_WORK = 1_000_000_000_000  # regressions × rows × terms²
 FIT_WORK = 400_000_000_000  # rows × terms²
 SCENARIOS = 40_000
+SUBGROUPS = 100
 SCENARIO_WORK = 5_000_000_000  # rows × scenarios
 TEXT_LENGTH = 32_767  # what a cell holds
 NESTING = 20

@@ -11,26 +11,29 @@ from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
 from logit_xl.estimands.intervals import Test
 from logit_xl.estimands.likelihoods import deviance, ratio_test, why_no_ratio_tests
 from logit_xl.estimands.submodels import Submodels, Subset, submodels_of
-from logit_xl.fitting.evidence import evidence_for, usual_evidence
+from logit_xl.fitting.evidence import Evidence, evidence_for, usual_evidence
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import fdtrc, ndtri, stdtrit
 from logit_xl.terms.design import full_rank_basis
 
 
-def _independent_contrasts(fit: Model, places: list[int]) -> Floats | None:
-    """The uncorrelated contrasts, each with an SE of one, that lie nearest the coefficients themselves."""
-    if fit.covariance is None or set(places) & set(fit.not_estimable):
-        return None
-    root = fit.covariance.root[places]
+def whitening(fit: Model, root: Floats) -> Floats | None:
+    """The uncorrelated contrasts, each with an SE of one, that lie nearest the estimates with this root."""
     errors = np.linalg.norm(root, axis=1)
-    if not 0 < len(places) <= min(fit.degrees_of_freedom, root.shape[1]) or not (errors > 0).all():
+    if not 0 < len(root) <= min(fit.degrees_of_freedom, root.shape[1]) or not (errors > 0).all():
         return None
     axes, sizes, _ = np.linalg.svd(root / errors[:, None], full_matrices=False)
-    if sizes[-1] < 1e-11 * sizes[0]:
+    return None if sizes[-1] < 1e-11 * sizes[0] else (axes / sizes) @ axes.T / errors
+
+
+def _independent_contrasts(fit: Model, places: list[int]) -> Floats | None:
+    if fit.covariance is None or set(places) & set(fit.not_estimable):
+        return None
+    if (mixing := whitening(fit, fit.covariance.root[places])) is None:
         return None
     contrasts = np.zeros((len(places), len(fit.estimates)))
-    contrasts[:, places] = (axes / sizes) @ axes.T / errors
+    contrasts[:, places] = mixing
     return contrasts
 
 
@@ -48,14 +51,18 @@ def _usual_ratio(fit: Model, test: Test) -> float:
 
 
 def joint_wald(fit: Model, places: list[int]) -> Figure:
-    """Wald's test; with finite degrees of freedom, by F = W / q.
+    """Wald's test that these coefficients are zero."""
+    if (contrasts := _independent_contrasts(fit, places)) is None:
+        return Figure()
+    return wald_of(fit, contrasts @ fit.estimates, evidence_for(fit, contrasts))
+
+
+def wald_of(fit: Model, ratios: Floats, evidence: Sequence[Evidence]) -> Figure:
+    """Wald's test of uncorrelated contrasts; with finite degrees of freedom, by F = W / q.
 
     W is a sum of squared ratios. For the p-value, each counts as its own evidence allows.
     """
-    if (contrasts := _independent_contrasts(fit, places)) is None:
-        return Figure()
-    ratios, count, freedom = contrasts @ fit.estimates, len(places), fit.degrees_of_freedom
-    tests = list(map(Test, ratios, evidence_for(fit, contrasts)))
+    tests, count, freedom = list(map(Test, ratios, evidence)), len(ratios), fit.degrees_of_freedom
     if shortfall := next(filter(None, (test.evidence.shortfall for test in tests)), None):
         return Figure(withheld=shortfall)
     statistic, allowed = float(ratios @ ratios), sum(_usual_ratio(fit, test) ** 2 for test in tests)

@@ -22,7 +22,7 @@ from logit_xl.workbooks.report.study import layout_of
 from logit_xl.workbooks.write import LISTS_SHEET
 from logit_xl.workbooks.written import FORMAT_PROPERTY, LAID_OUT_FOR, MOST_LEVELS
 
-_WHAT_IFS = ("AVG_PROB", "PROB_AT", "PROB_GRID", "PROB_TABLE")
+_WHAT_IFS = ("AVG_PROB", "PROB_AT", "PROB_GRID", "PROB_TABLE", "PROB_SUBGROUPS")
 
 
 def main_model(draft: Draft, book: Spreadsheet) -> NamedModel | None:

@@ -39,10 +39,9 @@ def _band_labels(column: Column, bounds: Floats, distinct: Floats) -> list[Any]:
     ]
 
 
-def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
-    """The groups' labels, and each row's group."""
-    known = ~np.isnan(column.values)
-    distinct = np.unique(column.values[known])
+def bands_of(column: Column, breaks: Sequence[Any] | None = None) -> tuple[list[Any], Floats]:
+    """The groups' labels, and the lowest value of each."""
+    distinct = np.unique(column.values[~np.isnan(column.values)])
     if breaks and column.levels is not None:
         raise LogitError(f"Column {quoted(column.name)} holds text, so it takes no breaks.")
     if not distinct.size or (not breaks and (column.levels is not None or len(distinct) <= _MOST_VALUES)):
@@ -58,6 +57,12 @@ def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], 
         labels = _band_labels(column, bounds, distinct)
         if distinct[0] < bounds[0]:
             bounds, labels = np.append(-np.inf, bounds), [f"Under {column.label(bounds[0])}", *labels]
+    return labels, bounds
+
+
+def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
+    """The groups' labels, and each row's group."""
+    (labels, bounds), known = bands_of(column, breaks), ~np.isnan(column.values)
     places = np.where(known, np.searchsorted(bounds, column.values, side="right") - 1, len(labels))
     return labels if known.all() else [*labels, "(missing)"], places
 

@@ -105,6 +105,7 @@ SOUND = {
     "LOGIT_PREDICT": [MODEL, "Data", '"lower"'],
     "PROB_AT": [MODEL, '"Größe"', "1.7", '"se"'],
     "PROB_DIFF": [MODEL, '"Größe"', '"observed"', '"up 5%"', '"site = Nord"'],
+    "PROB_SUBGROUPS": [MODEL, '"Größe"', '"observed"', '"up 5%"', '"site"'],
     "AVG_EFFECT": [MODEL, '"site"', '"Größe > 1.6"'],
     "LOGIT_COMPARE": ['LOGIT_MODEL(Data, "ill ~ site")', MODEL],
     "LOGIT_TEST": [MODEL, '"site"'],

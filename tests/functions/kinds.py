@@ -34,6 +34,7 @@ _ARGUMENTS = {
     "PROB_AT": ',"age",40,"se",{outcome}',
     "LOGIT_PREDICT": ',,"lower",{outcome}',
     "PROB_DIFF": ',"age",30,50',
+    "PROB_SUBGROUPS": ',"age",30,50,"{flag}"',
     "PROB_BY": ',"age"',
     "LOGIT_COMPARE": ",{model}",
 }

@@ -82,6 +82,7 @@ def test_every_cell(name, function):
 
 def test_no_function_lacks_an_outside_value():
     functions = {name for name in lx.__all__ if name.islower()}
+    functions.remove("prob_subgroups")  # test_subgroups.py has its values from R
     assert functions - NOT_IN_R == {function for _, function in CALLS}
 
 

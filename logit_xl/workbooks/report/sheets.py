@@ -22,7 +22,7 @@ from logit_xl.workbooks.description import DATA, Book, Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.origin import note_on_rows, origin_note
 from logit_xl.workbooks.references import Ref, literal
-from logit_xl.workbooks.report import what_ifs
+from logit_xl.workbooks.report import subgroups, what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.findings import distribution, findings, forest_plot
@@ -91,6 +91,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
         )
     )
     what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))
+    by_group = book.sheet("Subgroups", ())
     statistics = book.sheet("Fit", list(map(max, zip_longest(*stacked, fillvalue=0))), landscape=True)
     calibration = book.sheet("Diagnostics", widths_of("LOGIT_CALIBRATION", group=30), one_page=True)
     methods = book.sheet("Methods", widths_of("LOGIT_NOTES", topic=min(names, 36) - 6, text=100))
@@ -116,6 +117,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     effects = _averages(study, title, contrasts, averages) if has_averages else None
     every_level = _every_level(study, title, each_level) if effects and study.levels else None
     _coefficients(study, estimates, effects, notes)
+    subgroups.subgroups(study, title, by_group)
     fit_statistics(study, statistics)
     diagnostics(study, calibration, book.with_data)
 
