@@ -14,7 +14,8 @@ from logit_xl.cells.words import name_key
 from logit_xl.errors import listed, quoted
 from logit_xl.workbooks.description import DATA_TABLE, Book
 from logit_xl.workbooks.heights import height_of, pixels
-from logit_xl.workbooks.pages import Formats, set_up_printing, write_constant
+from logit_xl.workbooks.pages import Formats, write_constant
+from logit_xl.workbooks.printing import set_up_printing
 from logit_xl.workbooks.references import length_in_excel
 from logit_xl.workbooks.styles import AMBER, FONT, HEADER_OVER, look_of
 from logit_xl.workbooks.written import DATA_NOTE

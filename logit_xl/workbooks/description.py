@@ -1,6 +1,7 @@
 """The description of a workbook: sheets that are filled from the top down, and a table of data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -40,6 +41,17 @@ class Sheet:
     charts: list[tuple[Ref, Chart]] = field(default_factory=list)
     rules: list[tuple[Ref, Rule]] = field(default_factory=list)
     heights: dict[int, float] = field(default_factory=dict)  # the least, in points
+    stretches: list[tuple[range, bool]] = field(default_factory=list)  # rows, and whether a document has them
+
+    @contextmanager
+    def in_document(self, wanted: bool = True) -> Iterator[None]:
+        """Put the rows that are written meanwhile in the Word document too. An inner mark overrules."""
+        first = self.row
+        yield
+        self.stretches.append((range(first, self.row), wanted))
+
+    def is_in_document(self, row: int) -> bool:
+        return next((wanted for rows, wanted in self.stretches if row in rows), False)
 
     def take(self, rows: int, columns: int | None = None, name: str | None = None) -> Ref:
         """The next rows, as far as the page's right edge unless `columns` says less."""

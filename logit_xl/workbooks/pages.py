@@ -1,4 +1,4 @@
-"""Draws one described sheet: looks, cells, drop-downs and the printed page."""
+"""Draws one described sheet: looks, cells and drop-downs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, time, timedelta
@@ -94,20 +94,6 @@ def set_up_page(page: Worksheet, sheet: Sheet, heights: Mapping[int, float]) -> 
     if sheet.hidden:
         page.hide()
     page.hide_gridlines(2)
-    set_up_printing(page, sheet.landscape, sheet.one_page)
-    tables = [entry.ref for entry in sheet.entries if entry.shape == "table"]
-    if tables and tables[-1].area.bottom == sheet.row - 2:  # the last table's header tops each later page
-        page.repeat_rows(tables[-1].row - 1)
-    if sheet.one_page:
-        page.print_area(0, 0, sheet.row - 1, len(sheet.widths) - 1)
-
-
-def set_up_printing(page: Worksheet, landscape: bool, one_page: bool = False) -> None:
-    if landscape:
-        page.set_landscape()
-    page.fit_to_pages(1, 1 if one_page else 0)
-    page.set_margins(0.6, 0.6, 0.6, 0.7)
-    page.set_footer("&L&8&A&R&8&P / &N")
 
 
 def add_drop_down(page: Worksheet, ref: Ref, choices: Ref) -> None:

@@ -27,6 +27,10 @@ _NAMED: dict[str, Look] = {
     "centred": {**_WORDS, "align": "center"},
     "remark": {**_WORDS, "indent": 1, "font_size": 10, "font_color": GREY},
     "label": {**_WORDS, "bold": True},
+    "lead": {**_WORDS, "bold": True},  # opens the paragraph that stands beside it
+    "across": {**_WORDS, "bold": True, "font_color": NAVY},  # these two name a grid's values
+    "down": {**_WORDS, "bold": True, "font_color": NAVY, "align": "right"},
+    "model": {**_WORDS, "font_size": 10, "font_color": GREY},  # holds LOGIT_MODEL, and has a rule
     "note": {**_WORDS, "font_size": 10, "font_color": GREY},
     "warning": {**_WORDS, "bold": True, "font_color": AMBER},
     "flag": {"align": "left", "bold": True, "font_color": AMBER},  # runs on over its empty neighbours
@@ -34,7 +38,7 @@ _NAMED: dict[str, Look] = {
     "value": {**_FIGURES, "text_wrap": True},
     "integer": {**_FIGURES, "num_format": "#,##0"},
     "number": {**_FIGURES, "num_format": "#,##0.000", "shrink": True},
-    "statistic": {**_FIGURES, "num_format": "#,##0.000"},  # a count among them drops its decimals by a rule
+    "statistic": {**_FIGURES, "num_format": "#,##0.000", "shrink": True},  # counts drop their decimals
     "percent": {**_FIGURES, "num_format": "0.0%"},
     "points": {**_FIGURES, "num_format": "+0.0;-0.0;0.0"},
     "p": {**_FIGURES, "num_format": '[<0.001]"<0.001";0.000'},

@@ -15,8 +15,9 @@ from logit_xl.areas import LAST_ROW
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError
 from logit_xl.scratch import scratch_folder
-from logit_xl.workbooks import pages
+from logit_xl.workbooks import pages, printing
 from logit_xl.workbooks.calculation import calculated, entries_for, names_of
+from logit_xl.workbooks.calls import calls_logit_xl
 from logit_xl.workbooks.charts import build_chart
 from logit_xl.workbooks.contents import Edition, Entry, Input
 from logit_xl.workbooks.data_sheet import draw_data
@@ -107,6 +108,7 @@ def _draw(
         pages.draw_cells(page, own, looks, written, formats)
         heights = row_heights(sheet, own, looks, written)
         pages.set_up_page(page, sheet, heights)
+        printing.print_sheet(page, sheet, heights)
         add_rules(page, sheet, own, formats, edition)
         for entry in own:
             if isinstance(entry.content, Input) and (choices := entry.content.choices):
@@ -114,7 +116,9 @@ def _draw(
                 pages.add_drop_down(page, entry.ref, source)
         _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
-        draw_data(workbook.add_worksheet(DATA_SHEET), book, formats)
+        draw_data(page := workbook.add_worksheet(DATA_SHEET), book, formats)
+        if any(calls_logit_xl(entry.content) for entry in entries):  # with no model, the rows are the result
+            printing.leave_out(page)
     for name, written in sorted(cells_on.items(), key=lambda item: item[0] != WORKINGS_SHEET):
         page = workbook.add_worksheet(name)
         for cell in written:
@@ -124,7 +128,8 @@ def _draw(
             page.set_column(0, 0, 44)
             page.set_column(1, max(cell.place.column for cell in written), 14)
             page.set_row(0, None, formats(look_of("label") | {"text_wrap": False}))
-            pages.set_up_printing(page, landscape=True)
+            printing.set_up_printing(page, landscape=True)
+            printing.leave_out(page)
         else:
             page.hide()
 

@@ -62,4 +62,4 @@ def _model(sheet: Sheet) -> Ref:
     predictors = sheet.labelled("Predictors (optional)", setting(), "text", width, "Predictors")
     options = sheet.labelled("Options (optional)", setting(), "text", width, "Options")
     text = f'{outcome}&IF({predictors}="",""," ~ "&{predictors})'
-    return sheet.labelled("Fit", parts.fitted(f"{text},{options}"), "note", width, parts.MODEL)
+    return sheet.labelled("Status", parts.fitted(f"{text},{options}"), "model", width, parts.MODEL)

@@ -33,7 +33,9 @@ def describe() -> Book:
         parts.own_rows("chd", "They need the columns age and chd (0 or 1)."),
     )
     what_ifs.live_note(what_if)
-    model = groups.labelled("Fit", parts.fitted('"chd ~ age"'), "note", len(groups.widths) - 1, parts.MODEL)
+    model = groups.labelled(
+        "Status", parts.fitted('"chd ~ age"'), "model", len(groups.widths) - 1, parts.MODEL
+    )
     _groups(groups, look_ups)
     age = look_ups.cells([["age"]])
     first_row = what_if.row

@@ -22,7 +22,8 @@ _TERMS = 40
 
 def describe() -> Book:
     book, origin = parts.example_book("Comparing models", "managers")
-    sheet = parts.page(book, "Models", [48, *[12] * 2 * len(_MODELS)], "Models side by side", origin)
+    widths = [48, *[12, 16] * len(_MODELS)]
+    sheet = parts.page(book, "Models", widths, "Models side by side", origin, landscape=True)
     parts.start_here(
         sheet,
         "Each model has two columns: its estimates and their standard errors. A lower AIC is better.",
@@ -42,11 +43,11 @@ def describe() -> Book:
         texts.append(text := sheet.labelled(f"Model {place}", setting(model), "text", 4, f"Model_{place}"))
         parts.two_lines(sheet, text)
         fit = parts.fitted(f"{text},{options}", within=f'IF({text}="","",{{}})')
-        fits.append(sheet.merge(Ref(sheet.name, text.row, 6, 1, 6), fit, "remark"))
+        fits.append(sheet.merge(Ref(sheet.name, text.row, 6, 1, 6), fit, "model"))
     chosen = sheet.labelled("Look closer at model", setting(1, places), "text", name="Chosen")
     parts.two_lines(sheet, chosen)
     closer = parts.fitted(f"CHOOSE({chosen},{','.join(map(str, texts))}),{options}")
-    sheet.merge(Ref(sheet.name, chosen.row, 6, 1, 6, parts.MODEL), closer, "remark")
+    sheet.merge(Ref(sheet.name, chosen.row, 6, 1, 6, parts.MODEL), closer, "model")
     parts.event_note(sheet)
     sheet.heading("The comparison")
     styles = styles_of(comparison_schema(places))
@@ -80,7 +81,7 @@ def _classification(book: Book) -> None:
 
 def _charts(book: Book, look_ups: Sheet) -> None:
     """The calibration and the ROC curve, each over its table."""
-    widths = widths_of("LOGIT_CALIBRATION", group=20)
+    widths = widths_of("LOGIT_CALIBRATION", group=40)
     groups = parts.page(book, "Calibration", widths, "Calibration", one_page=True)
     groups.text(
         "Where the predicted probabilities can be taken at face value, the points lie near the diagonal."

@@ -12,7 +12,7 @@ from logit_xl.workbooks.description import DATA, DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.origin import origin_note
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import look_up, result_table, widths_of
-from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, flag, heat_map, setting
+from logit_xl.workbooks.sections.what_ifs import HeatMap, Suggestions, Wording, flag, heat_map, setting
 from logit_xl.workbooks.styles import AS_TYPED
 from logit_xl.workbooks.written import ANY_HEADERS
 
@@ -111,16 +111,22 @@ def model_cells(sheet: Sheet, model: str, options: str) -> Ref:
     width = len(sheet.widths) - 1
     text = sheet.labelled("Model", setting(model), "text", width, "ModelText")
     chosen = sheet.labelled("Options", setting(options), "text", width, "Options")
-    return sheet.labelled("Fit", fitted(f"{text},{chosen}"), "note", width, MODEL)
+    return sheet.labelled("Status", fitted(f"{text},{chosen}"), "model", width, MODEL)
 
 
 def grid(
-    sheet: Sheet, model: Ref, offered: Suggestions, most: int, size: tuple[int, int], style: str = ANY_VALUE
+    sheet: Sheet,
+    model: Ref,
+    offered: Suggestions,
+    most: int,
+    size: tuple[int, int],
+    style: str = ANY_VALUE,
+    wording: Wording = str,
 ) -> HeatMap:
     """A heat map that opens on the first two of `most` predictors, and says when it cannot show all."""
     names = offered.names(most)
     pickers = [Input(Formula(str(names.cell(row))), names) for row in range(2)]
-    cells = heat_map(sheet, model, offered, pickers, size, style)
+    cells = heat_map(sheet, model, offered, pickers, size, style, wording=wording)
     cut = f"{offered.count(cells.down)}>{size[0]},{offered.count(cells.across)}>{size[1]}"
     advice = "⚠ A variable has more values than fit here. Type the ones that you want over these."
     flag(sheet, Formula(f'IF({cells.across}="","{_ALONE}",IF(OR({cut}),"{advice}",""))'))

@@ -24,7 +24,7 @@ _PAIRS = Schema((Field("variable", "Variable"), Field("value", "Value")))
 _GRID_SIZE = (9, 5)
 _LEFT_COLUMNS = 6
 _CURVE_POINTS = 11
-_TINY = "[<0.0001]0.00E+00;0.0000"
+_TINY = '[<0.0001]"<0.0001";0.0000'
 _MEANINGS = {
     "wagehd": "Head's hourly wage ($)",
     "edhd": "Head's years of school",
@@ -41,7 +41,7 @@ _MISPRINT = (
 
 def describe() -> Book:
     book, origin = parts.example_book("Poverty", "poverty")
-    printing, widths = {"landscape": True, "one_page": True}, [22, *[11] * 5, 3, 14, *[15] * 3]
+    printing, widths = {"landscape": True, "one_page": True}, [27, *[11] * 5, 3, 24, *[13] * 3]
     what_if = parts.page(book, "What if", widths, "What share would be poor?", origin, **printing)
     key = origin_note(book, "poverty", "Here: this workbook's fit. Handout: Vartanian's printed figures. ")
     handout = parts.page(book, "Handout", [22, *[15] * 10], "Beside the published figures", key, **printing)
@@ -69,9 +69,8 @@ def _what_if(sheet: Sheet, look_ups: Sheet, model: Ref) -> None:
 
     pairs = [(name, value) for name, values in _VALUES.items() for value in values]
     offered = Suggestions(PlacedTable(look_ups.cells([("Variable", "Value"), *pairs]), _PAIRS), look_ups)
-    heading = sheet.take(1, _LEFT_COLUMNS)
-    grid = parts.grid(sheet, model, offered, len(_VALUES), _GRID_SIZE, "value")
-    sheet.merge(heading, Formula(f'{meaning(grid.down)}&" by "&LOWER({meaning(grid.across)})'), "heading")
+    heading = sheet.heading("Two variables together", _LEFT_COLUMNS)
+    parts.grid(sheet, model, offered, len(_VALUES), _GRID_SIZE, "value", meaning)
     second_row = sheet.row
     inputs = what_ifs.calculator(sheet, model, _PERSON, _LEFT_COLUMNS)
     for row, name in enumerate(_PERSON):
@@ -85,7 +84,7 @@ def _what_if(sheet: Sheet, look_ups: Sheet, model: Ref) -> None:
     sheet.heading("The curve in figures")
     first_row = sheet.row
     steps = what_ifs.even_steps(sheet, [0, Formula(f'IF({variable}="edhd",16,20)')], _CURVE_POINTS)
-    curve = what_ifs.curve(sheet, model, variable, steps)
+    curve = what_ifs.curve(sheet, model, variable, steps, wording=meaning)
     sheet.heights |= dict.fromkeys(range(first_row, sheet.row), _RESULT_HEIGHT)
     sheet.charts.append((place, what_ifs.curve_chart(curve, "Share who would be poor")))
 

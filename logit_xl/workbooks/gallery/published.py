@@ -91,7 +91,7 @@ def _paper(sheet: Sheet, look_ups: Sheet) -> Paper:
         Formula(f'IF({understood},"",{literal(_NOT_UNDERSTOOD)})'),
         Formula(f"LOGIT_COEFS({terms.down(0)},{terms.down(1)})"),
     )
-    model = sheet.merge(sheet.take(1, name=parts.MODEL), fit, "note")
+    model = sheet.merge(sheet.take(1, name=parts.MODEL), fit, "model")
     paper = Paper(model, person.down(0), person.down(1), terms.down(1), factors, understood)
     result = sheet.labelled("Probability", paper.probability(), "result", name="Probability")
     why = ByEdition(None, Formula(f'IF(ISERROR({result}),"⚠ "&LOGIT_WHY({result}),"")'))

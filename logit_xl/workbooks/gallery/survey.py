@@ -28,7 +28,8 @@ _AROUND_GRID = 7  # rows of drop-downs, headers and warnings
 
 def describe() -> Book:
     book, origin = parts.example_book("A complex survey", "nhanes")
-    sheet = parts.page(book, "Survey", _WIDTHS, "Population estimates from a complex survey", origin)
+    title = "Population estimates from a complex survey"
+    sheet = parts.page(book, "Survey", _WIDTHS, title, origin, landscape=True)
     parts.start_here(
         sheet,
         "The options name the columns that hold the weights, strata and sampling units (PSUs). Every average "
@@ -83,8 +84,8 @@ def _five_points(sheet: Sheet) -> tuple[Ref, Grid]:
     rows: list[list[Content]] = [[*kind, setting(people)] for kind, people in sorted(tally.items())]
     names = [*header[1:], header[0], "People"]
     body = sheet.cells(rows, ["text", "text", "integer"], names)
-    sheet.put(fit.cell(0, -1), "Fit", "label")
-    sheet.merge(fit, Formula(f"LOGIT_MODEL({body.part(-1)},{text},{options})"), "note")
+    sheet.put(fit.cell(0, -1), "Status", "label")
+    sheet.merge(fit, Formula(f"LOGIT_MODEL({body.part(-1)},{text},{options})"), "model")
     return body.part(-1), [names, *([*kind, people] for kind, people in tally.items())]
 
 
@@ -98,7 +99,7 @@ def _uncut(sheet: Sheet, look_ups: Sheet, tally: Ref, rows: Grid) -> None:
     typed = {"Model": "Satisfaction ~ Region + Customer", "Options": f"family=ordinal; {_TALLY_OPTIONS}"}
     width, fit = len(sheet.widths) - 1, model_of(rows, *typed.values()).fit
     text, options = (sheet.labelled(*pair, "text", width) for pair in typed.items())
-    model = sheet.labelled("Fit", Formula(f"LOGIT_MODEL({tally},{text},{options})"), "note", width)
+    model = sheet.labelled("Status", Formula(f"LOGIT_MODEL({tally},{text},{options})"), "model", width)
     levels = list_levels(look_ups, model, fit)
     shown = {name: default_values(variable) for name, variable in fit.variables.items()}
     count = sum(map(len, shown.values()))

@@ -1,6 +1,6 @@
 """The what-ifs (a heat map, a curve and a calculator), with the inputs and notes that go round them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from logit_xl.cells.values import Cell
@@ -10,8 +10,8 @@ from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Formula, Input, 
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import PlacedTable
-from logit_xl.workbooks.styles import HEADER_OVER
 
+Wording = Callable[[Ref], str]  # a formula for what readers call the predictor that a cell names
 _LOGISTIC = Vocabulary("logistic")
 _LIVE_WITH_ADD_IN = (
     "Yellow cells are yours to change. Every result follows them, and refits when the data change."
@@ -79,6 +79,7 @@ def heat_map(
     value_style: str,
     words: Vocabulary = _LOGISTIC,
     outcome: Ref | None = None,
+    wording: Wording = str,
 ) -> HeatMap:
     """Averages for two predictors, whose values follow the drop-downs until they are typed over."""
     rows, columns = size
@@ -88,8 +89,8 @@ def heat_map(
     )
     frame = sheet.take(rows + 2, columns + 1)
     top, side, results = frame.part(1, 1, 1), frame.down(0, first=2), frame.part(2, 1)
-    sheet.merge(frame.part(0, 0, 2, 1), Formula(str(down)), HEADER_OVER + "value")
-    sheet.merge(frame.part(0, 1, 1), Formula(str(across)), HEADER_OVER + "centred")
+    sheet.merge(frame.cell(1), Formula(wording(down)), "down")
+    sheet.merge(frame.part(0, 1, 1), Formula(wording(across)), "across")
     settings = ((down, side), (across, top))
     for name, cells in settings:
         for offset, value in zip(cells.offsets(), offered.values(name, cells.area.size), strict=True):
@@ -121,9 +122,10 @@ def curve(
     values: Sequence[Input | Formula],
     words: Vocabulary = _LOGISTIC,
     outcome: Ref | None = None,
+    wording: Wording = str,
 ) -> Ref:
     """Rows of value, average and its limits, for the predictor that a cell names."""
-    header: list[str | Formula] = [Formula(str(name)), words.measure, "Lower", "Upper"]
+    header: list[str | Formula] = [Formula(wording(name)), words.measure, "Lower", "Upper"]
     body = sheet.cells([[value] for value in values], ["value", words.style], header)
     tried, averages, *limits = map(body.down, range(body.columns))
     sheet.put(averages, WhatIf("AVG_PROB", model, ((name, tried),), outcome=outcome), words.style)
