@@ -18,6 +18,7 @@ from logit_xl.cli.options import (
 )
 from logit_xl.cli.questions import show_assumptions, strict_option
 from logit_xl.cli.terminal import printable, progress, say, show_table
+from logit_xl.errors import LogitError, quoted
 
 if TYPE_CHECKING:
     from logit_xl.tables.schema import ResultTable
@@ -49,13 +50,19 @@ def report(
 ) -> None:
     """Fit a model to DATA, print its probabilities, and write a finished workbook.
 
+    With -o NAME.docx it writes a Word document of the findings, tables, figures and methods.
+
     DATA is an xlsx, xlsm, xls, ods, csv, tsv, parquet, sav, dta or sas7bdat file.
     """
     path = source.path(data)
-    output = workbook_path(output or Path(f"{path.stem}-report{'-no-data' * no_data}.xlsx"), ".xlsx", path)
+    output = output or Path(f"{path.stem}-report{'-no-data' * no_data}.xlsx")
+    for_word = output.suffix.lower() == ".docx"
+    output = workbook_path(output, _suffix(output), path)
+    if for_word and edition != "portable":
+        raise LogitError("A Word document has no editions. Leave out --edition, or write an xlsx workbook.")
     with progress(3) as step:
         step("Reading the data")
-        from logit_xl.files.output import replacing
+        from logit_xl.files.output import replacing, write_bytes
         from logit_xl.functions import FUNCTIONS
         from logit_xl.tables.sharing.model import shared_model, why_not_shared
         from logit_xl.tables.sharing.tables import withheld_sentence
@@ -73,8 +80,13 @@ def report(
             estimates = FUNCTIONS["LOGIT_FIT"].answer(fitted)
             has_averages = fitted.fit.variables and not fitted.fit.options.matched
             table = FUNCTIONS["PROB_TABLE"].answer(fitted) if has_averages else None
-            step("Writing the workbook")
-            write_book(book, draft, edition)
+            step("Writing")
+            if for_word:
+                from logit_xl.documents.write import document_bytes
+
+                write_bytes(draft, document_bytes(book))
+            else:
+                write_book(book, draft, edition)
     if source.origin:
         say(f"These are {source.origin}\n")
     if table:
@@ -96,15 +108,24 @@ def report(
     for note in dict.fromkeys([*notes, *fitted.fit.notes]):
         say(printable(note))
     show_assumptions(study.settled, options)
-    holds = "none of the rows" if no_data else "every row of the data"
+    holds = "none of the rows" if no_data or for_word else "every row of the data"
     if not (no_data or why_not_shared(fitted.fit.fitted)):
-        holds += ". For a copy without them, add --no-data"
+        without = "results for groups of under 5 people" if for_word else "them"
+        holds += f". For a copy without {without}, add --no-data"
     say(f"\nWrote {output}, which holds {holds}.")
     if shared:
         say(printable(withheld_sentence(shared)))
         if shared.differences:
-            warning = "The table above is the full report's, and not this workbook's."
+            warning = "The table above is the full report's, and not this file's."
             say(printable(f"{warning} {shared.differences}"))
+
+
+def _suffix(output: Path) -> str:
+    """How the name must end, which says the kind of file."""
+    suffix = output.suffix.lower()
+    if suffix not in ("", ".xlsx", ".docx") and not output.is_dir():
+        raise LogitError(f"The report's name must end in .xlsx or .docx, and {quoted(output.name)} does not.")
+    return suffix or ".xlsx"
 
 
 def _columns(table: "ResultTable", keys: Sequence[str]) -> list[list[str]]:
@@ -145,4 +166,4 @@ def _show(columns: list[list[str]], left: int) -> None:
     for number, note in enumerate(long_notes, 1):
         say(printable(f"Note {number}: {note}"))
     if (more := len(columns[0]) - 1 - _SHOWN) > 0:
-        say(f"... and {more} more rows in the workbook.")
+        say(f"... and {more} more rows, which an xlsx report has.")

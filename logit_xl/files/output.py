@@ -43,6 +43,13 @@ def replacing(path: str | Path, overwrite: bool) -> Iterator[Path]:
         raise LogitError(f"Cannot write {quoted(path, 200)}. {advice}") from error
 
 
+def write_bytes(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise LogitError(f"Cannot write {quoted(path.name, 200)}: {error.strerror}.") from error
+
+
 def _require_free(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
         raise LogitError(f"{quoted(path, 200)} exists. Add --force to replace it, or name another with -o.")

@@ -1,0 +1,1 @@
+"""A described workbook as a Word document. Only `write` and what it draws with need python-docx."""
