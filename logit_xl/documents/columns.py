@@ -17,7 +17,7 @@ _SIZES = (10, 9, 8)
 _MOST_LABELS = 3  # columns that each part of a wide table repeats
 _SLACK = 1.12  # for bold text, and for a font that stands in for ours
 _UNBROKEN = 115.0  # points; longer text may wrap
-_NARROWEST_CHART = 170.0
+_CHART_WIDTHS = 110.0, 220.0  # the least, and what it would take
 _STRETCH = 1.4  # the most that a narrow table is widened
 
 
@@ -43,8 +43,9 @@ def fitted(table: Table, room: float) -> list[Fitted]:
     columns = sorted({piece.columns.start for row in body for piece in row.pieces}.union(chart))
     labels = _labels(body, columns)
     others = columns[len(labels) :]
-    for parts, size in product(range(1, len(others) + 2), _SIZES):
-        step = math.ceil(len(others) / parts) or 1
+    steps = [math.ceil(len(others) / parts) or 1 for parts in range(1, len(others) + 2)]
+    steps[1:1] = [others.index(column) + 1 for column in chart if column in others]  # it ends its figures
+    for step, size in product(steps, _SIZES):
         split = ([*labels, *others[at : at + step]] for at in range(0, len(others) or 1, step))
         tables = [_fit(table.rows, some, chart, size, room) for some in split]
         if all(fits for _, fits in tables):
@@ -91,7 +92,7 @@ def _fit(
             at += span
     chart_column = next((columns.index(column) for column in chart if column in columns), None)
     if chart_column is not None:
-        least[chart_column] = _NARROWEST_CHART
+        least[chart_column], full[chart_column] = _CHART_WIDTHS
     wanted = np.clip(full, least, room) - least
     widths = least + wanted * np.clip((room - least.sum()) / (wanted.sum() or 1), 0, 1)
     if chart_column is not None:

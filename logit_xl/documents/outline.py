@@ -68,7 +68,7 @@ def _without_bare_headings(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _blocks(sheet: Sheet, read: Reader) -> Iterator[Block]:
-    """A sheet's blocks from the top down. A figure follows any table that it stands next to."""
+    """A sheet's blocks from the top down. A figure follows any table or key that stands next to it."""
     pieces, footers = _pieces(sheet, read)
     figures = [
         _figure(sheet, place, chart, pieces, read)
@@ -87,7 +87,8 @@ def _blocks(sheet: Sheet, read: Reader) -> Iterator[Block]:
     for number in sorted(number for number in pieces if pieces[number]):
         row = Row(number, sorted(pieces[number], key=lambda piece: piece.columns.start))
         if text := None if number in in_tables or row.is_header else _prose(row):
-            _add_prose(placed, number, text)
+            around = (one.place.row for one in figures if number in one.place.area.rows)
+            _add_prose(placed, min(around, default=number) if isinstance(text, Key) else number, text)
         elif last and _continues(last, row, beside):
             runs[-1].append(row)
         else:

@@ -36,17 +36,16 @@ def _decimals(places: int) -> str:
 
 
 # The first band that holds a number gives its format.
-_NUMBER = (
+_EXTREMES = (
     Band(_SCIENTIFIC, _NOISE, 1e-10),
     *(Band(_decimals(places), _NOISE, 1000 / 10**places) for places in (11, 9, 7)),
     Band(_decimals(5), _NOISE, 0.005),
     *(Band(_decimals(places), 5e-10, 150 / 10**places, centre=1) for places in (9, 7, 5)),  # ratios
-    Band("#,##0", 1e5, 1e12),
-    Band(_SCIENTIFIC, 1e5, 1e308),
+    Band(_SCIENTIFIC, 1e12, 1e308),
 )
 _BANDS = {
-    "number": _NUMBER,
-    "statistic": _NUMBER,
+    "number": (*_EXTREMES, Band("#,##0.0", 999.9995, 9999.95), Band("#,##0", 999.9995, 1e308)),
+    "statistic": (*_EXTREMES, Band("#,##0.0", 1e5, 1e308)),  # an AIC is read by its last digits
     "percent": (Band("0.000%", 5e-6, 9.5e-5), Band("0.00%", 5e-6, 9.5e-4)),
     "value": (Band("0.0###########", 1e-10, 1e-4),),
 }

@@ -13,7 +13,7 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.number_formats import P_ROWS, bands_of
 from logit_xl.workbooks.pages import Formats
 from logit_xl.workbooks.references import Ref, merged
-from logit_xl.workbooks.styles import GREY, HEAT_HIGH, HEAT_LOW, INPUT, RULE, Look, look_of
+from logit_xl.workbooks.styles import GREY, HEADER_OVER, HEAT_HIGH, HEAT_LOW, INPUT, RULE, Look, look_of
 
 Condition = tuple[Ref, str, Look]
 _SPARE: Look = {"bg_color": "#FFFFFF", "border": 1, "border_color": "#FFFFFF"}
@@ -28,12 +28,15 @@ def add_rules(
         return
     conditions = list(_of_numbers(sheet, entries))
     conditions += [condition for entry in entries for condition in _of_entry(entry, edition)]
+    headers = {entry.ref.start for entry in entries if entry.style(0).startswith(HEADER_OVER)}
     for ref, rule in sheet.rules:
         if rule == "heat map":
             scale = {"type": "2_color_scale", "min_color": HEAT_LOW, "max_color": HEAT_HIGH}
             page.conditional_format(*ref.corners, scale)
         elif rule == "spare inputs":
             conditions.append((ref, f'{ref.start.a1}=""', _SPARE))
+        elif ref.cell(-1).start in headers:
+            conditions += _under_header(ref, least=1)
         else:
             conditions.append((ref, f"{_filled(ref)}>0", _LINE))
     for _, chart in sheet.charts:  # #N/A is how a cell leaves a gap in a chart
@@ -57,6 +60,9 @@ def _of_numbers(sheet: Sheet, entries: Sequence[Entry]) -> Iterator[Condition]:
     """The rules of `number_format`, for each run of cells in one style."""
     columns = defaultdict(list)
     for entry in entries:
+        if entry.shape == "array" and len(entry.styles) == 1:  # Calc would let a heat map overrule its parts
+            columns[entry.style(0)].append(entry.ref.part())
+            continue
         for column in range(entry.ref.columns if entry.shape != "merged" else 1):
             columns[entry.style(column)].append(_body(entry).down(column))
     lined = [ref for ref, rule in sheet.rules if rule == "lines"]
@@ -82,8 +88,9 @@ def _of_entry(entry: Entry, edition: Edition) -> Iterator[Condition]:
         yield values, f"AND(_xlfn.ISFORMULA({means.start.a1}),NOT(_xlfn.ISFORMULA({values.start.a1})))", INPUT
     if entry.style(0) == "model":
         yield from _of_model(body.cell(0))
-    if entry.shape == "table":
-        yield from _of_table(entry.ref.part(rows=1), body)
+    if entry.shape == "table" and entry.ref.rows > 1:
+        yield from _under_header(body, least=2)
+        yield body.down(0), f"{_filled(body)}=1", {"font_color": GREY}
 
 
 def _of_model(cell: Ref) -> Iterator[Condition]:
@@ -94,13 +101,13 @@ def _of_model(cell: Ref) -> Iterator[Condition]:
     yield cell, is_fitted, {"num_format": ';;;"Fitted"'}
 
 
-def _of_table(header: Ref, body: Ref) -> Iterator[Condition]:
-    """Lines under the rows that are used. An empty column shows no header, and at the right no bar."""
+def _under_header(body: Ref, least: int) -> Iterator[Condition]:
+    """Lines under rows that fill `least` cells. An empty column has no header, and at the right no bar."""
+    header = body.part(-1, rows=1)
     first, last = column_letters(body.column), column_letters(body.area.right)
     own, onward = (f"{first}${body.row}:{end}${body.area.bottom}" for end in (first, f"${last}"))
     is_empty, is_past_end = (f"COUNTBLANK({cells})=ROWS({cells})*COLUMNS({cells})" for cells in (own, onward))
     is_answered = f"{_filled(header)}>1"  # a refusal stands alone in the header
     yield header, f"AND({is_answered},{is_past_end})", _UNSEEN | {"bg_color": "#FFFFFF"}
     yield header, f"AND({is_answered},{is_empty})", _UNSEEN
-    yield body, f"AND({_filled(body)}>1,NOT({is_past_end}))", _LINE
-    yield body.down(0), f"{_filled(body)}=1", {"font_color": GREY}
+    yield body, f"AND({_filled(body)}>={least},NOT({is_past_end}))", _LINE

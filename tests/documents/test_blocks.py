@@ -84,7 +84,7 @@ def test_a_table_is_shown_as_on_its_sheet_without_spare_rows_and_empty_columns(b
         ["Term", "Estimate", "Share", "Points", "p"],
         ["age", "0.0000163", "12.3%", "0.0", "<0.001"],
         ["Region"],
-        ["West", "-1,234.500", "0.04%", "+2.3", "0.250"],
+        ["West", "-1,234.5", "0.04%", "+2.3", "0.250"],
     ]
     assert [bool(row._tr.xpath("w:trPr/w:tblHeader")) for row in table.rows] == [True, False, False, False]
     assert [cell._tc.xpath(".//w:jc/@w:val") for cell in table.rows[1].cells] == [[], *[["right"]] * 4]
