@@ -28,14 +28,13 @@ def add_rules(
         return
     conditions = list(_of_numbers(sheet, entries))
     conditions += [condition for entry in entries for condition in _of_entry(entry, edition)]
-    headers = {entry.ref.start for entry in entries if entry.style(0).startswith(HEADER_OVER)}
     for ref, rule in sheet.rules:
         if rule == "heat map":
             scale = {"type": "2_color_scale", "min_color": HEAT_LOW, "max_color": HEAT_HIGH}
             page.conditional_format(*ref.corners, scale)
         elif rule == "spare inputs":
             conditions.append((ref, f'{ref.start.a1}=""', _SPARE))
-        elif ref.cell(-1).start in headers:
+        elif _is_whole_table(ref, entries):
             conditions += _under_header(ref, least=1)
         else:
             conditions.append((ref, f"{_filled(ref)}>0", _LINE))
@@ -50,6 +49,13 @@ def _filled(ref: Ref) -> str:
     """How many cells in the first row of `ref` show something."""
     first, last = ref.start.a1, ref.cell(0, ref.columns - 1).start.a1
     return f"({ref.columns}-COUNTBLANK(${first}:${last}))"
+
+
+def _is_whole_table(rows: Ref, entries: Sequence[Entry]) -> bool:
+    """Whether a header stands over these rows, and no more figures go on under them."""
+    has_header = any(one.ref.start == rows.cell(-1).start and HEADER_OVER in one.style(0) for one in entries)
+    below = (one.ref for one in entries if one.ref.row == rows.area.bottom + 1)
+    return has_header and all(ref.column <= rows.column for ref in below)
 
 
 def _body(entry: Entry) -> Ref:

@@ -125,3 +125,12 @@ def test_an_empty_column_has_no_header(tmp_path, printed):
     fit, effects = (next(page for page in pages if word in page) for word in ("McFadden", "per unit"))
     assert "Denominator" not in fit and "Chi-square" in fit
     assert "Note" not in effects and "Upper 95%" in effects
+
+
+def test_a_header_stays_over_figures_in_a_second_block(tmp_path, printed):
+    book = Book("Blocks")
+    sheet = book.sheet("Blocks", [12] * 3)
+    sheet.cells([["N", 10]], header=["Name", "Full", "Null"])
+    sheet.cells([["AIC", 20, 30]])
+    write_book(book, tmp_path / "blocks.xlsx", "portable")
+    assert "Null" in printed(tmp_path / "blocks.xlsx")[0]

@@ -22,7 +22,7 @@ _TERMS = 40
 
 def describe() -> Book:
     book, origin = parts.example_book("Comparing models", "managers")
-    widths = [48, *[12, 16] * len(_MODELS)]
+    widths = [66, *[12, 16] * len(_MODELS)]
     sheet = parts.page(book, "Models", widths, "Models side by side", origin, landscape=True)
     parts.start_here(
         sheet,
