@@ -68,7 +68,7 @@ def test_the_order_is_kept_by_one_fit_that_the_workbook_can_repeat(kind, names, 
     assert terms == [f"size = {name}" for name in names[1:]]
     cells = {row[0]: row[1] for row in sheet("r.xlsx", "Methods")}
     again = lx.logit_model(sheet("r.xlsx", "Data"), cells["Model, if given"], cells["Options, if given"])
-    assert repr(again) == cells["Fitted"]
+    assert repr(again) == cells["Status"]
 
 
 def test_numbers_in_a_typed_order_stay_live_without_the_add_in():

@@ -64,7 +64,8 @@ def assumptions(
         sheet.text(line(one), "indented", width)
     as_made = ",".join(f'EXACT({cell}&"",{kept(text)}&"")' for cell, text in typed.values())
     edited = " They have been edited since this list was made."
-    sheet.text(Formula(f'{literal(where)}&IF(AND({as_made}),"","{edited}")'), "note", width)
+    with sheet.in_document(False):
+        sheet.text(Formula(f'{literal(where)}&IF(AND({as_made}),"","{edited}")'), "note", width)
 
 
 def shared_assumptions(sheet: Sheet, assumed: Sequence[Assumption]) -> None:

@@ -52,12 +52,14 @@ def findings(study: Study, sheet: Sheet, explanation: PlacedTable, notes: Placed
             finding = sentence(explanation, effect.variable.name, offset, "•", is_finding)
             sheet.heights[sheet.text(finding, "indented", width).row] = _TWO_LINES  # a refit may lengthen it
     if len(study.effects) > _SENTENCES:
-        sheet.text(f"These are the clearest findings. The rest are {where}.", "note", width)
+        with sheet.in_document(False):
+            sheet.text(f"These are the clearest findings. The rest are {where}.", "note", width)
     shown = min(len(study.cautions), _CAUTIONS)
     for offset in range(shown):
         sheet.text(sentence(notes, _CAUTION, offset, "⚠"), "warning", width)
     more = f"⚠ There are {'more ' if shown else ''}cautions about this fit {where}."
-    flag(sheet, Formula(f'IF({cautions}>{shown},"{more}","")'))
+    with sheet.in_document(False):  # a document ends with them all
+        flag(sheet, Formula(f'IF({cautions}>{shown},"{more}","")'))
 
 
 def distribution(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> list[Bar]:

@@ -27,6 +27,7 @@ from logit_xl.workbooks.report.assumptions import assumptions, shared_assumption
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.findings import distribution, findings, forest_plot
 from logit_xl.workbooks.report.journal import journal_rows, journal_table
+from logit_xl.workbooks.report.methods import methods_for_document
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study, layout_of, schema_of
@@ -100,7 +101,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     methods.title("Methods and notes")
     typed = None if shared else _typed(methods, source.settled)
     arguments = f"{DATA},{typed[0]},{typed[1]}" if typed else literal(fitted.label)
-    cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
+    cell = methods.labelled("Status", Formula(f"LOGIT_MODEL({arguments})"), "model", name="Model")
     study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
     if layout := layout_of(fit):
         look_ups.labelled("Laid out for", " ".join(layout), name=LAID_OUT_FOR)
@@ -120,31 +121,33 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     diagnostics(study, calibration, book.with_data)
 
     curve = None if fit.options.matched else _what_if(study, title, what_if)
-    summary.title(title, origin_note(book, example) if example else None)
-    for note in source.file_notes:
-        summary.text(note_on_rows(book, note), "note")
-    if shared:
-        summary.text(withheld_sentence(shared), "note")
-        if shared.differences:
-            summary.text(f"⚠ {shared.differences}", "warning")
-    findings(study, summary, explanation, notes)
-    if typed:
-        about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
-        assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
-    else:
-        shared_assumptions(summary, source.settled.assumptions)
-    if source.labels:
-        summary.heading("What the columns are", len(summary.widths))
-    for name, label in source.labels.items():
-        summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
-    if fit.options.matched:
-        summary.text(_NO_WHAT_IFS, "note")
-    if study.levels:
-        _bars(study, summary, every_level)
-    elif effects and any(effect.is_estimable for effect in study.effects):
-        forest_plot(study, summary, effects)
+    with summary.in_document():
+        summary.title(title, origin_note(book, example) if example else None)
+        for note in source.file_notes:
+            summary.text(note_on_rows(book, note), "note")
+        if shared:
+            summary.text(withheld_sentence(shared), "note")
+            if shared.differences:
+                summary.text(f"⚠ {shared.differences}", "warning")
+        findings(study, summary, explanation, notes)
+        if typed:
+            about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
+            assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
+        else:
+            shared_assumptions(summary, source.settled.assumptions)
+        if source.labels:
+            summary.heading("What the columns are", len(summary.widths))
+        for name, label in source.labels.items():
+            summary.text(f"{name}: {label[:_LONGEST_LABEL]}", "indented", len(summary.widths))
+        if fit.options.matched:
+            summary.text(_NO_WHAT_IFS, "note")
+        if study.levels:
+            _bars(study, summary, every_level)
+        elif effects and any(effect.is_estimable for effect in study.effects):
+            forest_plot(study, summary, effects)
     if not what_ifs.heat_map(study, summary) and curve and not study.levels:
         what_ifs.curve_chart(study, summary, curve, rows=22)
+    methods_for_document(study, explanation)
     book.sheets = [sheet for sheet in book.sheets if sheet.entries]
     return book
 
@@ -210,7 +213,8 @@ def _bars(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> None:
     stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level))
     if every_level:
         where = f"Every predictor is on the sheet {every_level.ref.sheet}, with intervals and any notes."
-        sheet.text(where, "note")
+        with sheet.in_document(False):
+            sheet.text(where, "note")
 
 
 def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> Ref | None:
@@ -224,7 +228,8 @@ def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> Ref | None:
 
 def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes: PlacedTable) -> None:
     """The journal's table, and then the full table that it reads, which stands last so that it can grow."""
-    sheet.title("Coefficients", Formula(str(study.cell)))
+    with sheet.in_document():
+        sheet.title("Coefficients", Formula(f'{notes.cell(Topic.MODEL, "text")}&""'))
     fit = study.model.fit
     if fit.options.family == "ordinal":
         sheet.text(Formula(f'{notes.cell(Topic.EVENT, "text")}&""'), "note")
@@ -234,5 +239,6 @@ def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes
     more = study.levels.names.rows * len(fit.specification.regressors) if study.levels else 0
     coefficients = study.table(below, "LOGIT_FIT", spare=40 + more)
     if study.effects:
-        journal_table(study, sheet, coefficients, effects, notes)
+        with sheet.in_document():
+            journal_table(study, sheet, coefficients, effects, notes)
     sheet.row = below.row
