@@ -32,6 +32,9 @@ _NAMED: dict[str, Look] = {
     "lead": {**_WORDS, "bold": True, "valign": "top"},  # opens the paragraph that stands beside it
     "paragraph": {**_WORDS, "valign": "top"},
     "caption": {**_WORDS, "font_size": 10, "font_color": GREY, "valign": "bottom"},
+    "across": {**_WORDS, "bold": True, "font_color": NAVY},  # these two name a grid's values
+    "down": {**_WORDS, "bold": True, "font_color": NAVY, "align": "right"},
+    "model": {**_WORDS, "font_size": 10, "font_color": GREY},  # holds LOGIT_MODEL, and has a rule
     "note": {**_WORDS, "font_size": 10, "font_color": GREY},
     "warning": {**_WORDS, "bold": True, "font_color": AMBER},
     "flag": {"align": "left", "bold": True, "font_color": AMBER},  # runs on over its empty neighbours
@@ -39,7 +42,7 @@ _NAMED: dict[str, Look] = {
     "value": {**_FIGURES, "text_wrap": True},
     "integer": {**_FIGURES, "num_format": "#,##0"},
     "number": {**_FIGURES, "num_format": "#,##0.000", "shrink": True},
-    "statistic": {**_FIGURES, "num_format": "#,##0.000"},  # a count among them drops its decimals by a rule
+    "statistic": {**_FIGURES, "num_format": "#,##0.000", "shrink": True},  # counts drop their decimals
     "percent": {**_FIGURES, "num_format": "0.0%"},
     "points": {**_FIGURES, "num_format": "+0.0;-0.0;0.0"},
     "p": {**_FIGURES, "num_format": '[<0.001]"<0.001";0.000'},
