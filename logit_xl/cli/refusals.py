@@ -30,4 +30,6 @@ def as_flags(choice: Choice, options: str | None, sheet_flag: str = "--sheet") -
 
 
 def worded(refusal: LogitError, options: str | None = None, sheet_flag: str = "--sheet") -> str:
-    return refusal.worded(lambda choice: as_flags(choice, options, sheet_flag))
+    message = refusal.worded(lambda choice: as_flags(choice, options, sheet_flag))
+    # A cell's options are added to, but the flag gives them all.
+    return message.replace("add the option --options ", "use --options ")

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logit_xl.arrays import Floats, Integers
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.cells.columns import Column
 from logit_xl.cells.reading import Expected, expected_like
 from logit_xl.cells.table import Table
 from logit_xl.fitting.family import FAR
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
-from logit_xl.terms.design import Design
+from logit_xl.terms.design import Block, Design
 from logit_xl.terms.sample import Sample, column_reader
 
 
@@ -39,22 +39,28 @@ def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
 
 
+def predict_block(fit: Model, block: Block, is_blank: Mask | bool = False) -> tuple[Floats, Floats, Floats]:
+    """η, μ and ∂μ/∂η for some rows of the design, as in `Predictions`."""
+    eta = block.times(fit.coefficients[fit.places])
+    unknown = is_blank | ~np.isfinite(eta).all(axis=0) | breaks_redundancy(fit, block.matrix)
+    if fit.divergence:
+        sides = fit.divergence.sides_of(block.matrix)
+        unknown |= np.isnan(sides).any(axis=0)
+        ends = fit.family.ends(sides)
+        eta = np.where(ends == 0, eta + FAR * sides, ends * np.inf)
+    eta = np.where(unknown, np.nan, eta)
+    mean, slopes = fit.family.mean(eta)
+    return eta, np.where(np.isinf(eta[0]), fit.link.mean(eta[0]), mean), slopes
+
+
 def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
     """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
     regressors, places = fit.specification.regressors, fit.places
     found = Predictions(np.empty((len(places), size)), np.empty(size), np.full(size, np.nan))
     for block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
-        eta = block.times(fit.coefficients[places])
-        unknown = ~np.isfinite(eta).all(axis=0) | breaks_redundancy(fit, block.matrix)
-        unknown |= np.isnan([column[block.rows] for column in values.values()]).any(axis=0)
-        if fit.divergence:
-            sides = fit.divergence.sides_of(block.matrix)
-            unknown |= np.isnan(sides).any(axis=0)
-            ends = fit.family.ends(sides)
-            eta = np.where(ends == 0, eta + FAR * sides, ends * np.inf)
-        found.eta[:, block.rows] = eta = np.where(unknown, np.nan, eta)
-        mean, slopes = fit.family.mean(eta)
-        found.mean[block.rows] = np.where(np.isinf(eta[0]), fit.link.mean(eta[0]), mean)
+        is_blank = np.isnan([column[block.rows] for column in values.values()]).sum(axis=0) > 0
+        eta, found.mean[block.rows], slopes = predict_block(fit, block, is_blank)
+        found.eta[:, block.rows] = eta
         if errors and fit.covariance:
             roots = np.array([block.times(fit.covariance.root[own].T) for own in places])
             slopes = np.where(np.isinf(eta), 0, slopes)
