@@ -1,6 +1,5 @@
 """logit-xl predict"""
 
-from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,6 @@ from logit_xl.cli.terminal import printable, progress, say
 from logit_xl.errors import LogitError, counted, listed, quoted
 
 if TYPE_CHECKING:
-    from logit_xl.cells.saved import Saved
     from logit_xl.fill.saved_model import SavedModel
     from logit_xl.fitting.models import Fit
     from logit_xl.questions.settling import Settled
@@ -124,6 +122,8 @@ def _fitted(
     rows: Any, report: "SavedModel | None", model: str | None, options: str | None, strict: bool
 ) -> tuple["Fit", "Settled"]:
     """The fit, and its model and options. Nothing more is assumed about a report's own model."""
+    import numpy as np
+
     from logit_xl.functions.models import model_of, table_of
     from logit_xl.questions.settling import settle
 
@@ -132,12 +132,14 @@ def _fitted(
         strict = strict or not model
         model, options = report.changed(table, model, options)
     settled = settle(table, model, options or "", strict)
-    return model_of(rows, settled.model, settled.options).fit.fitted, settled
+    with np.errstate(all="ignore"):
+        return model_of(rows, settled.model, settled.options).fit.fitted, settled
 
 
 def _scored(fit: "Fit", path: Path, flags: DataFlags) -> tuple["Scores", list[str]]:
     """The results for a list in a file of its own, and notes on how it was read."""
     from logit_xl.cells.saved import Saved, saved_with
+    from logit_xl.fill.saved_model import fitted_as_codes
     from logit_xl.tables.file_notes import file_notes
     from logit_xl.tables.scores import score_rows
     from logit_xl.workbooks.scores import list_table
@@ -145,26 +147,9 @@ def _scored(fit: "Fit", path: Path, flags: DataFlags) -> tuple["Scores", list[st
     with flags.reading(path) as rows:
         saved = saved_with(rows)
         notes = list(file_notes(Saved(hidden_rows=saved.hidden_rows), None))
-        if not (coded := list(_fitted_as_codes(fit, saved))):
+        if not (coded := list(fitted_as_codes(fit, saved))):
             return score_rows(fit, list_table(fit, rows)), notes
     notes.append(f"Codes are used for {listed(map(quoted, coded))}, since the model has those and no labels.")
     named = flags.codes if isinstance(flags.codes, tuple) else ()
     with replace(flags, codes=(*named, *coded)).reading(path) as rows:
         return score_rows(fit, list_table(fit, rows)), notes
-
-
-def _fitted_as_codes(fit: "Fit", saved: "Saved") -> Iterator[str]:
-    """The list's columns with words for labels, where the fitted rows hold the code of every such label."""
-    from logit_xl.cells.numbers import looks_like_number
-    from logit_xl.cells.words import name_key
-
-    variables = {name_key(name): one for name, one in fit.variables.items()}
-    for name, labels in saved.labels.items():
-        if not (one := variables.get(name_key(name))) or (one.column.levels and not one.column.numbers):
-            continue
-        missing = fit.options.missing_codes(one.name)
-        codes = [code for code, label in labels.items() if not looks_like_number(label)]
-        codes = [code for code in codes if isinstance(code, str) or f"{code:g}" not in missing]
-        held = one.column.numbers or one.column.values
-        if codes and all(not isinstance(code, str) and code in held for code in codes):
-            yield name

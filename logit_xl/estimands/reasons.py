@@ -99,8 +99,6 @@ def reasons_for(fit: Model, values: Values, means: Floats) -> Reasons:
         chosen[:count, rows] = np.where(matters, order, NO_REASON)
         effects[:count, rows] = np.where(matters, np.take_along_axis(each, order, axis=0), np.nan)
         is_ordinary[rows] = ~matters[0] & ~np.isnan(each).any(axis=0)
-    # At 0 or 1, even a strong predictor may move nothing.
-    is_ordinary &= (means > fit.scale.lowest) & (means < fit.scale.highest - _ROUNDING)
     for place, one in enumerate(predictors):
         amounts = [name for name in one.names if is_amount(fit, name) and not is_implied(fit, name)]
         if len(amounts) == 1 and (cells := np.nonzero(chosen == place))[1].size:

@@ -1,22 +1,41 @@
 """The rows, model and options that one of our reports or templates holds, for use outside it."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, parse_area
+from pyopenvba.formula._calc.nodes import render
+
+from logit_xl.areas import LAST_COLUMN, LAST_ROW, Address, Area, parse_area
+from logit_xl.cells.numbers import looks_like_number
 from logit_xl.cells.raw import is_blank
+from logit_xl.cells.saved import Saved
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import CellError, Grid, Range
+from logit_xl.cells.words import name_key
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, quoted
 from logit_xl.files.package import ODS_TABLE, Package, TablePart, open_package, streamed
 from logit_xl.files.spreadsheets import read_sheet
 from logit_xl.fill.cell_xml import as_text
+from logit_xl.fill.destination import find_table
+from logit_xl.fill.draft import Draft
+from logit_xl.fill.portable import take_out_blocks
+from logit_xl.fill.template import TemplateFile
+from logit_xl.fitting.models import Fit
+from logit_xl.formulas.syntax import calls_of
 from logit_xl.language.model import read_outcome
-from logit_xl.language.option_text import edited, option_name, options_text, split_options
+from logit_xl.language.option_text import (
+    IN_QUOTES,
+    edited,
+    option_name,
+    options_text,
+    split_options,
+    unquoted,
+)
 from logit_xl.language.scanner import Scanner
 from logit_xl.workbooks.description import DATA_SHEET, DATA_TABLE
 from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION
@@ -82,6 +101,17 @@ def _model_text(names: Mapping[str, Area], text: Callable[[str], str]) -> str | 
     return None
 
 
+def _in_formula(path: Path, cell: Address) -> list[str]:
+    """The model and any options, where they are typed into the cell's own LOGIT_MODEL. Otherwise nothing."""
+    with open_package(path) as package:
+        template = TemplateFile(package)
+        draft = Draft(template, find_table(template, None), [[]])
+        formula = draft.spreadsheet([], take_out_blocks(draft)).formulas.get(cell)
+    calls = calls_of(formula.text, ["LOGIT_MODEL"]) if formula else []
+    arguments = [render(one) for one in calls[0].args[1:]] if len(calls) == 1 else []
+    return list(map(unquoted, arguments)) if all(re.fullmatch(IN_QUOTES, one) for one in arguments) else []
+
+
 def _rows(path: Path, table: TablePart | None) -> Range:
     """The table, with any rows and columns that were pasted onto it, over which Calc does not extend it."""
     if table and table.has_totals:
@@ -136,7 +166,9 @@ def saved_model(path: Path) -> SavedModel | None:
             raise LogitError(f"In {quoted(path.name)}, {area.corner} has no result. Type the text there.")
         return as_text(cells[0]).strip() if cells else ""
 
-    if (model := _model_text(names, text)) is None or "Options" not in names:
+    if (model := _model_text(names, text)) is not None and "Options" in names:
+        typed = [model, text("Options")]
+    elif is_ods or "Model" not in names or not (typed := _in_formula(path, names["Model"].corner)):
         raise LogitError(
             f"{quoted(path.name)} no longer has the cells that hold its model and options. "
             f"Add --sheet {DATA_SHEET} and --model, to use it as a plain data file."
@@ -144,8 +176,22 @@ def saved_model(path: Path) -> SavedModel | None:
     rows = _rows(path, table)
     if all(is_blank(cell) for row in rows.rows[1:] for cell in row):
         raise _no_rows(path)
-    return SavedModel(rows, model or None, text("Options"))
+    return SavedModel(rows, typed[0] or None, "".join(typed[1:]))
 
 
 def _has_data_sheet(package: Package) -> bool:
     return f'<table:table table:name="{DATA_SHEET}"'.encode() in package.archive.read("content.xml")
+
+
+def fitted_as_codes(fit: Fit, saved: Saved) -> Iterator[str]:
+    """A list's columns with words for labels, where the fitted rows hold the code of every such label."""
+    variables = {name_key(name): one for name, one in fit.variables.items()}
+    for name, labels in saved.labels.items():
+        if not (one := variables.get(name_key(name))) or (one.column.levels and not one.column.numbers):
+            continue
+        missing = fit.options.missing_codes(one.name)
+        codes = [code for code, label in labels.items() if not looks_like_number(label)]
+        codes = [code for code in codes if isinstance(code, str) or f"{code:g}" not in missing]
+        held = one.column.numbers or one.column.values
+        if codes and all(not isinstance(code, str) and code in held for code in codes):
+            yield name

@@ -4,48 +4,50 @@ from heapq import nlargest
 
 from xlsxwriter.worksheet import Worksheet
 
-from logit_xl.cells.values import ColumnLook
+from logit_xl.cells.values import ColumnLook, Grid
 from logit_xl.workbooks.data_sheet import column_look
 from logit_xl.workbooks.description import Book
 from logit_xl.workbooks.heights import height_of, pixels
 from logit_xl.workbooks.pages import Formats
-from logit_xl.workbooks.styles import HEADER_OVER, look_of
+from logit_xl.workbooks.styles import HEADER_OVER, RULE, look_of
 
-_WIDEST_PAGE = 205  # characters across a page on its side, in type of about 7 points
+WIDEST_PAGE = 210  # characters across a page on its side, in type of about 7 points
 _LONGEST_TRIED = 20  # of a column's texts, to find the one that needs the tallest row
-_TALLEST_ROW = 62  # points; four lines
-_FILTER_BUTTON = 14  # points
+_ONE_LINE, _FOUR_LINES, _FILTER_BUTTON = 17.0, 60.0, 14  # points
 
 
 def lay_out_list(page: Worksheet, book: Book, formats: Formats) -> None:
     """Give the results their widths and looks, and print the other columns only if they fit legibly."""
     if not (book.data and (layout := book.data_layout)):
         return
-    (header, *rows), count = book.data, len(layout.columns)
-    widths = [width for width, _ in layout.columns]
-    for column, name in enumerate(map(str, header[count:]), count):
-        width, number_format = column_look(name, book.data, column)
+    header, last_row = list(map(str, book.data[0])), len(book.data) - 1
+    widths, header_height, row_height = [], 0.0, _ONE_LINE
+    for column, name in enumerate(header):
         own = book.data_looks.get(name, ColumnLook())
-        look = {"valign": "vcenter", "num_format": own.number_format or number_format or "General"}
+        if column < len(layout.columns):
+            width, style = layout.columns[column]
+            look = look_of(style)
+        else:
+            (width, number_format), style = column_look(name, book.data, column), "text"
+            look = {"valign": "vcenter", "num_format": own.number_format or number_format or "General"}
         page.set_column(column, column, width, formats(look), {"hidden": own.hidden})
+        over = look_of(HEADER_OVER + style) | {"valign": "top"}  # clear of the filter's button
+        page.write_string(0, column, name, formats(over))
         widths.append(0 if own.hidden else width)
-    height = 0.0
-    for column, (width, style) in enumerate(layout.columns):
-        page.set_column(column, column, width, formats(look := look_of(style)))
-        if look.get("text_wrap"):
-            texts = nlargest(
-                _LONGEST_TRIED, (t for row in rows if isinstance(t := row[column], str)), key=len
-            )
-            height = max([height, *(height_of(text, look, pixels(width)) for text in texts)])
-    page.set_default_row(min(height, _TALLEST_ROW))
-
-    # The filter's button stands at the foot of a header, so the words keep above it.
-    styles = [style for _, style in layout.columns] + ["text"] * (len(header) - count)
-    height = 0.0
-    for column, (name, width, style) in enumerate(zip(map(str, header), widths, styles, strict=True)):
-        page.write_string(0, column, name, formats(look := look_of(HEADER_OVER + style) | {"valign": "top"}))
-        height = max(height, height_of(name, look, pixels(width)) if width else 0)
-    page.set_row(0, height + _FILTER_BUTTON)
+        header_height = max(header_height, 0 if own.hidden else height_of(name, over, pixels(width)))
+        for text in _longest(book.data, column) if look.get("text_wrap") else ():
+            row_height = max(row_height, height_of(text, look, pixels(width - 1)))
+    page.set_row(0, header_height + _FILTER_BUTTON)
+    page.set_default_row(min(row_height, _FOUR_LINES))  # one for all, since a sort leaves heights behind
     page.freeze_panes(1, layout.frozen)
+    line = {"type": "formula", "criteria": "TRUE", "format": formats({"bottom": 1, "bottom_color": RULE})}
+    page.conditional_format(1, 0, last_row, len(header) - 1, line)
     page.set_landscape()
-    page.print_area(0, 0, len(rows), (len(header) if sum(widths) <= _WIDEST_PAGE else count) - 1)
+    page.set_margins(0.4, 0.4, 0.5, 0.7)
+    page.print_area(0, 0, last_row, (len(header) if sum(widths) <= WIDEST_PAGE else layout.printed) - 1)
+
+
+def _longest(rows: Grid, column: int) -> list[str]:
+    return nlargest(
+        _LONGEST_TRIED, {text for row in rows[1:] if isinstance(text := row[column], str)}, key=len
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import nlargest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -28,13 +29,15 @@ from logit_xl.tables.vocabulary import level_of, vocabulary_of
 from logit_xl.workbooks.data_sheet import column_look, distinct_headers
 from logit_xl.workbooks.description import DATA_SHEET, Book, ListLayout, Sheet
 from logit_xl.workbooks.heights import width_for
+from logit_xl.workbooks.list_sheet import WIDEST_PAGE
 from logit_xl.workbooks.report.assumptions import shared_assumptions
 from logit_xl.workbooks.report.sheets import title_of
 from logit_xl.workbooks.write import write_book
 
 TOP_SHEET = "Top of the list"
-_TOP = 20  # rows
+_TOP = 25  # rows
 _SAMPLE = 500  # rows that decide a column's width
+_NARROWEST_WORDS = 26  # characters
 _PERCENT = '[<0.0005]"<0.1%";[>=0.9995]">99.9%";0.0%'
 
 
@@ -62,6 +65,7 @@ def describe_scores(
     return scores_book(score_rows(fit, list_table(fit, rows)), origin, assumed)
 
 
+@np.errstate(all="ignore")
 def scores_book(scores: Scores, origin: str | None = None, assumed: Sequence[Assumption] = ()) -> Book:
     """A book whose data are the rows in their own order: rank, identifiers, results, then other columns."""
     fit, table = scores.fit, scores.table
@@ -73,6 +77,8 @@ def scores_book(scores: Scores, origin: str | None = None, assumed: Sequence[Ass
     rank, *results = (one._replace(header=name) for one, name in zip([rank, *results], added, strict=True))
     who = [_identifier(names[place], own, place, looks[names[place]]) for place in scores.identifiers]
     leading = [rank, *who, *results]
+    printed = len(leading) - len(scores.by_level)
+    leading[:printed] = _within_page(leading[:printed])
     others = [place for place in range(len(table.names)) if place not in scores.identifiers]
     data: list[list[Cell]] = [[*(one.header for one in leading), *(names[place] for place in others)]]
     lines = zip(zip(*(one.cells for one in leading), strict=True), own[1:], strict=True)
@@ -81,16 +87,16 @@ def scores_book(scores: Scores, origin: str | None = None, assumed: Sequence[Ass
         title_of(NamedModel("", fit)),
         data,
         data_looks={str(name): looks.get(str(name), ColumnLook()) for name in data[0]},
-        data_layout=ListLayout([(one.width, one.style) for one in leading], frozen=1 + (len(who) or 1)),
+        data_layout=ListLayout([(one.width, one.style) for one in leading], 1 + (len(who) or 1), printed),
     )
-    _top(book, scores, leading[: len(leading) - len(scores.by_level)], origin)
-    _about(book, scores, origin, assumed)
+    _top(book, scores, leading[:printed], origin, assumed)
+    _about(book, scores, origin)
     return book
 
 
 def write_scores(book: Book, path: Path) -> None:
     limits.require(len(book.data or ()), LAST_ROW, "rows for a sheet", "Write the list as a csv file.")
-    write_book(book, path, "portable")
+    write_book(book, path, "excel")  # it has no formulas, so it needs no record for a refit
 
 
 def xlsx_bytes(book: Book) -> bytes:
@@ -109,7 +115,7 @@ def _results(scores: Scores) -> Iterator[_Column]:
     measure = vocabulary_of(fit).prediction
     style = f"#,##0.{'0' * _decimals(fit)}".rstrip(".") if fit.scale is MEANS else _PERCENT
     largest = np.nanmax(np.abs(scores.estimates))
-    room = len(f"{largest:,.{_decimals(fit)}f}") + 3 if fit.scale is MEANS else 8
+    room = len(f"{largest:,.{_decimals(fit)}f}") + 3 if fit.scale is MEANS else 11
 
     def figures(header: str, numbers: Floats, style: str = style, least: float = room) -> _Column:
         cells = numbers.astype(object)
@@ -117,8 +123,8 @@ def _results(scores: Scores) -> Iterator[_Column]:
         return _Column(header, cells.tolist(), width_for(header.split(), least, max(least, 16)), style)
 
     def words(header: str, texts: Texts, most: float) -> _Column:
-        some = list(filter(None, texts.tolist()))[:_SAMPLE]
-        return _Column(header, texts.tolist(), width_for(some, len(header) + 3, most), "indented")
+        some = nlargest(_SAMPLE, filter(None, texts.tolist()), key=len)
+        return _Column(header, texts.tolist(), width_for(some, len(header) + 4, most), "indented")
 
     digits = len(f"{scores.table.row_numbers(-1):,}") + 2
     yield figures("Rank", scores.ranks, "integer", digits)
@@ -128,18 +134,31 @@ def _results(scores: Scores) -> Iterator[_Column]:
     for end, numbers in zip(("Lower", "Upper"), scores.limits, strict=False):
         yield figures(f"{end} {level_of(fit)}%", numbers)
     for number, texts in enumerate(scores.reason_texts, 1):
-        yield words(f"Reason {number}", texts, 31)
-    yield words("Note", scores.notes, 26)
+        yield words(f"Reason {number}", texts, 44)
+    yield words("Note", scores.notes, 38)
     for level, numbers in scores.by_level.items():
         yield figures(f"{measure}: {level}", numbers)
 
 
 def _identifier(header: str, rows: list[list[Cell]], place: int, look: ColumnLook) -> _Column:
-    width, number_format = column_look(header, rows, place)
+    width, number_format = column_look("", rows, place)
     cells = [row[place] for row in rows[1:]]
     is_text = any(isinstance(cell, str) for cell in cells[:_SAMPLE])
     style = look.number_format or number_format or "General"
-    return _Column(header, cells, min(width + 1, 26), "indented" if is_text and style == "General" else style)
+    return _Column(
+        header,
+        cells,
+        width_for(header.split(), width + 1, _NARROWEST_WORDS),
+        "indented" if is_text and style == "General" else style,
+    )
+
+
+def _within_page(columns: Sequence[_Column]) -> list[_Column]:
+    """The columns, with the widest words wrapped as far as the page needs."""
+    most = max(one.width for one in columns)
+    while most > _NARROWEST_WORDS and sum(min(one.width, most) for one in columns) > WIDEST_PAGE:
+        most -= 1
+    return [one._replace(width=min(one.width, most)) for one in columns]
 
 
 def _how_to_read(scores: Scores) -> str:
@@ -163,7 +182,9 @@ def _warnings(sheet: Sheet, fit: Fit) -> None:
         sheet.text(f"⚠ {caution}", "warning")
 
 
-def _top(book: Book, scores: Scores, columns: Sequence[_Column], origin: str | None) -> None:
+def _top(
+    book: Book, scores: Scores, columns: Sequence[_Column], origin: str | None, assumed: Sequence[Assumption]
+) -> None:
     """The highest rows in order, less any column that is empty in all of them."""
     scored, size = int(np.isfinite(scores.ranks).sum()), len(scores.table)
     order = np.argsort(scores.ranks, kind="stable")[:scored]
@@ -183,12 +204,15 @@ def _top(book: Book, scores: Scores, columns: Sequence[_Column], origin: str | N
     ]
     sheet.text(" ".join(filter(None, sentences)))
     _warnings(sheet, scores.fit)
+    sheet.skip()
     lines = [[one.cells[row] for one in columns] for row in rows]
     sheet.cells(lines, [one.style for one in columns], [one.header for one in columns])
+    sheet.skip()
     sheet.text(_how_to_read(scores), "note")
+    shared_assumptions(sheet, assumed)
 
 
-def _about(book: Book, scores: Scores, origin: str | None, assumed: Sequence[Assumption]) -> None:
+def _about(book: Book, scores: Scores, origin: str | None) -> None:
     """The sheet that says which model scored the list. Its readers may not see the rows that were fitted."""
     fit, table, about = scores.fit, scores.table, book.sheet("About", (20, 90))
     about.text(book.title, "title")
@@ -201,7 +225,6 @@ def _about(book: Book, scores: Scores, origin: str | None, assumed: Sequence[Ass
     if trimmed := trimmed_note(table):
         about.text(trimmed, "note")
     _warnings(about, fit)
-    shared_assumptions(about, assumed)
     about.heading("The model, and the rows that it was fitted to")
     about.cells(shared_notes(fit, fit), ["label", "text"])
     about.text(f"{WITHHELD} from this sheet. A report on the same model has the full notes.", "note")

@@ -202,8 +202,8 @@ def test_dates_and_long_numbers_show_as_such_however_far_down(tmp_path):
     columns = people(5, {"order": SPELLINGS["order"]}, 600) | {"ended": [""] * 599 + [date(2024, 3, 4)]}
     columns["order"] = list(map(int, columns["order"]))
     output, _ = write_with("predict", save(tmp_path / "d.xlsx", columns))
-    sheet = openpyxl.load_workbook(output)["Data"]
-    assert (sheet["D601"].number_format, sheet["E601"].value) == ("0", datetime(2024, 3, 4))
+    *_, order, ended = openpyxl.load_workbook(output)["Data"][601]
+    assert (order.number_format, ended.value) == ("0", datetime(2024, 3, 4))
 
 
 def test_a_note_on_the_rows_shows_beside_dates_and_booleans(tmp_path):
@@ -296,9 +296,9 @@ def test_mixed_formats_are_named_and_a_csv_keeps_zeros_and_hours(tmp_path):
     book.save(path)
     output, printed = write_with("predict", path)
     assert 'The numbers in "fee" had several formats' in printed
-    assert openpyxl.load_workbook(output)["Data"].cell(9, first).number_format == "General"
+    assert openpyxl.load_workbook(output)["Data"][9][-3].number_format == "General"
     succeed("predict", path, "--model", MODEL, "-o", tmp_path / "p.csv")
-    assert ",40,00501,30:00:00," in (tmp_path / "p.csv").read_text(encoding="utf-8")
+    assert ",40,00501,30:00:00\n" in (tmp_path / "p.csv").read_text(encoding="utf-8")
 
 
 def test_text_too_long_for_a_cell_is_refused_and_not_cut(tmp_path):

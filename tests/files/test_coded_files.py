@@ -79,7 +79,7 @@ def test_codes_behind_labels_are_missing_in_every_command(tmp_path, name, labels
     formula = f'AVG_PROB(LOGIT_MODEL(Data, "{PET_MODEL}", "{options}"), "area", "Country")'
     assert number(path, formula) == pytest.approx(0.75)
     succeed("predict", path, "--model", PET_MODEL, "--options", options, "-o", scored := tmp_path / "p.csv")
-    assert pd.read_csv(scored).iloc[[0, -1], 2].tolist() == pytest.approx([0.5, 0.75])
+    assert pd.read_csv(scored)["Probability"].iloc[[0, -1]].tolist() == pytest.approx([0.5, 0.75])
     said, book = report(path, PET_MODEL, options)
     assert "40 rows used" in said
     assert "no cell holds" not in said
@@ -349,7 +349,7 @@ def test_a_list_that_has_only_one_of_two_such_levels(tmp_path):
     path = clauses(tmp_path / "d.csv", {"1.1": 2, "1.2": 5, "1.10": 8})
     listing, scored = clauses(tmp_path / "list.csv", {"1.10": 0}), tmp_path / "p.csv"
     succeed("predict", path, "--model", "breach ~ factor(clause)", "--rows", listing, "-o", scored)
-    assert pd.read_csv(scored).iloc[0, 2] == pytest.approx(0.8)
+    assert pd.read_csv(scored)["Probability"][0] == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(
