@@ -124,6 +124,15 @@ class Sheet:
         return ref
 
 
+@dataclass(frozen=True)
+class ListLayout:
+    """How data that are there to be read show their first columns, which hold results."""
+
+    columns: Sequence[tuple[float, str]]  # the width and the style of each
+    frozen: int  # how many of them stay in sight
+    printed: int  # how many are printed, if the page has no room for all of the data's
+
+
 @dataclass
 class Book:
     """A described workbook. `data`, header first, becomes the table `Data`, alone on its sheet."""
@@ -133,6 +142,7 @@ class Book:
     with_data: bool = True  # without it, its readers may not see the rows, and none is written
     data_note: str | None = None  # shown beside the table, until `fill` replaces the rows
     data_looks: Mapping[str, ColumnLook] = field(default_factory=dict)  # by header
+    data_layout: ListLayout | None = None
     sheets: list[Sheet] = field(default_factory=list)
 
     def sheet(

@@ -23,6 +23,7 @@ from logit_xl.workbooks.data_sheet import draw_data
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.editions import plain_cells
 from logit_xl.workbooks.heights import pixel_heights, pixel_width, row_heights
+from logit_xl.workbooks.list_sheet import lay_out_list
 from logit_xl.workbooks.portable.freezing import freeze
 from logit_xl.workbooks.portable.record import blocks_of, record_of
 from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
@@ -114,7 +115,8 @@ def _draw(
                 pages.add_drop_down(page, entry.ref, source)
         _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
-        draw_data(workbook.add_worksheet(DATA_SHEET), book, formats)
+        draw_data(page := workbook.add_worksheet(DATA_SHEET), book, formats)
+        lay_out_list(page, book, formats)
     for name, written in sorted(cells_on.items(), key=lambda item: item[0] != WORKINGS_SHEET):
         page = workbook.add_worksheet(name)
         for cell in written:
