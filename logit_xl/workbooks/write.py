@@ -17,13 +17,13 @@ from logit_xl.errors import LogitError
 from logit_xl.scratch import scratch_folder
 from logit_xl.workbooks import pages, printing
 from logit_xl.workbooks.calculation import calculated, entries_for, names_of
-from logit_xl.workbooks.calls import calls_logit_xl
 from logit_xl.workbooks.charts import build_chart
 from logit_xl.workbooks.contents import Edition, Entry, Input
 from logit_xl.workbooks.data_sheet import draw_data
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.editions import plain_cells
 from logit_xl.workbooks.heights import pixel_heights, pixel_width, row_heights
+from logit_xl.workbooks.list_sheet import lay_out_list
 from logit_xl.workbooks.portable.freezing import freeze
 from logit_xl.workbooks.portable.record import blocks_of, record_of
 from logit_xl.workbooks.portable.workings import WORKINGS_SHEET
@@ -119,7 +119,9 @@ def _draw(
         _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
         draw_data(page := workbook.add_worksheet(DATA_SHEET), book, formats)
-        if any(calls_logit_xl(entry.content) for entry in entries):  # with no model, the rows are the result
+        if book.data_layout:
+            lay_out_list(page, book.data, book.data_looks, book.data_layout, formats)
+        else:
             printing.leave_out(page)
     for name, written in sorted(cells_on.items(), key=lambda item: item[0] != WORKINGS_SHEET):
         page = workbook.add_worksheet(name)
