@@ -6,11 +6,18 @@ The words are those that users' saved files hold, so they stay as they are when 
 from logit_xl.areas import Address
 from logit_xl.cells.values import Cell
 from logit_xl.fill.draft import Draft
+from logit_xl.workbooks.written import REPORT
+
+
+def report_look_ups(draft: Draft) -> str | None:
+    """The name of a report's sheet of look-ups. None for a workbook that is no report."""
+    mark = draft.template.area_named(REPORT) or journal_test(draft)
+    return mark.sheet if mark else None
 
 
 def journal_test(draft: Draft) -> Address | None:
-    """A report's cell that compares the fit's terms with those that its journal table was laid out for."""
-    if not draft.template.area_named("Model"):
+    """An older report's cell that tests whether its journal table was laid out for the fit's terms."""
+    if draft.template.area_named(REPORT) or not draft.template.area_named("Model"):
         return None
     labels = (cell for cell, value in draft.values.items() if value == "Same terms")
     beside = (cell._replace(column=cell.column + 1) for cell in labels if cell.column == 1)

@@ -16,7 +16,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import default_values
 from logit_xl.files.package import Element
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.landmarks import journal_test, report_look_ups
 from logit_xl.fill.settings import cell_named, journal_lists
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.fitting.models import Fit
@@ -44,8 +44,8 @@ def renew_levels(draft: Draft, book: Spreadsheet, model: NamedModel) -> list[str
     rules = [rule for sheet in draft.template.sheets.values() for rule in rules_of(sheet, inputs)]
     stale = {cell for rule in rules if rule.predictors for cell in rule.source.addresses()}
     cautions: list[str] = []
-    if test := journal_test(draft):  # a report, whose lists are all ours, even those of a deleted sheet
-        cautions += _retitle(draft, model, test.sheet)
+    if look_ups := report_look_ups(draft):  # its lists are all ours, even those of a deleted sheet
+        cautions += _retitle(draft, model, look_ups)
         stale |= {cell for cell in draft.values if cell.sheet == LISTS_SHEET}
     for cell in stale.difference(*(rule.source.addresses() for rule in rules if not rule.predictors)):
         draft.put(cell, None)
@@ -70,7 +70,7 @@ def _retitle(draft: Draft, model: NamedModel, look_ups: str) -> Iterator[str]:
 
 
 def clear_old_journal(draft: Draft, sheets: Sheets) -> None:
-    """Clear the journal table's labels and its list of terms, once the new fit lacks one of them."""
+    """Clear the labels and the list of terms of an older report's journal table, once the fit lacks one."""
     if not (test := journal_test(draft)):
         return
     refs = addresses_in(draft.formulas[test].text, test.sheet)

@@ -12,7 +12,7 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.flags import Flags
-from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.landmarks import journal_test, report_look_ups
 from logit_xl.fill.layout import typed_flags
 from logit_xl.fill.levels import calculator_inputs, rules_of
 from logit_xl.fitting.models import Model
@@ -24,7 +24,7 @@ from logit_xl.workbooks.write import LISTS_SHEET
 
 def renew_predictors(draft: Draft, book: Spreadsheet, fit: Model) -> list[str | LogitError]:
     """Give the heat map and the curve the new predictors. Gives a caution for each cell that is reset."""
-    if LISTS_SHEET not in draft.template.sheets or not journal_test(draft):
+    if LISTS_SHEET not in draft.template.sheets or not report_look_ups(draft):
         return []
     allowed = settable(fit)
     choices = [one for one in main_variables(fit) if one in allowed]
@@ -36,9 +36,10 @@ def renew_predictors(draft: Draft, book: Spreadsheet, fit: Model) -> list[str | 
     laid_out = {name_key(name) for _, name in calculator_inputs(draft, book)}
     if not laid_out or laid_out == {name_key(one.name) for one in main_variables(fit)}:
         return resets
+    parts, them = ("and the journal table were", "them") if journal_test(draft) else ("was", "it")
     advice = LogitError(
-        "The calculator and the journal table were laid out for other predictors. "
-        "To have them anew, run logit-xl report on this workbook with ",
+        f"The calculator {parts} laid out for other predictors. "
+        f"To have {them} anew, run logit-xl report on this workbook with ",
         Flags(pairs=(("--sheet", draft.data.area.sheet), *typed_flags(draft))),
         ".",
     )

@@ -12,10 +12,10 @@ from logit_xl.cells.words import is_padded, level_key, natural_order
 from logit_xl.choices import typed_list, typed_option
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.landmarks import journal_test
+from logit_xl.fill.landmarks import journal_test, report_look_ups
 from logit_xl.fill.model_cells import text_in
 from logit_xl.fill.template import TemplateFile
-from logit_xl.language.model import Atom
+from logit_xl.language.model import scores_in
 from logit_xl.language.option_reading import read_options, saved_weight_option
 from logit_xl.language.option_text import option_name, options_text, split_options
 from logit_xl.terms.choosing import choose_formula
@@ -60,21 +60,19 @@ def add_saved_weight(draft: Draft, data: Table) -> None:
 
 
 def renew_orders(draft: Draft, data: Table) -> list[str]:
-    """Make a report's `levels` options fit the new data and its journal table. Gives the cautions."""
+    """Make a report's `levels` options fit the new data, and any journal table. Gives the cautions."""
     cautions: list[str] = []
     with suppress(LogitError):  # a fault in the options is refused by the model
         cell, test = cell_named(draft.template, _OPTIONS), journal_test(draft)
         text = draft.values.get(cell)
-        if text != draft.template.sheets[cell.sheet].values.get(cell) or not test:
+        if text != draft.template.sheets[cell.sheet].values.get(cell) or not report_look_ups(draft):
             return []  # it has just been set, or the workbook is the user's own
         pairs = split_options(str(text or ""))
         options = read_options([one for one in pairs if option_name(one[0]) in _ABOUT_LEVELS], data)
-        terms = (str(draft.values.get(place)) for place in journal_lists(draft, test))
+        terms = (str(draft.values.get(place)) for place in (journal_lists(draft, test) if test else ()))
         pieces = list(dict.fromkeys(piece for term in terms for piece in term.split(" × ")))
         column = column_reader(data, options, dict.fromkeys(data.names, "either"))
-        cautions += _drop_lost_levels(
-            pairs, [column(name) for name, _ in options.levels], pieces, _ordinal_outcome(draft, data, pairs)
-        )
+        cautions += _drop_lost_levels(draft, data, pairs, [column(name) for name, _ in options.levels])
         for name in (name for name in data.names if name not in options.categories):
             if shown := [one.removeprefix(f"{name} = ") for one in pieces if one.startswith(f"{name} = ")]:
                 cautions += _keep_old_order(pairs, column(name), shown, dict(options.references).get(name))
@@ -84,32 +82,26 @@ def renew_orders(draft: Draft, data: Table) -> list[str]:
 
 
 def journal_lists(draft: Draft, test: Address) -> list[Address]:
-    """The cells that list the terms and effects for which a report's journal table was laid out."""
+    """The cells that list the terms and effects for which an older report's journal table was laid out."""
     refs = addresses_in(draft.formulas[test].text, test.sheet)
     return [cell for ref in refs if ref.sheet == test.sheet for cell in ref.area.addresses()]
 
 
-def _ordinal_outcome(draft: Draft, data: Table, pairs: _Pairs) -> Sequence[str]:
-    """The outcome's column, if the model rests on the order of its levels."""
-    if read_options([one for one in pairs if option_name(one[0]) == "family"], data).family != "ordinal":
-        return ()
-    model = text_in(draft.template, "ModelText", draft.values)
-    return choose_formula(model or None, data, read_options(pairs, data))[0].outcome_columns
-
-
-def _drop_lost_levels(
-    pairs: _Pairs, columns: list[Column], pieces: list[str], ordinal: Sequence[str]
-) -> Iterator[str]:
+def _drop_lost_levels(draft: Draft, data: Table, pairs: _Pairs, columns: list[Column]) -> Iterator[str]:
     """List the new levels in each option that names a lost one. A score keeps its empty points.
 
-    So does an `ordinal` outcome, where only the user can say at which place a new level belongs.
+    So does an ordinal outcome, where only the user can say at which place a new level belongs.
     """
+    if not columns:
+        return
+    options, model = read_options(pairs, data), text_in(draft.template, "ModelText", draft.values)
+    formula, _ = choose_formula(model or None, data, options)
+    ordinal = formula.outcome_columns if options.family == "ordinal" else ()
     places = [place for place, (name, _) in enumerate(pairs) if option_name(name) == "levels"]
     for place, column in zip(places, columns, strict=True):
         if column.name in ordinal or not (column.levels and column.mismatch and column.mismatch.absent):
             continue
-        score = Atom(column.name, "score").text()  # a multinomial model's term has its level in front
-        if not column.mismatch.unlisted and any(one == score or one.endswith(f": {score}") for one in pieces):
+        if not column.mismatch.unlisted and column.name in scores_in(formula.terms):
             continue
         option, gone = pairs[place][0].strip(), listed(map(quoted, column.mismatch.absent))
         pairs[place] = option, typed_list(*column.levels)

@@ -11,6 +11,7 @@ from logit_xl.workbooks.references import Ref
 
 FORMAT_PROPERTY, FORMAT_VERSION = "logit_xl format", 1  # in every workbook, for later releases to read
 ANY_HEADERS = "logit_xl_any_headers"  # a defined name that lets `fill` replace the table's columns
+REPORT = "logit_xl_report"  # names a cell among the look-ups of a report, and of no other workbook
 LAID_OUT_FOR = "logit_xl_layout"  # names a cell with the kind of model, unless that is the usual one
 MOST_LEVELS = "logit_xl_most_levels"  # names a cell with the room that there is for an outcome's levels
 DATA_NOTE = "logit_xl note on these rows"  # the description of a text box that goes when the rows do
