@@ -114,3 +114,10 @@ def test_a_report_without_the_rows_withholds_a_ratio_that_would_give_back_a_medi
     shown = lines(report(tmp_path, rows, "ill ~ smoker + packs + age", with_data=False)[1])
     assert ["1", "withheld", "a"] in shown
     assert any(row[:2] == ["age", "per 10"] and " to " in row[2] for row in shown)
+
+
+def test_a_wild_ratio_is_given_as_beyond_a_bound(tmp_path):
+    tally = [["drug", "ill", "n"], ["a", 0, 200], ["a", 1, 200], ["b", 0, 6e6], ["b", 1, 200]]
+    tally += [["c", 0, 200], ["c", 1, 2e6]]
+    shown = text_of(lines(report(tmp_path, tally, "ill ~ drug", "counts=n")[1]))
+    assert "<0.001 (<0.001 to <0.001)" in shown and " to >9,999)" in shown  # 1 in 30,000, and 10,000

@@ -189,12 +189,19 @@ def _ratio_cell(look_ups: Sheet, table: PlacedTable, key: str, row: int, decimal
         return f'IF({own}="","",{own})' if key.endswith(" p") else f'{own}&""'
     lower, upper = cell(f"{key} lower"), cell(f"{key} upper")
     # A ratio has two decimals, and more where its interval is narrow or comes near zero.
-    of_ratio = f"IFERROR(INT(LOG10(100+40/({upper}-{lower})+10/{lower})),2)"
-    digits = look_ups.cells([[Formula(f"IF(ISTEXT({decimals}),{of_ratio},{decimals})")]])
-    limits = (
-        f'IF(COUNT({lower},{upper})=2," ("&FIXED({lower},{digits})&" to "&FIXED({upper},{digits})&")","")'
+    of_ratio = f"IFERROR(INT(LOG10(100+40/LN({upper}/{lower})+10/MAX({lower},0.005))),3)"
+    digits = look_ups.cells(
+        [[Formula(f'IF(ISNUMBER({own}),IF(ISTEXT({decimals}),{of_ratio},{decimals}),"")')]]
     )
-    shown = f'IF({cell("note")}="{REFERENCE}",{own}&" ({REFERENCE})",FIXED({own},{digits})&{limits})'
+
+    def worded(figure: Ref) -> str:
+        """A figure, or the bound that a wild ratio lies beyond. One too large for a cell is blank."""
+        plain = f"FIXED({figure},{digits})"
+        bounded = f'IF(OR({figure}="",{figure}>9999),">9,999",IF({figure}<0.001,"<0.001",{plain}))'
+        return f"IF(ISTEXT({decimals}),{bounded},{plain})"
+
+    limits = f'IF(ISNUMBER({lower})," ("&{worded(lower)}&" to "&{worded(upper)}&")","")'
+    shown = f'IF({cell("note")}="{REFERENCE}",{own}&" ({REFERENCE})",{worded(own)}&{limits})'
     return f'IF(ISNUMBER({own}),{shown},{own}&"")'
 
 
