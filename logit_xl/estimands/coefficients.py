@@ -33,6 +33,10 @@ class Wald:
     def coefficient(self, place: int, usual: Estimate) -> Estimate:
         return usual
 
+    def combination(self, direction: Floats, usual: Estimate) -> Estimate:
+        """k·β, with limits of the same kind as a coefficient's."""
+        return usual
+
     def own_ratio_test(self, places: list[int]) -> Figure | None:
         """The test that these coefficients are zero, if it is not by comparing -2 log L."""
         return None
@@ -61,13 +65,18 @@ class Profile(Wald):
         return Test(ratio, usual.evidence.without_skew() if is_towards_zero else usual.evidence)
 
     def coefficient(self, place: int, usual: Estimate) -> Estimate:
-        """The coefficient with profile limits, which need no allowance for skew. The intercept has none."""
+        """The coefficient with profile limits. The intercept has none."""
+        has_limits = place > 0 and place not in self.fit.redundant
+        return self.combination((np.arange(len(self.fit.estimates)) == place) * float(has_limits), usual)
+
+    def combination(self, direction: Floats, usual: Estimate) -> Estimate:
+        """k·β with profile limits, which need no allowance for skew."""
         fit, test = self.fit.fitted, Test(usual.test.ratio, usual.test.evidence.without_skew())
         assert fit.covariance is not None
-        if place == 0 or place in fit.redundant:
+        if not direction.any():
             return replace(usual, test=test, region=(np.nan, np.nan))
         below, above = np.multiply(test.evidence.reach(usual.level), np.sqrt(fit.covariance.overdispersion))
-        penalised, direction = Penalised(fit.likelihood), fit.covariance.to_raw[place]
+        penalised, direction = Penalised(fit.likelihood), direction @ fit.covariance.to_raw
         lower, upper = (penalised.profile_limit(fit.solution, direction, root) for root in (-below, above))
         return replace(usual, test=test, region=(lower, upper))
 

@@ -42,11 +42,11 @@ class Submodels:
     def text(self, subset: Iterable[int]) -> str:
         return terms_text(self.terms(subset))
 
-    def refit(self, subset: Subset) -> Fit:
+    def refit(self, subset: Subset, errors: bool = False) -> Fit:
         fit, whole = self.fit, self.fit.specification
         kept = tuple(one for one in whole.regressors if one.term in subset or one.term < 0)
         frame = replace(fit.frame, specification=replace(whole, regressors=kept))
-        return fit_frame(fit.formula, frame, fit.options, errors=False)
+        return fit_frame(fit.formula, frame, fit.options, errors)
 
     def deviance_and_rank(self, subset: Subset) -> tuple[float, int]:
         if subset not in self._known:

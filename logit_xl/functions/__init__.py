@@ -4,5 +4,5 @@ from importlib import import_module
 
 from logit_xl.functions.declaration import FUNCTIONS as FUNCTIONS
 
-for _module in ("fits", "what_ifs", "choices", "checks", "conversions"):
+for _module in ("fits", "papers", "what_ifs", "choices", "checks", "conversions"):
     import_module(f"{__name__}.{_module}")

@@ -39,7 +39,7 @@ def _band_labels(column: Column, bounds: Floats, distinct: Floats) -> list[Any]:
     ]
 
 
-def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
+def grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
     """The groups' labels, and each row's group."""
     known = ~np.isnan(column.values)
     distinct = np.unique(column.values[known])
@@ -67,7 +67,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     sample = fit.sample
     pooled = {name: one.column for name, one in fit.variables.items() if one.column.pooled and not breaks}
     columns = [fit.as_observed(pooled.get(n) or sample.used(n)) for n in map(sample.table.name, names)]
-    labels, places = zip(*(_grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
+    labels, places = zip(*(grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
     shape = [len(part) for part in labels]
     limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")
     groups = Groups(np.ravel(np.ravel_multi_index(places, shape)), math.prod(shape), sample.average_weights)

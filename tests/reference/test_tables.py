@@ -23,6 +23,7 @@ WORDS = {"Note"}
 # The functions that give sentences, a formula, a model or one line of algebra have tests of their own.
 NOT_IN_R = {
     "logit_explain", "logit_notes", "logit_formula", "logit_model", "logit_coefs",
+    "logit_describe", "logit_odds",  # in test_table_one.py and test_table_two.py
     "odds", "log_odds", "expit", "odds_ratio",
 }  # fmt: skip
 

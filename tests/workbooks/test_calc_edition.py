@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 
 import logit_xl
 from tests.hosts.calc.office import running_office
-from tests.workbooks.gallery.reading import beside, troubles
+from tests.workbooks.gallery.reading import rows_labelled, troubles
 from tests.workbooks.studies import answers, assert_same_cells, at, people, report, stored, text_of, what_if
 
 PEOPLE, MODEL = people(), "ill ~ age + region + smoker"
@@ -71,7 +71,7 @@ def test_the_first_edit_of_the_data_reaches_the_summary(office, written):
     assert sheet.get(f"Summary!B{row}") == pytest.approx(100 * effect, abs=1e-9)
 
 
-def test_pasted_rows_with_a_new_level_refit_and_empty_the_journal_table(office, written):
+def test_pasted_rows_with_a_new_level_refit_the_papers_tables(office, written):
     book, path = written
     longer = people(340).assign(region=lambda frame: frame.region.where(frame.index < 300, "East"))
     sheet = office.open(path)
@@ -81,8 +81,9 @@ def test_pasted_rows_with_a_new_level_refit_and_empty_the_journal_table(office, 
     assert [row[0] for row in sheet.rows(at(table.down(3, 1, len(expected))))] == pytest.approx(
         list(expected)
     )
-    shown = text_of(sheet.rows("Coefficients"))
-    assert "terms have changed" in shown and "reference" not in shown and "region = North" in shown
+    described, compared = rows_labelled(sheet.rows("Paper"), "region")
+    assert described[:2] == ["East", "40 (11.8)"]
+    assert compared[:3] == ["East", f"{longer.ill[300:].sum()}/40", "1 (reference)"]
 
 
 def test_text_in_our_tables_can_be_compared_and_looked_up(office, written):
@@ -124,8 +125,8 @@ def test_the_heat_map_follows_its_drop_downs(office, written):
 
 def test_the_journal_table_follows_a_typed_link(office, written):
     sheet = office.open(written[1])
-    assert beside(sheet.rows("Coefficients"), "North") == [1, "reference"]
+    assert rows_labelled(sheet.rows("Paper"), "region")[-1][::3] == ["North", "1 (reference)"]
     sheet.set("Options", "link=probit")
     slope = smf.probit(MODEL, PEOPLE).fit(disp=False, tol=1e-12).params["age"]
-    assert beside(sheet.rows("Coefficients"), "North") == [0, "reference"]
-    assert beside(sheet.rows("Coefficients"), "age, per 10")[0] == pytest.approx(10 * slope)
+    assert rows_labelled(sheet.rows("Paper"), "region")[-1][::3] == ["North", "0 (reference)"]
+    assert rows_labelled(sheet.rows("Paper"), "age")[-1][3].startswith(f"{10 * slope:.2f} (")

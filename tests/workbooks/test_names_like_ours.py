@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 
 from tests.cli.running import succeed
 from tests.fill.designed import arguments, filled
-from tests.workbooks.gallery.reading import beside
+from tests.workbooks.gallery.reading import beside, rows_labelled
 from tests.workbooks.studies import assert_recalculates, people, report, stored, text_of
 
 PEOPLE = people(120)[["ill", "age", "region", "smoker"]]
@@ -61,18 +61,19 @@ def test_the_journal_table_follows_a_change_of_link_and_level(tmp_path):
     rows = PEOPLE.rename(columns={"age": "debt ratio"}).replace("North", "Odds ratio")
     _, path = report(tmp_path, rows, "ill ~ [debt ratio] + region")
     logit = smf.logit("ill ~ age + region", PEOPLE).fit(disp=False, tol=1e-12)
-    journal = stored(path)["Coefficients"]
-    assert beside(journal, "Predictor") == ["Odds ratio", "95% interval", "p"]
-    assert beside(journal, "Odds ratio") == [1, "reference"]
-    assert beside(journal, "debt ratio, per 10")[0] == pytest.approx(np.exp(10 * logit.params["age"]))
+    journal = stored(path)["Paper"]
+    assert beside(journal, "Predictor")[3] == "Adjusted odds ratio\n(95% CI)"
+    assert rows_labelled(journal, "region")[-1][::3] == ["Odds ratio", "1 (reference)"]
+    ratio = rows_labelled(journal, "debt ratio")[-1][3]
+    assert ratio.startswith(f"{np.exp(10 * logit.params['age']):.2f} (")
 
     succeed(*arguments(path, rows, "new.xlsx"), "--set", "Options=link=identity; level=90")
     linear = smf.glm("ill ~ age + region", PEOPLE, family=sm.families.Binomial(sm.families.links.Identity()))
-    journal = stored(tmp_path / "new.xlsx")["Coefficients"]
-    assert beside(journal, "Predictor") == ["Risk difference", "Lower 90% to Upper 90%", "p"]
-    assert beside(journal, "Odds ratio") == [0, "reference"]
+    journal = stored(tmp_path / "new.xlsx")["Paper"]
+    assert beside(journal, "Predictor")[3] == "Adjusted risk difference\n(90% CI)"
+    assert rows_labelled(journal, "region")[-1][::3] == ["Odds ratio", "0 (reference)"]
     slope = linear.fit(tol=1e-13).params["age"]
-    assert beside(journal, "debt ratio, per 10")[0] == pytest.approx(10 * slope, rel=1e-5)
+    assert rows_labelled(journal, "debt ratio")[-1][3].startswith(f"{10 * slope:.3f} (")
 
 
 def test_the_heat_map_has_no_note_on_an_interval(tmp_path, program):

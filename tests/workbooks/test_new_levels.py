@@ -54,18 +54,12 @@ def test_two_predictors_that_shared_a_list_each_get_their_new_levels(tmp_path, e
     assert beside(rows, "Probability") == pytest.approx([expected], rel=1e-8)
 
 
-def test_a_level_that_is_only_added_leaves_the_inputs_and_the_journal_table_for_later(path):
+def test_a_level_that_is_only_added_leaves_the_inputs_for_later(path):
     more = filled(path, OLD.assign(home=OLD.home.mask(OLD.index < 25, "Up north")), "more.xlsx")
     assert drop_downs(more, "What if")["home"] == ["North", "South", "Up north", "West"]
     assert beside(stored(more)["What if"], "region") == beside(stored(path)["What if"], "region")
-    back = stored(filled(more, OLD))["Coefficients"]
-    assert text_of(back) == text_of(stored(path)["Coefficients"])
-
-
-def test_a_journal_table_that_lost_its_labels_never_shows_numbers_again(path):
-    back = filled(filled(path, NEW, "new.xlsx"), OLD)
-    assert "terms have changed" in text_of(stored(back)["Coefficients"])
-    assert drop_downs(back, "What if") == drop_downs(path, "What if")
+    back = stored(filled(more, OLD))["Paper"]
+    assert text_of(back) == text_of(stored(path)["Paper"])
 
 
 def test_a_predictor_that_the_model_has_dropped_keeps_no_old_level(path):

@@ -20,10 +20,10 @@ GAPS = DATA.assign(age=DATA.age.where(DATA.index % 7 > 0), region=DATA.region.wh
 def test_a_matched_report_gives_odds_ratios_and_says_why_it_has_no_what_ifs(edition, tmp_path):
     _, path = report(tmp_path, PAIRS, "ill", "matched=set", edition)
     sheets = stored(path)
-    assert list(sheets)[:4] == ["Summary", "Coefficients", "Fit", "Methods"]
+    assert list(sheets)[:5] == ["Summary", "Paper", "Coefficients", "Fit", "Methods"]
     assert "the odds are 3.00 times" in text_of(sheets["Summary"])
     assert "There are no what-ifs, because" in text_of(sheets["Summary"])
-    assert beside(sheets["Coefficients"], "Yes")[0] == pytest.approx(9 / 3)
+    assert beside(sheets["Coefficients"], "smokes = Yes")[4] == pytest.approx(9 / 3)
     assert not troubles(sheets) and not repair_causes(path)
 
 

@@ -95,7 +95,7 @@ def test_the_bars_and_odds_ratios_of_an_ordinal_model_are_those_of_statsmodels(e
     assert list(shown.columns) == SCALE
     assert list(shown.loc["As observed"]) == pytest.approx(list(DATA.answer.value_counts(True)[SCALE]))
     assert list(shown.loc["40"]) == pytest.approx(list(oracle.predict(columns.assign(age=40)).mean()), 1e-5)
-    assert beside(sheets["Coefficients"], "smoker")[0] == pytest.approx(np.exp(oracle.params.smoker), 1e-5)
+    assert beside(sheets["Coefficients"], "smoker")[4] == pytest.approx(np.exp(oracle.params.smoker), 1e-5)
     assert "Proportional odds p" in text_of(sheets["Fit"])
     assert "Diagnostics" not in sheets
     assert not troubles(sheets) and not repair_causes(path)
@@ -105,9 +105,9 @@ def test_a_multinomial_report_has_a_block_of_odds_ratios_for_each_level(tmp_path
     book, path = report(tmp_path, DATA, "travel ~ age + region")
     sheets = stored(path)
     oracle = smf.mnlogit("code ~ age + region", DATA.assign(code=DATA.travel.map(WAYS.index))).fit(disp=0)
-    ratios = [row[0] for row in rows_labelled(sheets["Coefficients"], "West")]
-    assert ratios == pytest.approx(list(np.exp(oracle.params.loc["region[T.West]"])))
-    assert f"{WAYS[2]}, against {WAYS[0]}" in text_of(sheets["Coefficients"])
+    ratios = [row[4].split()[0] for row in sheets["Paper"] if row[1] == "West" and "/" in row[2]]
+    assert ratios == [f"{ratio:.2f}" for ratio in np.exp(oracle.params.loc["region[T.West]"])]
+    assert f"region (outcome: {WAYS[2]} vs {WAYS[0]})" in text_of(sheets["Paper"])
     assert dict(bars(book, path).loc["West"]) == predicted(DATA, region="West")
     assert "change the model to “travel = " in text_of(sheets["Summary"])
 
@@ -146,7 +146,7 @@ def test_a_refill_follows_levels_that_come_and_go(edition, office, tmp_path):
     assert dict(bars(book, new).loc["West"]) == predicted(frame, region="West")
     assert sheets["Summary"][0][0] == "Probability of each level of “travel”"
     assert [title for title, rows in sheets.items() if lost in text_of(rows)] == []
-    assert [title for title, _ in troubles(sheets)] == ["Coefficients"]  # the journal's table is empty
+    assert not troubles(sheets)
     if edition == "portable":
         assert_recalculates(office, new)
 
@@ -157,7 +157,7 @@ def test_a_refill_can_drop_a_point_of_the_scale_or_the_proportional_odds(tmp_pat
     assert list(bars(book, tmp_path / "new.xlsx").columns) == SCALE[:1] + SCALE[2:]
     assert not troubles(stored(tmp_path / "new.xlsx"))
     succeed(*refilled(path, DATA, "--model", f"{ORDINAL} + income"))
-    assert "this table is empty" in text_of(stored(tmp_path / "new.xlsx")["Coefficients"])
+    assert len(rows_labelled(stored(tmp_path / "new.xlsx")["Paper"], "income")) == 2
     succeed(*refilled(path, DATA, "--options", "family=multinomial"))
     summary = text_of(stored(tmp_path / "new.xlsx")["Summary"])
     assert "Live: change" in summary and "⚠" not in summary

@@ -2,13 +2,14 @@
 
 from itertools import accumulate
 
+from logit_xl.estimands.steps import step_of
 from logit_xl.tables.schemas import Topic
 from logit_xl.workbooks.charts import AXIS_ROWS
 from logit_xl.workbooks.contents import Axis, Chart, Formula, Series
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
-from logit_xl.workbooks.report.study import Study, is_measured, step_of
+from logit_xl.workbooks.report.study import Study, is_measured
 from logit_xl.workbooks.sections.distribution import Bar, observed_bar, scenario_bars
 from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.sections.what_ifs import flag

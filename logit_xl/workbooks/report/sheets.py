@@ -1,6 +1,5 @@
 """The report's sheets, and what goes on each."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -26,14 +25,14 @@ from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
 from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
 from logit_xl.workbooks.report.findings import distribution, findings, forest_plot
-from logit_xl.workbooks.report.journal import journal_rows, journal_table
+from logit_xl.workbooks.report.paper import paper
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
 from logit_xl.workbooks.report.shared import SharedStudy, as_model
 from logit_xl.workbooks.report.study import Study, layout_of, schema_of
 from logit_xl.workbooks.sections.distribution import stacked_bars
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
 from logit_xl.workbooks.sections.what_ifs import live_note, setting
-from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS
+from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS, REPORT
 
 _LONGEST_LABEL = 1_000
 _LONGEST_TITLE = 120
@@ -102,6 +101,7 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     arguments = f"{DATA},{typed[0]},{typed[1]}" if typed else literal(fitted.label)
     cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
     study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
+    look_ups.labelled("Workbook", "report", name=REPORT)
     if layout := layout_of(fit):
         look_ups.labelled("Laid out for", " ".join(layout), name=LAID_OUT_FOR)
     if study.levels:
@@ -115,7 +115,9 @@ def report_on(source: ReportInputs, shared: SharedModel | None, example: str | N
     has_averages = study.effects and not fit.options.matched
     effects = _averages(study, title, contrasts, averages) if has_averages else None
     every_level = _every_level(study, title, each_level) if effects and study.levels else None
-    _coefficients(study, estimates, effects, notes)
+    if fit.variables:
+        book.sheets.insert(1, paper(study, title))
+    _coefficients(study, estimates, notes)
     fit_statistics(study, statistics)
     diagnostics(study, calibration, book.with_data)
 
@@ -222,17 +224,11 @@ def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> Ref | None:
     return what_ifs.curve(study, sheet, outcome)
 
 
-def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes: PlacedTable) -> None:
-    """The journal's table, and then the full table that it reads, which stands last so that it can grow."""
+def _coefficients(study: Study, sheet: Sheet, notes: PlacedTable) -> None:
     sheet.title("Coefficients", Formula(str(study.cell)))
     fit = study.model.fit
     if fit.options.family == "ordinal":
         sheet.text(Formula(f'{notes.cell(Topic.EVENT, "text")}&""'), "note")
-    below = replace(sheet, row=sheet.row + (journal_rows(fit) if study.effects else 0))
-    below.heading("The full table")
     # A refit may bring more levels, or give each its own effects.
     more = study.levels.names.rows * len(fit.specification.regressors) if study.levels else 0
-    coefficients = study.table(below, "LOGIT_FIT", spare=40 + more)
-    if study.effects:
-        journal_table(study, sheet, coefficients, effects, notes)
-    sheet.row = below.row
+    study.table(sheet, "LOGIT_FIT", spare=40 + more)

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from logit_xl.equations.parts import settable
 from logit_xl.errors import NotEstimableError
 from logit_xl.estimands.defaults import (
@@ -190,17 +188,3 @@ def _within_sets(fit: Model, variable: Variable) -> Iterator[Effect]:
 
 def is_measured(variable: Variable) -> bool:
     return variable.levels is None and not variable.two_valued
-
-
-def step_of(variable: Variable) -> tuple[float, str]:
-    """A round change of about one SD, with its wording: an effect per dollar would read as zero."""
-    values = variable.column.values
-    middle = float(np.ptp(variable.quantiles(0.05, 0.95))) / 2  # a few outliers can make most of an SD
-    most = 1.5 * (min(float(values.std()), middle or math.inf) or 1)
-    step = 10.0 ** math.floor(math.log10(most))
-    step *= 5 if 5 * step <= most else 1
-    step = step if (values % 1).any() else max(step, 1)
-    amount = f"{step:,.0f}" if step >= 1 else f"{step:g}"
-    if variable.column.is_date:
-        return step, "per day" if step == 1 else f"per {amount} days"
-    return step, "per unit" if step == 1 else f"per {amount}"
