@@ -60,7 +60,7 @@ def bands_of(column: Column, breaks: Sequence[Any] | None = None) -> tuple[list[
     return labels, bounds
 
 
-def _grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
+def grouping(column: Column, breaks: Sequence[Any] | None) -> tuple[list[Any], Integers]:
     """The groups' labels, and each row's group."""
     (labels, bounds), known = bands_of(column, breaks), ~np.isnan(column.values)
     places = np.where(known, np.searchsorted(bounds, column.values, side="right") - 1, len(labels))
@@ -72,7 +72,7 @@ def group_table(fit: Fit, names: Sequence[str], breaks: Sequence[Any] | None) ->
     sample = fit.sample
     pooled = {name: one.column for name, one in fit.variables.items() if one.column.pooled and not breaks}
     columns = [fit.as_observed(pooled.get(n) or sample.used(n)) for n in map(sample.table.name, names)]
-    labels, places = zip(*(_grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
+    labels, places = zip(*(grouping(c, None if k else breaks) for k, c in enumerate(columns)), strict=True)
     shape = [len(part) for part in labels]
     limits.require(math.prod(shape), limits.SCENARIOS, "groups", "Group by a column with fewer values.")
     groups = Groups(np.ravel(np.ravel_multi_index(places, shape)), math.prod(shape), sample.average_weights)
