@@ -12,6 +12,7 @@ from logit_xl.fitting.models import Fit
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.sandwich import sampling_units
 
+FEWEST_UNITS = 4
 _MOST_DEALT = 1_000_000  # counted cases; more are drawn by row, and then balance themselves
 _LOWERED = 0.8  # of its weight, below which a replicate has dropped a row, or scaled it down
 _MANY_REPEATS, _PATTERNS_PER_TERM = 10, 10
@@ -76,6 +77,15 @@ def _units(fit: Fit, pattern: Integers) -> tuple[Unit, Integers | None]:
     return (Unit.COPIES, pattern) if _are_copies(fit, pattern) else (Unit.CASE, None)
 
 
+def _renumbered(fit: Fit, units: Integers, kinds: Integers) -> Integers:
+    """The units, numbered by the kinds of row that they hold, whatever their names or places."""
+    units, sample = np.unique(units, return_inverse=True)[1], fit.sample
+    cases, first, second = (np.bincount(units, sample.counts * (1.0 * kinds) ** power) for power in range(3))
+    weights = np.bincount(units, sample.average_weights).round(9)
+    outcomes = np.bincount(units, sample.outcome)
+    return np.argsort(np.lexsort([outcomes, weights, second, first / cases]))[units]
+
+
 def _deal(strata: Integers, count: int, rng: np.random.Generator) -> Integers:
     """A fold for each unit: shuffled, and then dealt in turn, one stratum after another."""
     shuffled = rng.permutation(len(strata))
@@ -85,15 +95,15 @@ def _deal(strata: Integers, count: int, rng: np.random.Generator) -> Integers:
 
 
 def _possible(wanted: int, units: float, holding: Floats) -> int:
-    """How many folds can each have two units and two outcomes, given the units that hold each outcome."""
-    if units < 4:
-        raise LogitError("Validation needs at least 4 separate cases, clusters or PSUs, to hold some out.")
+    """How many folds can each have two outcomes and about three units, given the units with each outcome."""
+    if units < FEWEST_UNITS:
+        raise LogitError(f"Validation needs at least {FEWEST_UNITS} separate cases, clusters or PSUs.")
     if (most := np.sort(holding)[-2:][0]) < 2:
         raise LogitError(
             "Validation needs each outcome in at least 2 separate cases, clusters or PSUs: one to fit the "
             "model, and one to test it."
         )
-    return int(min(wanted, units // 2, most))
+    return int(min(wanted, max(units // 3, 2), most))
 
 
 def folds_of(fit: Fit, wanted: int) -> Folds:
@@ -107,11 +117,10 @@ def folds_of(fit: Fit, wanted: int) -> Folds:
         strata = outcomes + (outcomes.max() + 1) * fit.is_imputed
     rows = np.arange(len(sample))
     if units is not None:
-        _, first, units = np.unique(units[order], return_index=True, return_inverse=True)
-        units = np.argsort(np.argsort(first))[units][np.argsort(order)]  # numbered by their values
-        holds = np.zeros((outcomes.max() + 1, len(first)))
+        units = _renumbered(fit, units, pattern * (outcomes.max() + 1) + outcomes)
+        holds = np.zeros((outcomes.max() + 1, units.max() + 1))
         holds[outcomes, units] = 1
-        count = _possible(wanted, len(first), holds.sum(axis=1))
+        count = _possible(wanted, units.max() + 1, holds.sum(axis=1))
         kinds = (np.arange(len(holds)) @ holds / holds.sum(axis=0) * 2).astype(np.intp)  # mixed in between
         return Folds(rows, sample.counts, _deal(kinds, count, rng)[units], units, unit, count)
     count = _possible(wanted, sample.cases, np.bincount(outcomes, sample.counts).astype(float))

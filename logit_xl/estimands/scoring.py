@@ -10,7 +10,9 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import YES_NO, level_key
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.figures import Figure, Withheld, chi_square
+from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.outcomes import outcome_of, require_two_values
+from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.scenarios.averaging import depends_on_redundancy, depends_on_separation
@@ -28,8 +30,8 @@ class Scored:
     events: Floats
     others: Floats
     place: Integers  # of each sample row
-    hold_out: Sample | None
-    why_no_tests: Withheld | None  # none when the rows are independent and equally weighted
+    hold_out: Sample | None = None
+    why_no_tests: Withheld | None = None  # none when the rows are independent and equally weighted
 
     @property
     def cases(self) -> Floats:
@@ -47,6 +49,13 @@ class Scored:
         )
         return float(area), float(np.sqrt(variance))
 
+    def area_estimate(self, level: float) -> Estimate:
+        """That area with its limits, which are withheld unless the rows are independent and equal."""
+        area, se = self.area_under_curve()
+        found = Estimate(area, np.nan if self.why_no_tests else se, Test(np.nan, Evidence()), level)
+        lower, upper = np.clip(found.limits, 0, 1)
+        return replace(found, region=(lower, upper))
+
     def roc_curve(self) -> tuple[Floats, Floats, Floats]:
         """The shares of false alarms and of hits, and the cutoffs, at some points along the curve."""
         alarms, hits = (np.append(0, np.cumsum(n[::-1]) / n.sum()) for n in (self.others, self.events))
@@ -55,6 +64,12 @@ class Scored:
             marks = np.linspace(0, 2, ROC_POINTS)[:-1]
             points = np.unique(np.append(np.searchsorted(alarms + hits, marks), points[-1]))
         return alarms[points], hits[points], np.append(np.nan, self.risk[::-1])[points]
+
+    def flagged_from(self, cutoffs: Floats) -> tuple[Floats, Floats]:
+        """The events and the other cases whose risk is at or above each cutoff."""
+        first = np.searchsorted(self.risk, cutoffs - 1e-12)
+        hits, alarms = (np.append(np.cumsum(n[::-1])[::-1], 0)[first] for n in (self.events, self.others))
+        return hits, alarms
 
     def brier_score(self) -> float:
         return (self.events @ (1 - self.risk) ** 2 + self.others @ self.risk**2) / self.cases.sum()
@@ -121,24 +136,39 @@ def distinct_risks(risk: Floats) -> tuple[Floats, Integers]:
     return ordered[starts], place
 
 
-def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:
+def scored(risk: Floats, outcome: Floats, weights: Floats) -> Scored:
+    distinct, place = distinct_risks(risk)
+    events, others = (np.bincount(place, weights * share).astype(float) for share in (outcome, 1 - outcome))
+    return Scored(distinct, events, others, place)
+
+
+def own_means(fit: Fit) -> Floats:
+    """Each sample row's prediction. An imputed model's comes from its pooled coefficients."""
+    if isinstance(fit, ImputedFit):
+        return predict_rows(fit, fit.frame.values, len(fit.sample)).mean
+    return fit.fitted_means
+
+
+def require_risks(fit: Fit) -> None:
     if not outcome_of(fit).has_risks:
         raise LogitError("This needs a model of probabilities, and family=gaussian is a linear regression.")
     require_two_values(fit)
+
+
+def scored_rows(fit: Fit, table: Table | None, weights: Floats | None = None) -> Scored:
+    require_risks(fit)
     if table is None and isinstance(fit, ImputedFit):
         raise LogitError(
             "The blanks were imputed from the outcome, so the model's own rows would flatter it. Take out "
             "the option impute or, where the function takes them, give other rows."
         )
     sample, risk = (fit.sample, fit.fitted_means) if table is None else _hold_out(fit, table)
-    weights = sample.average_weights if weights is None else weights
-    distinct, place = distinct_risks(risk)
-    events, others = (
-        np.bincount(place, weights * share).astype(float) for share in (sample.outcome, 1 - sample.outcome)
-    )
     is_designed = fit.options.weighted_by or fit.options.is_survey or fit.options.cluster
-    objection = Withheld.UNEQUAL_ROWS if is_designed else None
-    return Scored(distinct, events, others, place, None if table is None else sample, objection)
+    return replace(
+        scored(risk, sample.outcome, sample.average_weights if weights is None else weights),
+        hold_out=None if table is None else sample,
+        why_no_tests=Withheld.UNEQUAL_ROWS if is_designed else None,
+    )
 
 
 class Groups(NamedTuple):

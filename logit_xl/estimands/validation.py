@@ -1,6 +1,7 @@
 """How well a model predicts: on the rows that it was fitted to, and on rows that were held out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple
@@ -13,23 +14,22 @@ from logit_xl.estimands.folds import Folds, Unit
 from logit_xl.estimands.held_out import FOLDS, HeldOut, held_out
 from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.outcomes import outcome_of
-from logit_xl.estimands.scoring import distinct_risks
+from logit_xl.estimands.scoring import distinct_risks, own_means, scored_rows
 from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.family import Family
 from logit_xl.fitting.glm import Gaussian, Logistic
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import Fit, once_for_all_levels
-from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.sandwich import Units
 from logit_xl.fitting.scales import MEANS, PROBABILITIES
 from logit_xl.libraries import logit
 from logit_xl.products import dot
-from logit_xl.scenarios.prediction import predict_rows
 from logit_xl.terms.design import full_rank_basis
 from logit_xl.terms.pieces import Piece, Regressor
 
 _CERTAIN = 1e-9  # how near a risk may come to 0 or 1, when its log odds are taken
+_UNITS_FOR_A_SLOPE = 20  # with 10 clusters, its 95% interval would hold the truth only 86% of the time
 _LINE = (Regressor(()), Regressor((Piece("x", "x"),)))
 
 
@@ -52,8 +52,7 @@ class Validation:
     measures: Mapping[Measure, Skill]  # with several levels, means over the cuts or the levels
     folds: int  # fewer than were asked for, if events or clusters are few
     unit: Unit
-    cases: float  # that were tested
-    steadied: int  # refits with separation or an unseen level, which needed a weak prior
+    steadied: int  # refits with separation or an unseen level, which needed a faint prior
 
 
 class _Tested(NamedTuple):
@@ -106,7 +105,7 @@ def _error_over(tested: _Tested, whole: Floats) -> _Found:
 
 
 def _brier(tested: _Tested) -> _Found:
-    return _error_over(tested, np.ones(len(tested.outcome)))
+    return _error_over(tested._replace(predicted=tested.predicted.clip(0, 1)), np.ones(len(tested.outcome)))
 
 
 def _r_squared(tested: _Tested) -> _Found:
@@ -155,30 +154,18 @@ def _events(fit: Fit) -> list[Fit]:
     return [replace(fit, family=replace(fit.family, asked=tuple(one))) for one in asked]
 
 
-def predictions(fit: Fit, held: HeldOut) -> Floats:
-    """The held-out means. Risks keep seven digits, so that a refit's last rounding breaks no tie."""
-    means = fit.scale.clip(fit.family.mean(held.eta)[0])
-    return means if fit.scale is MEANS else means.astype(np.float32).astype(float)
-
-
 def _both_ways(fit: Fit, held: HeldOut) -> Iterator[tuple[_Tested, _Tested]]:
     for model in _events(fit):
         folds, outcome = held.folds, model.family.observed(held.outcome)
-        fitted = _own_means(model)[folds.rows]
-        usual = np.nan_to_num(model.family.mean(held.null_eta)[0])
+        fitted = own_means(model)[folds.rows]
+        usual = model.family.mean(held.null_eta)[0]
         yield (
             _Tested(outcome, held.weights, fitted, np.full_like(usual, usual.mean()), 0 * folds.fold),
-            _Tested(outcome, held.weights, predictions(model, held), usual, folds.fold, folds.units),
+            _Tested(outcome, held.weights, held.means(model), usual, folds.fold, folds.units),
         )
 
 
-def _own_means(fit: Fit) -> Floats:
-    if not isinstance(fit, ImputedFit):
-        return fit.fitted_means
-    return predict_rows(fit, fit.frame.values, len(fit.sample)).mean
-
-
-def _mean(measure: _Measurer, events: tuple[_Tested, ...]) -> _Found:
+def _mean(measure: _Measurer, events: Sequence[_Tested]) -> _Found:
     """The mean over the events that have a value, each weighted by the variance of its outcome."""
     known = [(one, found) for one in events if np.isfinite((found := measure(one)).value)]
     if not known:
@@ -188,43 +175,53 @@ def _mean(measure: _Measurer, events: tuple[_Tested, ...]) -> _Found:
     return _Found(float(np.average(values, weights=shares)), np.average(influences, 0, shares))
 
 
-def _error(folds: Folds, influence: Floats) -> tuple[float, float]:
-    """The sandwich's SE, and its degrees of freedom, which are few when a few units make most of it."""
+def _standard_error(folds: Folds, influence: Floats) -> float:
+    """The sandwich's SE, with the held-out units as its clusters."""
     copies = folds.counts if folds.units is None else np.ones(folds.units.max() + 1)
     size = copies.sum(keepdims=True)
     units = Units(folds.units, np.zeros(len(copies), np.intp), copies, size, size / (size - 1), size > 0, 0)
-    squares = units.deviations(influence[None])[0] ** 2
-    variance = squares.sum()
-    if not variance > 1e-24:  # as when every pair is ranked rightly, which a new one might not be
-        return np.nan, np.inf
-    return np.sqrt(variance), min(size[0] - 1, 2 * variance**2 / dot(squares, squares / copies))
+    error = float(np.linalg.norm(units.deviations(influence[None])))
+    # None can be had when every pair is ranked rightly, though a new pair may not be.
+    return error if error > 1e-12 * np.abs(influence).sum() + 1e-14 else np.nan
 
 
-def _skill(fit: Fit, folds: Folds, measure: Measure, apparent: _Found, validated: _Found) -> Skill:
+def _evidence(folds: Folds, events: Sequence[_Tested]) -> Evidence:
+    """Satterthwaite's degrees of freedom: few when the events, the clusters or the heavy rows are."""
+    pulls = sum(one.weights * np.abs(one.outcome - one.usual) for one in events)
+    totals, copies = (pulls, folds.counts) if folds.units is None else (np.bincount(folds.units, pulls), 1)
+    squares = totals**2 / copies
+    return Evidence(max(np.sum(squares) ** 2 / np.sum(squares**2 / copies) - 1, 1))
+
+
+def _skill(fit: Fit, folds: Folds, measure: Measure, evidence: Evidence, found: Sequence[_Found]) -> Skill:
     """The estimates. Each fold helps to fit the others, which adds optimism² / terms to the variance."""
     scale = PROBABILITIES if measure in (Measure.AUC, Measure.BRIER) else MEANS
+    apparent, validated = (
+        Estimate(value, _standard_error(folds, influence), Test(np.nan, evidence), fit.options.level, scale)
+        for value, influence in found
+    )
     optimism = np.nan_to_num(apparent.value - validated.value)
-
-    def estimate(found: _Found, shared: float) -> Estimate:
-        se, freedom = _error(folds, found.influence)
-        test = Test(np.nan, Evidence(freedom))
-        return Estimate(found.value, np.sqrt(se**2 + shared), test, fit.options.level, scale)
-
-    return Skill(estimate(apparent, 0), estimate(validated, optimism**2 / (fit.rank - fit.intercepts)))
+    if measure is Measure.AUC and folds.unit is Unit.CASE and apparent.se > 0:
+        with suppress(LogitError):  # the same interval as LOGIT_ROC's, where it has one
+            if not (rows := scored_rows(fit, None)).why_no_tests:
+                apparent = rows.area_estimate(fit.options.level)
+    shared = optimism / np.sqrt(fit.rank - fit.intercepts)
+    if measure is Measure.SLOPE and folds.units is not None and folds.units.max() + 1 < _UNITS_FOR_A_SLOPE:
+        shared = np.nan
+    return Skill(apparent, replace(validated, se=np.hypot(validated.se, shared)))
 
 
 @once_for_all_levels
 @np.errstate(all="ignore")
 def _validation(fit: Fit, folds: int) -> Validation:
     held = held_out(fit, folds)
-    if len(np.unique(held.outcome)) < 2 or len(held.outcome) < 4:
-        raise LogitError("An imputed model is tested on the rows that have no blank, and too few have none.")
     ways = list(zip(*_both_ways(fit, held), strict=True))
+    evidence = _evidence(held.folds, ways[0])
     measures = {
-        name: _skill(fit, held.folds, name, *(_mean(measure, events) for events in ways))
+        name: _skill(fit, held.folds, name, evidence, [_mean(measure, events) for events in ways])
         for name, measure in (_OF_RISKS if outcome_of(fit).has_risks else _OF_MEANS).items()
     }
-    return Validation(measures, held.folds.count, held.folds.unit, held.folds.counts.sum(), held.steadied)
+    return Validation(measures, held.folds.count, held.folds.unit, held.steadied)
 
 
 def validation_of(fit: Fit, folds: int = FOLDS) -> Validation:

@@ -9,12 +9,10 @@ from logit_xl.cells.table import Table
 from logit_xl.errors import LogitError, counted, quoted
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.influence import influence_of
-from logit_xl.estimands.intervals import Estimate, Test
 from logit_xl.estimands.scoring import Scored, scored_rows
-from logit_xl.fitting.evidence import Evidence
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.caveats import APPARENT, why
-from logit_xl.tables.schema import BLANK, ResultTable
+from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import CALIBRATION, CLASSIFICATION, INFLUENCE, ROC
 from logit_xl.tables.vocabulary import level_of
 
@@ -23,7 +21,7 @@ def _notes(fit: Fit, scored: Scored) -> list[str]:
     weighted = fit.options.weighted_by
     notes = [f"Weighted by {quoted(weighted)}, scaled to the number of cases."] if weighted else []
     if scored.hold_out is None:
-        return [*notes, f"{APPARENT} Expect less of new rows; give some as the argument rows to check."]
+        return [*notes, f"{APPARENT} Expect less of new rows: see LOGIT_VALIDATE, or give the argument rows."]
     used = counted(scored.hold_out.rows_used, "row")
     return [*notes, f"Hold-out range: {used} used, {scored.hold_out.rows_left_out:,} left out."]
 
@@ -53,15 +51,15 @@ def classification_table(fit: Fit, cutoff: float, rows: Table | None) -> ResultT
 
 def roc_table(fit: Fit, rows: Table | None) -> ResultTable:
     scored = scored_rows(fit, rows)
-    (area, se), footer = scored.area_under_curve(), _notes(fit, scored)
+    area, footer = scored.area_estimate(fit.options.level), _notes(fit, scored)
     if scored.why_no_tests:
-        se = BLANK
         footer.append(f"The interval is withheld: {why(fit, scored.why_no_tests)}.")
-    limits = np.clip(Estimate(area, se, Test(np.nan, Evidence()), fit.options.level).limits, 0, 1)
     alarms, hits, cutoffs = scored.roc_curve()
     measures = ["AUC", "SE", f"Lower {level_of(fit)}%", f"Upper {level_of(fit)}%"]
     curve = {"false_alarms": alarms, "sensitivity": hits, "cutoff": on_scale(fit, cutoffs)}
-    return ROC.of_columns({"measure": measures, "value": [area, se, *limits], **curve}, footer)
+    return ROC.of_columns(
+        {"measure": measures, "value": [area.value, area.se, *area.limits], **curve}, footer
+    )
 
 
 def calibration_table(
