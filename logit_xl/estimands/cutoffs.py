@@ -23,7 +23,7 @@ MOST_CORNERS = 100
 
 class Rule(Enum):
     CHEAPEST = "Cheapest"  # on these rows, with hindsight
-    ADVISED = "Advised"  # from the costs alone
+    BREAK_EVEN = "Break-even"  # from the costs alone
     NOBODY = "Flag nobody"
     EVERYBODY = "Flag everybody"
     ROUND = "Round"
@@ -40,7 +40,7 @@ class Costs(NamedTuple):
         return 1 / (1 + self.missed / self.false_alarm)
 
     @property
-    def advised(self) -> float:
+    def round_break_even(self) -> float:
         """The round cutoff nearest to that risk; on a tie, the higher."""
         inner = ROUND_CUTOFFS[1:-1]
         return float(inner[np.searchsorted((inner[:-1] + inner[1:]) / 2, self.break_even + 1e-12)])
@@ -112,7 +112,7 @@ def cutoffs_of(fit: Fit, costs: Costs, table: Table | None) -> Cutoffs:
     each = _results(rows, corners, costs).cost
     cheapest = corners[np.argmax(each <= each.min() * (1 + 1e-9))]  # on a tie, the one that flags fewest
     corners = corners[np.unique(np.linspace(0, len(corners) - 1, MOST_CORNERS).round().astype(np.intp))]
-    cutoffs = np.concatenate([[cheapest, costs.advised, np.inf, 0], ROUND_CUTOFFS, corners])
+    cutoffs = np.concatenate([[cheapest, costs.round_break_even, np.inf, 0], ROUND_CUTOFFS, corners])
     rules = [*Rule][:4] + [Rule.ROUND] * len(ROUND_CUTOFFS) + [Rule.CORNER] * len(corners)
     validated = None
     if table is None:

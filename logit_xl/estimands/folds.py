@@ -36,7 +36,7 @@ class Folds(NamedTuple):
     fold: Integers
     units: Integers | None  # None where each case is its own
     unit: Unit
-    count: int
+    number: int  # of folds
 
 
 def _alike(fit: Fit) -> tuple[Integers, Integers]:
@@ -60,7 +60,8 @@ def _are_copies(fit: Fit, pattern: Integers) -> bool:
     cases, events = (np.bincount(pattern, sample.counts * each) for each in (1, sample.outcome))
     risk = fit.scale.clip(np.bincount(pattern, sample.counts * fit.fitted_means) / cases)
     expected = (1 - risk**cases - (1 - risk) ** cases).sum()
-    return bool(expected > _MANY_REPEATS * max(1, np.count_nonzero((events > 0) & (events < cases))))
+    mixed = int(np.count_nonzero((events > 0) & (events < cases)))
+    return bool(expected > _MANY_REPEATS * max(mixed, 1))
 
 
 def _units(fit: Fit, pattern: Integers) -> tuple[Unit, Integers | None]:
@@ -69,7 +70,7 @@ def _units(fit: Fit, pattern: Integers) -> tuple[Unit, Integers | None]:
         return Unit.CLUSTER if options.cluster else Unit.PSU, sampling_units(sample, options).of_row
     if options.replicates:  # the rows of a PSU are lowered in the same replicates
         full = sample.used(str(options.weights)).values
-        lowered = (1.0 * (sample.used(name).values < _LOWERED * full) for name in options.replicates)
+        lowered = ((sample.used(name).values < _LOWERED * full).astype(float) for name in options.replicates)
         if (psus := patterns(lowered, len(sample))[1]).any():
             return Unit.PSU, psus
     if fit.covariance and fit.covariance.overdispersion > 1:

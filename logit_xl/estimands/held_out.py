@@ -18,7 +18,7 @@ from logit_xl.fitting.newton import Objective, Solution, State, maximise
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.scales import MEANS
 from logit_xl.imputation.copies import completed
-from logit_xl.products import product, weighted_squares
+from logit_xl.products import dot, product, weighted_squares
 from logit_xl.terms.design import full_rank_basis
 from logit_xl.terms.sample import draw_sample
 
@@ -98,7 +98,7 @@ def _steadied(fit: Fit, training: Likelihood, whole: Likelihood, start: Floats |
     def posterior(at: Floats) -> State:
         value, score, information = training(at)
         pull = prior @ (at - null)
-        return State(value - pull @ (at - null) / 2, score - pull, information + prior)
+        return State(value - dot(pull, at - null) / 2, score - pull, information + prior)
 
     for at in [null] if start is None else [start, null]:
         if (
@@ -135,7 +135,7 @@ def held_out(fit: Fit, wanted: int) -> HeldOut:
     start = _steadied(fit, whole, whole) if fit.divergence or fit.on_boundary else fit.solution.coefficients
     eta, null_eta = np.empty((2, len(whole.places), len(folds.rows)))
     steadied, family = 0, whole.family
-    for fold in range(folds.count):
+    for fold in range(folds.number):
         own = np.flatnonzero(folds.fold == fold)
         left = 1 - np.bincount(folds.rows[own], folds.counts[own], len(sample)) / sample.counts
         source, rows = whole, np.flatnonzero(left)

@@ -221,7 +221,7 @@ def _validation(fit: Fit, folds: int) -> Validation:
         name: _skill(fit, held.folds, name, evidence, [_mean(measure, events) for events in ways])
         for name, measure in (_OF_RISKS if outcome_of(fit).has_risks else _OF_MEANS).items()
     }
-    return Validation(measures, held.folds.count, held.folds.unit, held.steadied)
+    return Validation(measures, held.folds.number, held.folds.unit, held.steadied)
 
 
 def validation_of(fit: Fit, folds: int = FOLDS) -> Validation:

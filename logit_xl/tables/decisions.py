@@ -53,6 +53,8 @@ def _validation_notes(fit: Fit, found: Validation, wanted: int) -> list[str]:
     fewer = ", as many as the rows allow" * (found.folds < wanted)
     notes = [
         "Apparent: on the fitted rows, which flatters the model. Validated: on rows that a refit never saw.",
+        "A lower Brier score is better. " * (Measure.BRIER in found.measures)
+        + "A slope below 1 means that the predictions are too extreme.",
         f"{found.folds} folds{fewer}; seed {fit.options.seed}.{_TOGETHER[found.unit]}",
         *_rows_notes(fit),
     ]
@@ -90,7 +92,7 @@ def cutoff_table(fit: Fit, costs: Costs, rows: Table | None) -> ResultTable:
     notes = [
         "A case is flagged when its risk is at or above the cutoff. Caught is the share of events flagged.",
         "Cheapest is chosen with hindsight, so expect it to cost more on new rows.",
-        f"Advised is the round cutoff nearest to {100 * costs.break_even:.3g}%, where flagging breaks even.",
+        f"Break-even is the safer choice. It is {100 * costs.break_even:.3g}%, taken to a round cutoff.",
         *_rows_notes(fit, rows is None),
     ]
     if sample := found.scored.hold_out:

@@ -224,7 +224,7 @@ def test_cutoffs_match_counting(options, costs, hold_out):
     judged = judged.assign(p=glm(MODEL, fitted).predict(judged))
     expected = [counted(judged, cutoff, *costs) for cutoff in table["Cutoff"]]
     assert table[["Cost per case", "Flagged", "Caught"]].to_numpy() == approx(np.array(expected))
-    assert list(table["Rule"][:4]) == ["Cheapest", "Advised", "Flag nobody", "Flag everybody"]
+    assert list(table["Rule"][:4]) == ["Cheapest", "Break-even", "Flag nobody", "Flag everybody"]
     assert table["Cost per case"][0] == approx(min(counted(judged, p, *costs)[0] for p in [*judged.p, 2]))
     assert table["Cutoff"][1] == round(costs[1] / sum(costs), 2)
     assert ("Validated cost" in table) != hold_out

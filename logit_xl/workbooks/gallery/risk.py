@@ -1,4 +1,4 @@
-"""The risk template: three measures of one comparison, the links side by side, and Kleinman's example."""
+"""The risk template: three measures of one comparison, the links, a cutoff, and Kleinman's example."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -8,6 +8,7 @@ from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Formula
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.sections import decisions
 from logit_xl.workbooks.sections.tables import result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
 from logit_xl.workbooks.styles import AS_TYPED
@@ -33,6 +34,7 @@ def describe() -> Book:
     look_ups = parts.look_ups_sheet(book)
     _measures(first, look_ups)
     _links(book, look_ups)
+    _decision(book, look_ups)
     parts.take_any_headers(look_ups)
     _kleinman(book.sheet("Homelessness", [16, *[15] * 5], one_page=True))
     parts.fit_sheets(book, _TERMS)
@@ -44,7 +46,8 @@ def _measures(sheet: Sheet, look_ups: Sheet) -> None:
         sheet,
         "The tables compare the risk if everyone had one value of the exposure with the risk if everyone had "
         "the other. When the outcome is common, the odds ratio lies further from 1 than the risk ratio.",
-        "The Links sheet tries other shapes of model, and Homelessness works through a published example.",
+        "Links tries other shapes of model, Decision says whom to flag, and Homelessness works through a "
+        "published example.",
         parts.own_rows("risk", "Then name your columns below.", '--model "outcome ~ exposure + age + sex"'),
     )
     parts.stored_note(sheet)
@@ -98,6 +101,15 @@ def _links(book: Book, look_ups: Sheet) -> None:
         series.append(Series(table.header(key), groups, drawn, *look))
     x = Axis("Risk group", "0", 1, RISK_GROUPS)
     sheet.charts.append((place, Chart("Observed and fitted risk", series, x, Axis("Risk", "0%", low=0))))
+
+
+def _decision(book: Book, look_ups: Sheet) -> None:
+    sheet = parts.page(book, "Decision", decisions.DECISION_WIDTHS, decisions.TITLE, one_page=True)
+    validation = result_table(look_ups, "LOGIT_VALIDATE", parts.MODEL, rows=decisions.VALIDATION_ROWS)
+    decisions.costs(sheet, look_ups, parts.MODEL, validation)
+    sheet.heading(decisions.SKILL)
+    decisions.skill_sentence(sheet, validation)
+    result_table(sheet, "LOGIT_VALIDATE", parts.MODEL, rows=decisions.VALIDATION_ROWS)
 
 
 def _probability(log_odds: str) -> ByEdition:

@@ -18,7 +18,10 @@ def calibration_chart(look_ups: Sheet, table: PlacedTable) -> Chart:
 
 def roc_chart(look_ups: Sheet, table: PlacedTable) -> Chart:
     curve = table.first(ROC_POINTS)
-    x, y = points(look_ups, curve.column("false_alarms"), curve.column("sensitivity"))
+    x, y = (  # a spare row repeats the curve's last point
+        look_ups.put(look_ups.take(ROC_POINTS, 1), Formula(f"IF(ISNUMBER({shares}),{shares},1)"), "value")
+        for shares in map(curve.column, ("false_alarms", "sensitivity"))
+    )
     series = [Series("Model", x, y), Series("Chance", x, x, "dashes", colour=-1)]
     titles = "False alarms (1 − specificity)", "Events caught (sensitivity)"
     across, up = (Axis(title, "0%", 0, 1) for title in titles)
