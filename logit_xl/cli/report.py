@@ -32,6 +32,7 @@ _LONGEST_NOTE = 40  # characters; a longer one is printed once, under the table
 @click.command(short_help="Fit a model to a data file and write a finished workbook.")
 @click.argument("data", type=FILE, required=False)
 @model_options
+@click.option("--title", metavar="TEXT", help="The title of the first page.  [default: the question asked]")
 @strict_option
 @edition_option("portable")
 @click.option("--no-data", is_flag=True, help="Leave out the rows, and all that describes under 5 people.")
@@ -41,6 +42,7 @@ def report(
     data: Path | None,
     model: str | None,
     options: str | None,
+    title: str | None,
     strict: bool,
     edition: Any,
     no_data: bool,
@@ -69,6 +71,7 @@ def report(
         from logit_xl.workbooks.data_sheet import lost_formats
         from logit_xl.workbooks.report.rows import report_inputs
         from logit_xl.workbooks.report.sheets import report_on
+        from logit_xl.workbooks.report.titles import title_of
         from logit_xl.workbooks.write import write_book
 
         with replacing(output, force) as draft, source.reading(path, model) as rows:
@@ -76,7 +79,8 @@ def report(
             study = report_inputs(rows, model, options, strict)
             fitted = study.fitted
             shared = shared_model(fitted.fit.fitted) if no_data else None
-            book = report_on(study, shared, source.example)
+            book = report_on(study, shared, source.example, title and title.strip())
+            subject = title_of(fitted.fit)
             estimates = FUNCTIONS["LOGIT_FIT"].answer(fitted)
             has_averages = fitted.fit.variables and not fitted.fit.options.matched
             table = FUNCTIONS["PROB_TABLE"].answer(fitted) if has_averages else None
@@ -90,10 +94,10 @@ def report(
     if source.origin:
         say(f"These are {source.origin}\n")
     if table:
-        say(printable(f"{book.title}, with each value set for everyone in turn") + "\n")
+        say(printable(f"{subject}, with each value set for everyone in turn") + "\n")
         _show(_side_by_side(table) if fitted.fit.sample.levels else _columns(table, _COLUMNS), left=2)
     elif fitted.fit.options.matched:
-        say(printable(book.title) + "\n")
+        say(printable(subject) + "\n")
         _show([*_columns(estimates, _ODDS_COLUMNS), [""] * (len(estimates.column("term")) + 1)], left=1)
     else:
         say("No column is left as a predictor, so the report says only how common the outcome is.")

@@ -4,12 +4,13 @@ from logit_xl.fill.draft import Draft
 from logit_xl.fill.landmarks import old_findings
 from logit_xl.formulas import CellFormula
 from logit_xl.tables.schemas import Topic
-from logit_xl.workbooks.references import seen_from
+from logit_xl.workbooks.references import Ref, seen_from
 
 
 def rank_findings(draft: Draft) -> None:
     """Make each bullet show the finding of its own rank. LOGIT_EXPLAIN has them after its summary."""
-    for row, (cell, texts) in enumerate(old_findings(draft), 2):
+    for row, (cell, area) in enumerate(old_findings(draft), 2):
+        texts = Ref.to(area)
         topic = f'INDEX({texts.part(0, -1, columns=1)},{row})&""'
         is_past = ",".join(f'{topic}="{word}"' for word in ("", Topic.CAUTION.value, Topic.METHODS.value))
         text = f'IF(OR({is_past}),"","• "&INDEX({texts},{row}))'

@@ -3,7 +3,9 @@
 The words are those that users' saved files hold, so they stay as they are when a report's wording changes.
 """
 
-from logit_xl.areas import Address
+import re
+
+from logit_xl.areas import Address, Area, parse_area
 from logit_xl.cells.values import Cell
 from logit_xl.fill.draft import Draft
 from logit_xl.workbooks.written import REPORT
@@ -22,6 +24,14 @@ def journal_test(draft: Draft) -> Address | None:
     labels = (cell for cell, value in draft.values.items() if value == "Same terms")
     beside = (cell._replace(column=cell.column + 1) for cell in labels if cell.column == 1)
     return next((cell for cell in beside if cell in draft.formulas), None)
+
+
+def old_findings(draft: Draft) -> list[tuple[Address, Area]]:
+    """An older report's bullets from the top down, each with the texts of LOGIT_EXPLAIN that it picks from."""
+    formulas = draft.formulas if journal_test(draft) else {}
+    found = ((cell, re.search(r'"• "&INDEX\(([^,]+),', one.text)) for cell, one in formulas.items())
+    areas = ((cell, parse_area(call[1], cell.sheet)) for cell, call in found if call)
+    return sorted((cell, area) for cell, area in areas if area)
 
 
 def says_outgrown(value: Cell) -> bool:

@@ -26,7 +26,7 @@ from logit_xl.formulas.syntax import calls_of
 from logit_xl.functions.models import NamedModel
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.references import Ref, addresses_in
-from logit_xl.workbooks.report.sheets import event_start, title_of
+from logit_xl.workbooks.report.titles import event_start, title_of
 from logit_xl.workbooks.write import LISTS_SHEET
 
 
@@ -56,10 +56,12 @@ def renew_levels(draft: Draft, book: Spreadsheet, model: NamedModel) -> list[str
 
 def _retitle(draft: Draft, model: NamedModel, look_ups: str) -> Iterator[str]:
     """Put the new event in the title. Yields a caution if it has changed."""
-    template, new = draft.template, title_of(model)
+    template, new = draft.template, title_of(model.fit)
+    is_older = journal_test(draft)  # which may keep its title on any sheet
+    ours = {value for cell, value in draft.values.items() if is_older or cell.sheet == look_ups}
     for part in template.package.related("", "core-properties"):
         for title in template.tree(part).iterfind("{*}title"):
-            if (old := title.text) and old != new and old in draft.values.values():  # else the user typed it
+            if (old := title.text) and old != new and old in ours:  # else the user typed it
                 for cell, value in list(draft.values.items()):
                     if isinstance(value, str) and (value == old or value.startswith(f"{old}.")):
                         draft.put(cell, new + value.removeprefix(old))

@@ -21,7 +21,7 @@ from logit_xl.tables.prose import name_text, sentence
 from logit_xl.tables.schema import Field, ResultTable, Schema
 from logit_xl.tables.vocabulary import level_of
 
-FINDINGS, BARS, _CAUTIONS, _MOST_NAMED = 5, 8, 3, 6
+FINDINGS, BARS, CAUTIONS, _MOST_NAMED = 5, 8, 3, 6
 _GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "only roughly"), (0, "poorly"))
 _Line = dict[str, Any]
 
@@ -34,7 +34,7 @@ class Part(Enum):
     SURE = "How sure we are"
 
 
-MOST_LINES = {Part.MATTERS: FINDINGS + 4, Part.SHARES: BARS, Part.SURE: 3 + _CAUTIONS}
+MOST_LINES = {Part.MATTERS: FINDINGS + 4, Part.SHARES: BARS, Part.SURE: 3 + CAUTIONS}
 PAGE_ONE = Schema(
     [
         Field("part", "Part", "text"), Field("lead", "Lead", "label"), Field("text", "Text", "text"),
@@ -129,9 +129,9 @@ def _prediction(fit: Fit) -> str | None:
 
 def _how_sure(account: Account) -> Iterator[_Line]:
     fit, cautions = account.fit, list(account.cautions)
-    if len(cautions) > _CAUTIONS:
-        cautions[_CAUTIONS - 1 :] = [
-            f"The notes on the model have {counted(len(cautions) - _CAUTIONS + 1, 'more caution')}."
+    if len(cautions) > CAUTIONS:
+        cautions[CAUTIONS - 1 :] = [
+            f"The notes on the model have {counted(len(cautions) - CAUTIONS + 1, 'more caution')}."
         ]
     yield from ({"lead": "⚠ Caution.", "text": caution} for caution in cautions)
     if fit.variables and (skill := _prediction(fit)):

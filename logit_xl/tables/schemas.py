@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from logit_xl.estimands.intervals import Estimate
+from logit_xl.tables.decisions import VALIDATION
 from logit_xl.tables.schema import Field, ResultTable, Schema
 
 _TWO_PLACES = "#,##0.00"
@@ -109,6 +110,7 @@ SCHEMAS = {
     "PROB_TABLE": PROBABILITIES, "PROB_BY": GROUPS, "PROB_DIFF": DIFFERENCE, "AVG_EFFECT": EFFECTS,
     "LOGIT_TEST": TESTS, "LOGIT_SUBSETS": SUBSETS, "LOGIT_LINKS": LINKS, "LOGIT_CLASSIFY": CLASSIFICATION,
     "LOGIT_ROC": ROC, "LOGIT_CALIBRATION": CALIBRATION, "LOGIT_DRIVERS": DRIVERS,
+    "LOGIT_VALIDATE": VALIDATION,
 }  # fmt: skip
 
 

@@ -28,7 +28,6 @@ class Vocabulary:
     prediction_format: str = "0.0%"
     difference_factor: int = 100  # by which a chart multiplies a difference
     difference_style: str = "points"  # once multiplied
-    effects_heading: str = "Average effects, in percentage points"
     effects_note: str = "An effect of 0.01 is one percentage point."
 
 
@@ -36,7 +35,7 @@ _LINEAR = Vocabulary(
     "linear", outcome="outcome", average="Mean", measure="Average", prediction="Predicted",
     observed="Mean observed", difference="Difference", swing="Swing", title="Average {outcome}",
     style="number", prediction_format="0.000", difference_factor=1, difference_style="number",
-    effects_heading="Average effects", effects_note="",
+    effects_note="",
 )  # fmt: skip
 _LEVELS = Vocabulary(
     "multinomial logistic", "Odds ratio", is_ratio=True, information="observed", outcome="outcome",

@@ -31,7 +31,7 @@ from logit_xl.workbooks.description import DATA_SHEET, Book, ListLayout, Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.list_sheet import WIDEST_PAGE
 from logit_xl.workbooks.report.assumptions import shared_assumptions
-from logit_xl.workbooks.report.sheets import title_of
+from logit_xl.workbooks.report.titles import title_of
 from logit_xl.workbooks.write import write_book
 
 TOP_SHEET = "Top of the list"
@@ -84,7 +84,7 @@ def scores_book(scores: Scores, origin: str | None = None, assumed: Sequence[Ass
     lines = zip(zip(*(one.cells for one in leading), strict=True), own[1:], strict=True)
     data += ([*first, *map(row.__getitem__, others)] for first, row in lines)
     book = Book(
-        title_of(NamedModel("", fit)),
+        title_of(fit),
         data,
         data_looks={str(name): looks.get(str(name), ColumnLook()) for name in data[0]},
         data_layout=ListLayout([(one.width, one.style) for one in leading], 1 + (len(who) or 1), printed),

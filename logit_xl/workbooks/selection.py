@@ -16,11 +16,12 @@ from logit_xl.workbooks.calculation import entries_for, held_by
 from logit_xl.workbooks.calls import live_text
 from logit_xl.workbooks.contents import Entry, Formula, Input, Notice, WhatIf
 from logit_xl.workbooks.description import Sheet
+from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.references import Ref, seen_from
 from logit_xl.workbooks.report import what_ifs
 from logit_xl.workbooks.report.assumptions import assumptions
-from logit_xl.workbooks.report.sheets import label_width, title_of, while_same_event
 from logit_xl.workbooks.report.study import Study
+from logit_xl.workbooks.report.titles import title_of, while_same_event
 from logit_xl.workbooks.sections.distribution import share_table
 from logit_xl.workbooks.sections.tables import look_up, widths_of
 from logit_xl.workbooks.styles import HEADER_OVER, Look, look_of
@@ -54,7 +55,9 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     typed_model = f"{as_typed(tidy(outcome))} ~ ."
     settled = settle(table_of(data, "data", typed_model), typed_model, "")
     fitted = model_of(data, settled.model, settled.options)
-    widths = widths_of("PROB_TABLE", variable=label_width(fitted, 44), value=16, mean=13, note=30)
+    widths = widths_of(
+        "PROB_TABLE", variable=width_for(fitted.fit.variables, 44, 55), value=16, mean=13, note=30
+    )
     sheet = Sheet(sheet_name, widths)
     levels = len(fitted.fit.sample.levels.labels) if fitted.fit.sample.levels else 0
     look_ups = Sheet(sheet_name, (), column=_LOOK_UPS + levels)
@@ -65,7 +68,7 @@ def analysis_sheet(data: Any, reference: str, outcome: str, sheet_name: str) -> 
     call = Formula(f"LOGIT_MODEL({reference},{model},{options})")
     study = Study(fitted, sheet.labelled("Fitted", call, "note", len(widths) - 1), look_ups)
     event = look_up("LOGIT_NOTES", study.cell, Topic.EVENT.value, "text")
-    sheet.merge(top, while_same_event(study, title_of(fitted), event), "title")
+    sheet.merge(top, while_same_event(study, title_of(fitted.fit), event), "title")
     assumptions(sheet, look_ups, settled, (model, options), _WHERE_TYPED)
     refusal = sheet.take(1, 1)
     _what_ifs(study, sheet)

@@ -15,6 +15,7 @@ from logit_xl.estimands.shapes import Audience
 from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
 from logit_xl.tables.coefficients import coefficients_under
 from logit_xl.tables.contrasts import effect_table
+from logit_xl.tables.decisions import validation_table
 from logit_xl.tables.diagnostics import calibration_table
 from logit_xl.tables.drivers import drivers_table
 from logit_xl.tables.explanation import Account, explanation_table
@@ -39,7 +40,8 @@ from logit_xl.terms.specification import Variable
 def withheld_sentence(model: SharedModel) -> str:
     clusters = model.fit.options.cluster
     return (
-        f"{WITHHELD}: the lowest and highest values, small counts, notes on single rows and the ROC chart."
+        f"{WITHHELD}: the lowest and highest values, small counts, notes on single rows, "
+        "cutoffs and the ROC chart."
         + (f" Each cluster of {quoted(clusters)} counts as one person." if clusters else "")
     )
 
@@ -111,6 +113,7 @@ SHARED_TABLES: dict[str, Callable[[SharedModel], ResultTable]] = {
     "LOGIT_EXPLAIN": lambda model: explanation_table(shared_account(model)),
     "LOGIT_NOTES": _notes,
     "LOGIT_CALIBRATION": _calibration,
+    "LOGIT_VALIDATE": lambda model: validation_table(model.fit),
     "LOGIT_STATS": lambda model: statistics_table(model.fit, can_show_size(model.fit)),  # of the whole sample
     "LOGIT_TEST": lambda model: tests_table(model.fit, [], can_show_size(model.fit)),
 }

@@ -5,7 +5,7 @@ from logit_xl.tables.schemas import comparison_schema
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref
-from logit_xl.workbooks.sections import risk_charts
+from logit_xl.workbooks.sections import decisions, risk_charts
 from logit_xl.workbooks.sections.tables import result_table, styles_of, widths_of
 from logit_xl.workbooks.sections.what_ifs import setting
 
@@ -87,7 +87,8 @@ def _charts(book: Book, look_ups: Sheet) -> None:
         "Where the predicted probabilities can be taken at face value, the points lie near the diagonal."
     )
     roc = parts.page(book, "ROC", widths_of("LOGIT_ROC", measure=26), "ROC curve, on the fitted rows")
-    roc.text("The AUC is the chance that a case with the event gets a higher probability than one without.")
+    validation = result_table(look_ups, "LOGIT_VALIDATE", parts.MODEL, rows=decisions.VALIDATION_ROWS)
+    decisions.skill_sentence(roc, validation)
     for sheet, function, rows, chart in (
         (groups, "LOGIT_CALIBRATION", RISK_GROUPS + 4, risk_charts.calibration_chart),
         (roc, "LOGIT_ROC", ROC_POINTS, risk_charts.roc_chart),

@@ -69,7 +69,7 @@ def _measures(sheet: Sheet, look_ups: Sheet) -> None:
     ):
         sheet.heading(heading)
         fit = sheet.merge(
-            parts.two_lines(sheet, sheet.take(1, name=name)), parts.fitted(f"{text},{options}"), "note"
+            parts.two_lines(sheet, sheet.take(1, name=name)), parts.fitted(f"{text},{options}"), "model"
         )
         result_table(sheet, "PROB_DIFF", fit, exposure, before, after, rows=14)
 

@@ -111,6 +111,8 @@ def _uncut(sheet: Sheet, look_ups: Sheet, tally: Ref, rows: Grid) -> None:
     schema = with_outcome(PROBABILITIES)
     every_level = result_table(below, "PROB_TABLE", model, rows=count * levels.names.rows, schema=schema)
     sheet.heading("The share at each point")
-    bars = scenario_bars(levels, Suggestions(first, look_ups), every_level, shown)
-    stacked_bars(sheet, look_ups, levels, [observed_bar(levels), *bars])
+    bars, offered = [observed_bar(levels)], Suggestions(first, look_ups)
+    for name, values in shown.items():
+        bars += scenario_bars(levels, offered, every_level, look_ups.cells([[name]], "flag"), values)
+    stacked_bars(sheet, look_ups, levels, bars)
     sheet.row = below.row

@@ -15,27 +15,29 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 _CHART_ROWS = 16
 
 
-def decision(study: Study, sheet: Sheet, title: str | Formula) -> PlacedTable | None:
-    """Fills the sheet, unless the model predicts no risks. Returns its table of validation, if it has one."""
+def decision(study: Study, title: str | Formula) -> tuple[Sheet | None, PlacedTable | None]:
+    """The sheet, unless the model predicts no risks; and its table of validation, if it has one."""
     fit, with_rows = study.model.fit, not isinstance(study, SharedStudy)
     is_validated, is_calibrated = map(study.answers, ("LOGIT_VALIDATE", "LOGIT_CALIBRATION"))
     if fit.sample.levels or not outcome_of(fit).has_risks or not (is_validated or is_calibrated):
-        return None
+        return None, None
+    sheet = Sheet("Decision", decisions.DECISION_WIDTHS)
     has_costs = is_validated and with_rows  # in a small study, a step in the cutoff is one person
     sheet.title(decisions.TITLE if has_costs else "Predicted risk against what happened", title)
     validation = validation_on(study, study.look_ups) if is_validated else None
     if validation and with_rows:
         decisions.costs(sheet, study.look_ups, study.cell, validation)
-    if validation:
-        sheet.heading(decisions.SKILL)
-        decisions.skill_sentence(sheet, validation)
-    charts = sheet.take(_CHART_ROWS) if is_calibrated else None
-    if validation:
-        sheet.skip(bool(charts))
-        validation_on(study, sheet)
+    with sheet.in_document():  # which has no costs, since a reader cannot type their own there
+        if validation:
+            sheet.heading(decisions.SKILL)
+            decisions.skill_sentence(sheet, validation)
+        charts = sheet.take(_CHART_ROWS) if is_calibrated else None
+        if validation:
+            sheet.skip(bool(charts))
+            validation_on(study, sheet)
     if charts:
         _calibration(study, sheet, charts, with_rows)
-    return validation
+    return sheet, validation
 
 
 def validation_on(study: Study, sheet: Sheet) -> PlacedTable:

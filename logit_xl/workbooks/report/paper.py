@@ -33,9 +33,11 @@ _ALWAYS, _IF_ANY = (Statistic.COUNT, Statistic.MEAN, Statistic.MEDIAN), (Statist
 _Column = tuple[str, str]  # its header's formula, and its style
 
 
-def paper(study: Study, title: str | Formula) -> Sheet:
+def paper(study: Study, title: str | Formula) -> list[Sheet]:
     """The sheet Paper. A report without the rows has only the adjusted figures."""
     variables = study.model.fit.variables
+    if not variables:
+        return []
     levels = (one.column.label(level) for one in variables.values() for level in one.levels or ())
     groups = 1 + (study.levels.names.rows if study.levels else 2)
     figures = [_FIGURES_WIDTH] * groups + _P_AND_NOTE_WIDTHS[groups - 3 :]
@@ -54,7 +56,7 @@ def paper(study: Study, title: str | Formula) -> Sheet:
         _table_2(study, sheet, ratios, "Table 2", rows)
     has_cautions = f'RIGHT({ratios.header("variable")},9)="cautions)"'
     sheet.merge(caution, Formula(f'IF({has_cautions},"{_CAUTIONS}","")'), "warning")
-    return sheet
+    return [sheet]
 
 
 def _rows_for_ratios(study: Study) -> int:

@@ -29,6 +29,8 @@ from logit_xl.terms.specification import learn
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.references import length_in_excel
 
+_LONGEST_LABEL = 1_000
+
 
 @dataclass(frozen=True)
 class ReportInputs:
@@ -88,7 +90,9 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
         model_of(data, settled.model, settled.options)  # the same refusal, by the user's own row numbers
         raise
     recorded = (*file_notes(table.saved, fitted.fit), *lost)
-    labels = {name: table.labels[name] for name in columns_read(fitted.fit) if name in table.labels}
+    labels = {
+        name: table.labels[name][:_LONGEST_LABEL] for name in columns_read(fitted.fit) if name in table.labels
+    }
     looks = dict(zip(headers, table.given.looks, strict=True))
     return ReportInputs(
         rows, replace(settled, model=model, options=text), fitted, notes, recorded, looks, labels

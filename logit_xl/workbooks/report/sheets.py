@@ -1,44 +1,20 @@
-"""The report's sheets, and what goes on each."""
+"""The report's sheets, in their order: what a director reads comes first, and what few need comes last."""
 
-from dataclasses import replace
-from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from logit_xl.fitting.models import Model
-from logit_xl.fitting.pooled import ImputedFit
-from logit_xl.functions.models import NamedModel
-from logit_xl.questions.settling import Settled
-from logit_xl.tables.coefficients import term_labels
-from logit_xl.tables.methods import event_line
-from logit_xl.tables.schemas import PERSONAL, Topic
+from logit_xl.tables.schemas import Topic
 from logit_xl.tables.sharing.model import SharedModel, shared_model
-from logit_xl.tables.sharing.tables import withheld_sentence
-from logit_xl.tables.vocabulary import vocabulary_of
-from logit_xl.workbooks.contents import Formula
-from logit_xl.workbooks.description import DATA, Book, Sheet
-from logit_xl.workbooks.heights import width_for
-from logit_xl.workbooks.origin import note_on_rows, origin_note
-from logit_xl.workbooks.references import Ref, literal
-from logit_xl.workbooks.report import subgroups, what_ifs
-from logit_xl.workbooks.report.assumptions import assumptions, shared_assumptions
-from logit_xl.workbooks.report.diagnostics import diagnostics, fit_statistics
-from logit_xl.workbooks.report.journal import journal_rows, journal_table
+from logit_xl.workbooks.description import Book
+from logit_xl.workbooks.report import details, methods, what_ifs
+from logit_xl.workbooks.report.decision import decision
+from logit_xl.workbooks.report.paper import paper
 from logit_xl.workbooks.report.rows import ReportInputs, report_inputs
-from logit_xl.workbooks.report.shared import SharedStudy, as_model
-from logit_xl.workbooks.report.study import Study, layout_of, schema_of
-from logit_xl.workbooks.report.summary import findings
-from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable, widths_of
-from logit_xl.workbooks.sections.what_ifs import live_note, setting
-from logit_xl.workbooks.written import LAID_OUT_FOR, MOST_LEVELS
-
-_LONGEST_LABEL = 1_000
-_LONGEST_TITLE = 120
-_NO_WHAT_IFS = "There are no what-ifs, because a model of matched sets gives no probabilities."
-_BESIDE_COMPLETE_ROWS = "The last columns give each effect again, from the complete rows alone."
-_WHERE_TYPED = "The model and options are at the top of the sheet Methods."
+from logit_xl.workbooks.report.shared import as_model
+from logit_xl.workbooks.report.subgroups import subgroups
+from logit_xl.workbooks.report.summary import Front, summary
+from logit_xl.workbooks.report.titles import title_of, while_same_event
 
 
 def describe_report(
@@ -54,7 +30,7 @@ def describe_report(
     """The report on `data`, `model` and `options`, which are what LOGIT_MODEL takes.
 
     With `strict` it assumes nothing, and without `with_data` it is fit to share. `example` names the bundled
-    rows that `data` holds, so that the first sheet can say where they come from.
+    rows that `data` holds, so that the first sheet can say where they come from. `title` heads that sheet.
     """
     source = report_inputs(data, model, options, strict)
     return report_on(source, None if with_data else shared_model(source.fitted.fit.fitted), example, title)
@@ -62,165 +38,34 @@ def describe_report(
 
 @np.errstate(all="ignore")
 def report_on(
-    source: ReportInputs, shared: SharedModel | None, example: str | None, own_title: str | None = None
+    source: ReportInputs, shared: SharedModel | None, example: str | None, title: str | None = None
 ) -> Book:
     """The report on rows that are already tidied and fitted. With `shared`, on that model, with no rows."""
+    fitted = as_model(shared, source.fitted) if shared else source.fitted
+    about = title_of(fitted.fit)
     if shared:
-        fitted = as_model(shared, source.fitted)
-        book = Book(title_of(fitted), with_data=False)
+        book = Book(title or about, with_data=False)
     else:
-        fitted = source.fitted
         trimmed = f"Trimmed from the source. {' '.join(source.notes)}" if source.notes else None
-        book = Book(title_of(fitted), source.rows, data_note=trimmed, data_looks=source.looks)
-    fit, names = fitted.fit, label_width(fitted, 28)
-    terms, variables = width_for(term_labels(fit), 46, 70), fit.variables.values()
-    levels = width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
-    outcomes = width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32)
-    withheld = PERSONAL if shared else ()
-
-    def widths(function: str, *without: str, **chosen: float) -> list[float]:
-        return widths_of(schema_of(function, fit), *without, variable=names, outcome=outcomes, **chosen)
-
-    stacked = widths("LOGIT_STATS", statistic=max(names, 36)), widths("LOGIT_TEST", term=0)
-    summary = book.sheet("Summary", (min(names, 34), *[10.5] * 7), one_page=True)
-    estimates, contrasts, averages, each_level = (
-        book.sheet(name, columns, landscape=True)
-        for name, columns in (
-            ("Coefficients", widths("LOGIT_FIT", term=terms, statistic=17)),
-            ("Effects", widths("AVG_EFFECT", change=levels + 14)),
-            ("Probabilities", widths("PROB_TABLE", "outcome", *withheld, value=levels, mean=13)),
-            ("Every level", widths("PROB_TABLE", value=levels, mean=13)),
-        )
-    )
-    what_if = book.sheet("What if", (names, levels, 11, 11, *[10] * 6))
-    by_group = book.sheet("Subgroups", ())
-    statistics = book.sheet("Fit", list(map(max, zip_longest(*stacked, fillvalue=0))), landscape=True)
-    calibration = book.sheet("Diagnostics", widths_of("LOGIT_CALIBRATION", group=30), one_page=True)
-    methods = book.sheet("Methods", widths_of("LOGIT_NOTES", topic=min(names, 36) - 6, text=100))
-    look_ups = book.sheet("Look-ups", widths_of("PROB_TABLE"))
-    look_ups.hidden = True
-
-    methods.title("Methods and notes")
-    typed = None if shared else _typed(methods, source.settled)
-    arguments = f"{DATA},{typed[0]},{typed[1]}" if typed else literal(fitted.label)
-    cell = methods.labelled("Fitted", Formula(f"LOGIT_MODEL({arguments})"), "text", name="Model")
-    study = SharedStudy(fitted, cell, look_ups, shared) if shared else Study(fitted, cell, look_ups)
-    if layout := layout_of(fit):
-        look_ups.labelled("Laid out for", " ".join(layout), name=LAID_OUT_FOR)
-    if study.levels:
-        look_ups.labelled("Most levels", study.levels.names.rows, name=MOST_LEVELS)
-    if meanings := {name: label[:_LONGEST_LABEL] for name, label in source.labels.items()}:
-        methods.heading("What the columns are")
-        methods.cells(list(meanings.items()), ["label", "text"])
-    methods.heading("Findings and methods")
-    study.table(methods, "LOGIT_EXPLAIN", spare=4)
-    methods.heading("What was done to the data")
-    notes = study.table(methods, "LOGIT_NOTES", spare=40)
-
-    title = book.title if shared else while_same_event(study, book.title, notes.cell(Topic.EVENT, "text"))
-    has_averages = study.effects and not fit.options.matched
-    effects = _averages(study, title, contrasts, averages) if has_averages else None
-    every_level = _every_level(study, title, each_level) if effects and study.levels else None
-    _coefficients(study, estimates, effects, notes)
-    subgroups.subgroups(study, title, by_group)
-    fit_statistics(study, statistics)
-    diagnostics(study, calibration, book.with_data)
-
-    if not fit.options.matched:
-        _what_if(study, title, what_if)
-    summary.title(own_title or study.page_one.title, origin_note(book, example) if example else None)
-    if shared and shared.differences:
-        summary.text(f"⚠ {shared.differences}", "warning")
-    findings(study, summary, meanings, every_level)
-    if typed:
-        about_rows = partial(_while_same_rows, study, book, notes.cell(Topic.EVENT, "text"))
-        assumptions(summary, look_ups, source.settled, typed, _WHERE_TYPED, about_rows)
-    else:
-        shared_assumptions(summary, source.settled.assumptions)
-    for note in source.file_notes:
-        summary.text(note_on_rows(book, note), "note")
-    if shared:
-        summary.text(withheld_sentence(shared), "note")
-    book.sheets = [sheet for sheet in book.sheets if sheet.entries]
+        book = Book(title or about, source.rows, data_note=trimmed, data_looks=source.looks)
+    study, method = methods.methods(fitted, source, shared)
+    event = method.notes.cell(Topic.EVENT, "text")
+    subject = about if shared else while_same_event(study, about, event)
+    averages, every_level = what_ifs.probabilities(study, subject)
+    deciding, validation = decision(study, subject)
+    sheets = [
+        summary(study, Front(book, source, shared, example, title), method, every_level),
+        details.drivers(study, subject),
+        what_ifs.what_if(study, subject),
+        *averages,
+        subgroups(study, subject),
+        deciding,
+        *paper(study, subject),
+        details.effects(study, subject),
+        details.coefficients(study, method.notes),
+        details.fit_statistics(study, validation),
+        method.sheet,
+        study.look_ups,
+    ]
+    book.sheets = [sheet for sheet in sheets if sheet]
     return book
-
-
-def title_of(model: NamedModel) -> str:
-    event = model.fit.sample.event
-    shown = event if len(event) <= _LONGEST_TITLE else f"{event[:_LONGEST_TITLE]}…"
-    return vocabulary_of(model.fit).title.format(outcome=shown)
-
-
-def while_same_event(study: Study, title: str, event: Ref | str) -> Formula:
-    """The title, until a refit has another event. Then it is `event`: the line that says so."""
-    start, kept = study.look_ups.cells([[event_start(study.model.fit), title]], "flag").cells()
-    line = f"LEFT({event},LEN({start}))" if study.levels else event
-    return Formula(f'IFERROR(IF(EXACT({line},{start}),{kept},{event}&""),"")')
-
-
-def event_start(fit: Model) -> str:
-    """The line that names the event, as far as any list of levels: a title outlasts a change in those."""
-    line, named = event_line(fit), f" is {fit.sample.event}"
-    return line[: line.index(named) + len(named) + 1] if fit.sample.levels else line
-
-
-def _while_same_rows(study: Study, book: Book, event: Ref, note: str) -> Formula | str:
-    """A note on the rows. That test reads their numbers, so this one also watches the outcome's levels."""
-    shown = note_on_rows(book, note)
-    if not (study.levels and isinstance(shown, Formula)):
-        return shown
-    return Formula(f'IF(EXACT({event},{literal(event_line(study.model.fit))}),{shown.text},"")')
-
-
-def label_width(model: NamedModel, least: float) -> float:
-    return width_for(model.fit.variables, least, 55)
-
-
-def _typed(sheet: Sheet, settled: Settled) -> tuple[Ref, Ref]:
-    """A cell each for the model and options."""
-    model = sheet.labelled("Model, if given", setting(settled.model), "text", name="ModelText")
-    return model, sheet.labelled("Options, if given", setting(settled.options), "text", name="Options")
-
-
-def _averages(study: Study, title: str | Formula, effects: Sheet, probabilities: Sheet) -> PlacedTable:
-    """The average probabilities and the average effects. Returns the effects."""
-    probabilities.title(title, ABOUT_PROBABILITIES)
-    if not isinstance(study, SharedStudy):
-        live_note(probabilities)
-    study.probabilities(probabilities, study.outcome_picker(probabilities, 3))
-    effects.title("Average effects", title)
-    if study.words.effects_note:
-        effects.text(study.words.effects_note, "note")
-    if isinstance(study.model.fit, ImputedFit):
-        effects.text(_BESIDE_COMPLETE_ROWS, "note")
-    return study.table(effects, "AVG_EFFECT", study.spare_scenarios, rows=study.effect_count + 1)
-
-
-def _every_level(study: Study, title: str | Formula, sheet: Sheet) -> PlacedTable:
-    sheet.title(title, ABOUT_PROBABILITIES)
-    return study.probabilities(sheet)
-
-
-def _what_if(study: Study, title: str | Formula, sheet: Sheet) -> None:
-    sheet.title("What if", title)
-    live_note(sheet)
-    what_ifs.heat_map(study, sheet)
-    outcome = study.outcome_picker(sheet, 3) if study.effects else None
-    what_ifs.calculator(study, sheet, outcome)
-    what_ifs.curve(study, sheet, outcome)
-
-
-def _coefficients(study: Study, sheet: Sheet, effects: PlacedTable | None, notes: PlacedTable) -> None:
-    """The journal's table, and then the full table that it reads, which stands last so that it can grow."""
-    sheet.title("Coefficients", Formula(str(study.cell)))
-    fit = study.model.fit
-    if fit.options.family == "ordinal":
-        sheet.text(Formula(f'{notes.cell(Topic.EVENT, "text")}&""'), "note")
-    below = replace(sheet, row=sheet.row + (journal_rows(fit) if study.effects else 0))
-    below.heading("The full table")
-    # A refit may bring more levels, or give each its own effects.
-    more = study.levels.names.rows * len(fit.specification.regressors) if study.levels else 0
-    coefficients = study.table(below, "LOGIT_FIT", spare=40 + more)
-    if study.effects:
-        journal_table(study, sheet, coefficients, effects, notes)
-    sheet.row = below.row

@@ -1,6 +1,5 @@
 """What every part of the report is laid out from: the fit, its model cell, and the predictors to show."""
 
-import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,10 +27,11 @@ from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.calls import outcome_place
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
+from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.distribution import Levels, list_levels, outcome_picker
 from logit_xl.workbooks.sections.page_one import ROWS, PageOne
-from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table
+from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
 
@@ -61,8 +61,25 @@ class Study:
         return [one.variable for one in drivers_of(self.model.fit.fitted)]
 
     @property
-    def effects(self) -> list[Variable]:
-        return self.predictors
+    def has_averages(self) -> bool:
+        return bool(self.predictors) and not self.model.fit.options.matched
+
+    @cached_property
+    def name_width(self) -> float:
+        return width_for(self.model.fit.variables, 28, 55)
+
+    @cached_property
+    def level_width(self) -> float:
+        variables = self.model.fit.variables.values()
+        return width_for((one.column.label(level) for one in variables for level in one.levels or ()), 14, 32)
+
+    def widths(self, function: str, *without: str, **chosen: float) -> list[float]:
+        """The widths for a function's table, with room for this model's names."""
+        fit = self.model.fit
+        outcomes = width_for(fit.sample.levels.labels if fit.sample.levels else (), 14, 32)
+        return widths_of(
+            schema_of(function, fit), *without, variable=self.name_width, outcome=outcomes, **chosen
+        )
 
     @property
     def effect_count(self) -> int:

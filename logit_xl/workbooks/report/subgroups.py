@@ -69,14 +69,23 @@ def _interactions(study: Study) -> Iterator[_Interaction]:
                 break
 
 
-def subgroups(study: Study, title: str | Formula, sheet: Sheet) -> None:
-    """The clearest few interactions. With none, or in a report without the rows, the sheet stays empty."""
-    fit, look_ups = study.model.fit, study.look_ups
+def subgroups(study: Study, title: str | Formula) -> Sheet | None:
+    """The clearest few interactions. With none, or in a report without the rows, there is no sheet."""
     if isinstance(study, SharedStudy) or not (found := list(_interactions(study))):
-        return
+        return None
     clearest = sorted(found, key=lambda one: one.doubt)[:_MOST_SHOWN]
     labels = (f"{label} [1]" for one in clearest for label in (one.by, *one.labels))
-    sheet.widths = (width_for(labels, 20, 40), *WIDTHS)
+    sheet = Sheet("Subgroups", (width_for(labels, 20, 40), *WIDTHS))
+    with sheet.in_document():
+        _panels(study, sheet, title, found, clearest)
+    sheet.one_page = sheet.row <= _ROWS_ON_A_PAGE
+    return sheet
+
+
+def _panels(
+    study: Study, sheet: Sheet, title: str | Formula, found: list[_Interaction], clearest: list[_Interaction]
+) -> None:
+    fit, look_ups = study.model.fit, study.look_ups
     sheet.title("Does the effect differ between groups?", title)
     sheet.text(_HOW_TO_READ, "note")
     if len(found) > len(clearest):
@@ -98,4 +107,3 @@ def subgroups(study: Study, title: str | Formula, sheet: Sheet) -> None:
             own = f"IF({offered.is_of(worked.var)},{offered.table.column('value')})"
             ends = [study.look_up(end, f"IFERROR({end}({own}),0)") for end in ("MIN", "MAX")]
             group_curves(sheet, worked, ends, room, study.words)
-    sheet.one_page = sheet.row <= _ROWS_ON_A_PAGE

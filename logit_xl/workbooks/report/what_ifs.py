@@ -1,7 +1,8 @@
-"""The report's what-ifs: which predictors they open on, and the notes that stand beside them."""
+"""The report's sheets of what-ifs: which predictors they open on, and the notes that stand beside them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, islice
 
 import numpy as np
@@ -9,47 +10,80 @@ import numpy as np
 from logit_xl.cells.values import Cell
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.tables.caveats import INTERVAL_NOTES
+from logit_xl.tables.schemas import PERSONAL
 from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.contents import Formula, Input
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
+from logit_xl.workbooks.report.shared import SharedStudy
 from logit_xl.workbooks.report.study import Study, is_measured
 from logit_xl.workbooks.sections import what_ifs
 from logit_xl.workbooks.sections.distribution import Bar, observed_bar, scenario_bars
-from logit_xl.workbooks.sections.tables import PlacedTable
+from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable
 from logit_xl.workbooks.styles import look_of
 
-GRID_SIDE = 7
+_GRID_SIDE = 7
 _CURVE_POINTS = 21
 _PAIRS_TRIED = _MOST_BARS = 10
 _ROOMY_ROW = 21.0  # points
 
 
-def heat_map(study: Study, sheet: Sheet) -> bool:
-    """The two greatest predictors against each other. False when the model has no such pair."""
+def what_if(study: Study, subject: str | Formula) -> Sheet | None:
+    if study.model.fit.options.matched:
+        return None
+    sheet = Sheet("What if", (study.name_width, study.level_width, *[11] * 8))
+    sheet.title("What if", subject)
+    what_ifs.live_note(sheet)
+    heat_map(study, sheet)
+    outcome = study.outcome_picker(sheet, 3) if study.predictors else None
+    calculator(study, sheet, outcome)
+    curve(study, sheet, outcome)
+    return sheet
+
+
+def probabilities(study: Study, subject: str | Formula) -> tuple[list[Sheet], PlacedTable | None]:
+    """The sheet of averages; and with several outcome levels, one more for them all, with its table."""
+    if not study.has_averages:
+        return [], None
+    is_shared, widths = (
+        isinstance(study, SharedStudy),
+        partial(study.widths, value=study.level_width, mean=13),
+    )
+    one = Sheet("Probabilities", widths("PROB_TABLE", "outcome", *PERSONAL * is_shared), landscape=True)
+    one.title(subject, ABOUT_PROBABILITIES)
+    if not is_shared:
+        what_ifs.live_note(one)
+    study.probabilities(one, study.outcome_picker(one, 3))
+    if not study.levels:
+        return [one], None
+    every = Sheet("Every level", widths("PROB_TABLE"), landscape=True)
+    every.title(subject, ABOUT_PROBABILITIES)
+    return [one, every], study.probabilities(every)
+
+
+def heat_map(study: Study, sheet: Sheet) -> None:
+    """The two greatest predictors against each other, if the model can set any two."""
     for pair in islice(combinations(study.choices, 2), _PAIRS_TRIED):
         down, across = sorted(pair, key=lambda variable: len(study.values(variable)))
-        values = [study.values(variable)[:GRID_SIDE] for variable in (down, across)]
+        values = [study.values(variable)[:_GRID_SIDE] for variable in (down, across)]
         if study.answers("PROB_GRID", down.name, [values[0]], across.name, [values[1]]):
             break
     else:
-        return False
+        return
     words, offered = study.words, study.suggestions
     sheet.heading(f"What if everyone had these values? {words.measure} for each pair", len(sheet.widths))
-    what_ifs.live_note(sheet)
-    note_line, size = sheet.take(1), (GRID_SIDE, GRID_SIDE)
+    note_line, size = sheet.take(1), (_GRID_SIDE, _GRID_SIDE)
     pickers = [Input(variable.name, study.names(study.choices)) for variable in (down, across)]
-    outcome = study.outcome_picker(sheet, GRID_SIDE)
+    outcome = study.outcome_picker(sheet, _GRID_SIDE)
     grid = what_ifs.heat_map(sheet, study.cell, offered, pickers, size, study.value_style, words, outcome)
     # The heat map has no intervals, so it passes over a note that is only about one, in any design.
     on_intervals = _interval_notes(study)
     notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
     sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
-    texts = [str(value) for one in study.choices for value in study.values(one)[:GRID_SIDE]]
-    for cell in (grid.top.cell(0), *map(grid.side.cell, range(GRID_SIDE))):
+    texts = [str(value) for one in study.choices for value in study.values(one)[:_GRID_SIDE]]
+    for cell in (grid.top.cell(0), *map(grid.side.cell, range(_GRID_SIDE))):
         _make_room(sheet, cell, texts)
-    return True
 
 
 def distribution(study: Study, sheet: Sheet, every_level: PlacedTable | None) -> list[Bar]:
@@ -80,12 +114,12 @@ def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
     return f'IF({place}=0,"",{name}&" at "&INDEX({values},{place})&": "&INDEX({notes},{place}))'
 
 
-def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> Ref | None:
+def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
     """The greatest measured predictor's curve, if there is one, with its chart beside it."""
     measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
     first = next((one for one in measured if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None)
     if first is None:
-        return None
+        return
     sheet.heading(f"{study.words.measure} along one predictor", len(sheet.widths))
     name = sheet.labelled("Predictor", Input(first.name, study.names(measured)), "text", columns=3)
     own = f"IF({study.suggestions.is_of(name)},{study.suggestions.table.column('value')})"
@@ -96,14 +130,9 @@ def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> Ref | None:
     # The notes are for one level of the outcome, and another's intervals may differ.
     sheet.text(Formula(_note(study, name, outcome and _interval_notes(study))), "note", len(sheet.widths))
     beside = replace(sheet, row=body.row - 1, column=body.area.right + 1)
-    curve_chart(study, beside, body, body.rows - 1, outcome)
-    return body
-
-
-def curve_chart(study: Study, sheet: Sheet, body: Ref, rows: int, outcome: Ref | None = None) -> None:
     start = f'"Probability of "&{outcome}&", if' if outcome else '"If'
-    what_ifs.caption(sheet, f'{start} everyone had this value of "&{body.cell(-1)}', rows=2)
-    sheet.chart(what_ifs.curve_chart(body, study.words.measure, study.words), rows)
+    what_ifs.caption(beside, f'{start} everyone had this value of "&{body.cell(-1)}', rows=2)
+    beside.chart(what_ifs.curve_chart(body, study.words.measure, study.words), body.rows - 1)
 
 
 def _make_room(sheet: Sheet, cell: Ref, texts: Sequence[str]) -> None:

@@ -34,7 +34,7 @@ _RULES = (
 def _percent(share: object) -> str:
     """A share in words: whole percentages, but never 0% for a few or 100% for nearly all."""
     places = f"IF(AND({share}>0,{share}<1),MAX(0,-INT(LOG10(100*MIN({share},1-{share}))+1E-9)),0)"
-    return f'ROUND(100*{share},{places})&"%"'
+    return f'ROUND(100*{share}+1E-9,{places})&"%"'
 
 
 def _paragraph(sheet: Sheet, place: Ref, formula: str, style: str, lines: int) -> None:

@@ -11,6 +11,7 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 from logit_xl.workbooks.styles import FAINT
 
 ROWS = 3 + sum(MOST_LINES.values())  # of the table, with its header
+TEXT_WIDTHS = (10.5,) * 7  # beside the leads; a key of levels needs the columns
 _TEXT_LINE, _BAR = 15.0, 19.0  # points
 _LIVE_LINES = {Part.MATTERS: 4, Part.SURE: 3}
 _CAPTION = "Each predictor's part in what the model explains"
@@ -58,7 +59,7 @@ class PageOne:
             row = sheet.take(1)
             sheet.put(row.cell(0), Formula(lead), "lead")
             sheet.merge(row.part(0, 1), Formula(text), "paragraph")
-            sheet.live_heights[row.row] = _TEXT_LINE * (_LIVE_LINES[part] if place < likely else 1)
+            sheet.live_heights[row.row] = _TEXT_LINE * (_LIVE_LINES[part] if place < max(likely, 1) else 1)
 
     def shares(self, sheet: Sheet, predictors: int) -> None:
         """The bar chart of the greatest shares, with room for one more predictor."""
