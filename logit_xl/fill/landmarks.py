@@ -27,7 +27,7 @@ def journal_test(draft: Draft) -> Address | None:
 
 
 def old_findings(draft: Draft) -> list[tuple[Address, Area]]:
-    """An older report's bullets from the top down, each with the texts of LOGIT_EXPLAIN that it picks from."""
+    """An older report's bullets from the top down, each with LOGIT_EXPLAIN's texts that it picks from."""
     formulas = draft.formulas if journal_test(draft) else {}
     found = ((cell, re.search(r'"• "&INDEX\(([^,]+),', one.text)) for cell, one in formulas.items())
     areas = ((cell, parse_area(call[1], cell.sheet)) for cell, call in found if call)

@@ -148,8 +148,8 @@ def _cautions(fit: Model) -> Iterator[Caution]:
         first, *others = columns.values()
         more = f", and so do {counted(len(others), 'other set')} of predictors" if others[1:] else ""
         yield _for_anyone(
-            f"{listed(map(going_together, [first] if more else columns.values()))}{more}. A what-if that moves"
-            " one alone describes people unlike any in the data. Set them together, or leave one out."
+            f"{listed(map(going_together, [first] if more else columns.values()))}{more}. A what-if that"
+            " moves one alone describes people unlike any in the data. Set them together, or leave one out."
         )
     if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies_of(fit)):
         yield _for_anyone(

@@ -15,9 +15,9 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 
 _SPARE_TERMS = 40
 _ON_DRIVERS = (
-    "Share is each predictor's part in what the model explains. From and To are set for everyone in turn, with"
-    " all else as observed. Observed is the raw figure in those rows, or for a number in those on each side of"
-    " the middle. A small p means a link that the other predictors do not account for."
+    "Share is each predictor's part in what the model explains. From and To are set for everyone in turn, "
+    "with all else as observed. Observed is the raw figure in those rows, or for a number in the rows on "
+    "each side of the middle. A small p means a link that the other predictors do not account for."
 )
 _BESIDE_COMPLETE_ROWS = "The last columns give each effect again, from the complete rows alone."
 
