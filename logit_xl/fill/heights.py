@@ -6,7 +6,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from logit_xl.areas import Address
 from logit_xl.arrays import Floats
 from logit_xl.files.package import Element
 from logit_xl.fill.draft import Draft
@@ -76,8 +75,8 @@ def _wrapping_looks(styles: Element) -> dict[str | None, Look]:
     }
 
 
-def _pixels(sheet: Worksheet, cell: Address) -> int:
+def _pixels(sheet: Worksheet, column: int) -> int:
     runs = sheet.root.iterfind("{*}cols/{*}col")
-    own = (run for run in runs if int(run.get("min", 0)) <= cell.column <= int(run.get("max", 0)))
+    own = (run for run in runs if int(run.get("min", 0)) <= column <= int(run.get("max", 0)))
     width = next((float(run.get("width", _PLAIN_COLUMN)) for run in own), _PLAIN_COLUMN)
     return pixels(max(width - _PADDING, 1))

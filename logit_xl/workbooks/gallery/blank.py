@@ -1,10 +1,12 @@
 """The blank template. No formula here knows a header, so that any data can be pasted in."""
 
-from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Series, WhatIf
+from logit_xl.tables.page_one import Part
+from logit_xl.workbooks.contents import Axis, ByEdition, Chart, Content, Series, WhatIf
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.gallery import parts
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections import what_ifs
+from logit_xl.workbooks.sections.page_one import TEXT_WIDTHS, PageOne, page_one_of
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, probability_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions, setting
 
@@ -28,11 +30,12 @@ def describe() -> Book:
             "Pick the outcome: a column with two values, such as Yes and No. Every other column is a "
             "predictor, unless you list some, as in Age + Overtime.",
         ),
-        "Try what-ifs below, and read the Findings sheet.",
+        "Try what-ifs below, and read the Summary sheet.",
     )
     what_ifs.live_note(start)
     model = _model(start)
-    parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", _TERMS, lines=3, topic=34, text=120)
+    summary = book.sheet("Summary", (30, *TEXT_WIDTHS), one_page=True)
+    parts.table_sheet(book, "Findings", "LOGIT_EXPLAIN", _TERMS, lines=4, topic=34, text=120)
     about = "How far the average probability moves. 0.050 is five percentage points."
     parts.table_sheet(book, "Effects", "AVG_EFFECT", _TERMS, about, variable=50, change=36, note=26)
     title, widths = "Average probabilities", widths_of("PROB_TABLE", variable=50, value=26, note=26)
@@ -41,8 +44,17 @@ def describe() -> Book:
     parts.fit_sheets(book, _TERMS)
     look_ups = parts.look_ups_sheet(book)
     _what_if(start, model, Suggestions(table, look_ups))
+    _summary(summary, page_one_of(model, look_ups), origin)
     parts.take_any_headers(look_ups)
     return book
+
+
+def _summary(sheet: Sheet, page: PageOne, origin: Content) -> None:
+    sheet.title(page.title, origin)
+    page.how_common(sheet)
+    page.paragraphs(sheet, Part.MATTERS, _PREDICTORS)
+    page.shares(sheet, _PREDICTORS)
+    page.paragraphs(sheet, Part.SURE, _PREDICTORS)
 
 
 def _what_if(sheet: Sheet, model: Ref, offered: Suggestions) -> None:

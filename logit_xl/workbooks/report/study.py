@@ -19,7 +19,6 @@ from logit_xl.functions.models import NamedModel
 from logit_xl.functions.sheet import call
 from logit_xl.tables.imputed import COMPLETE_ROWS, MISSING_INFORMATION, if_imputed
 from logit_xl.tables.notes import cautions
-from logit_xl.tables.page_one import PAGE_ONE
 from logit_xl.tables.schema import Schema
 from logit_xl.tables.schemas import ORDINAL_TESTS, SCHEMAS, with_outcome
 from logit_xl.tables.vocabulary import Vocabulary, vocabulary_of
@@ -30,7 +29,7 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.distribution import Levels, list_levels, outcome_picker
-from logit_xl.workbooks.sections.page_one import ROWS, PageOne
+from logit_xl.workbooks.sections.page_one import PageOne, page_one_of
 from logit_xl.workbooks.sections.tables import PlacedTable, probability_table, result_table, widths_of
 from logit_xl.workbooks.sections.what_ifs import Suggestions
 from logit_xl.workbooks.styles import AS_TYPED
@@ -93,10 +92,7 @@ class Study:
 
     @cached_property
     def page_one(self) -> PageOne:
-        table = result_table(
-            self.look_ups, "LOGIT_EXPLAIN", self.cell, '"summary"', rows=ROWS, schema=PAGE_ONE
-        )
-        return PageOne(table, self.look_ups)
+        return page_one_of(self.cell, self.look_ups)
 
     def names(self, variables: list[Variable]) -> list[str]:
         """The variables' names, in the model's order."""

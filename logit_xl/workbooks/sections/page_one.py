@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from logit_xl.tables.page_one import BARS, MOST_LINES, Part
+from logit_xl.tables.page_one import BARS, MOST_LINES, PAGE_ONE, Part
 from logit_xl.workbooks.contents import Axis, Chart, Formula, Series
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, literal
-from logit_xl.workbooks.sections.tables import PlacedTable
+from logit_xl.workbooks.sections.tables import PlacedTable, result_table
 from logit_xl.workbooks.styles import FAINT
 
-ROWS = 3 + sum(MOST_LINES.values())  # of the table, with its header
+_ROWS = 3 + sum(MOST_LINES.values())  # of the table, with its header
 TEXT_WIDTHS = (10.5,) * 7  # beside the leads; a key of levels needs the columns
 _TEXT_LINE, _BAR = 15.0, 19.0  # points
 _LIVE_LINES = {Part.MATTERS: 4, Part.SURE: 3}
@@ -81,3 +81,8 @@ class PageOne:
     def greatest(self) -> Ref:
         """A cell that names the predictor with the greatest share."""
         return self.look_ups.labelled("Greatest", Formula(self.lines(Part.SHARES, "variable", 1)[0]))
+
+
+def page_one_of(model: object, look_ups: Sheet) -> PageOne:
+    table = result_table(look_ups, "LOGIT_EXPLAIN", model, '"summary"', rows=_ROWS, schema=PAGE_ONE)
+    return PageOne(table, look_ups)
