@@ -52,7 +52,7 @@ def test_every_function_makes_the_same_comparison(model):
     effects = lx.avg_effect(model)
     assert effects["Effect"].tolist() == approx([0, 0.3], abs=1e-9) and HELD in effects["Note"][0]
     sentence = labelled(lx.logit_explain(model)).loc["black", "Text"]
-    assert "30.0%, against 30.0%" in sentence and HELD in sentence
+    assert sentence.count("30%") == 2 and HELD in sentence
     assert "one set of dummies" in words(lx.logit_notes(model))
 
 

@@ -115,6 +115,8 @@ SOUND = {
     "LOGIT_CLASSIFY": [MODEL, "0.4", "Data"],
     "LOGIT_ROC": [MODEL, "Data"],
     "LOGIT_CALIBRATION": [MODEL, "4", "Data"],
+    "LOGIT_VALIDATE": [MODEL, "3"],
+    "LOGIT_CUTOFF": [MODEL, "5", "1", "Data"],
     "LOGIT_INFLUENCE": [MODEL],
     "ODDS": ["0.2"],
     "LOG_ODDS": ["0.2"],

@@ -36,6 +36,7 @@ _ARGUMENTS = {
     "PROB_DIFF": ',"age",30,50',
     "PROB_SUBGROUPS": ',"age",30,50,"{flag}"',
     "PROB_BY": ',"age"',
+    "LOGIT_CUTOFF": ",5,1",
     "LOGIT_COMPARE": ",{model}",
 }
 NAMES = [name for name, one in FUNCTIONS.items() if one.arguments[0].name in ("data", "model1")]
@@ -43,7 +44,9 @@ NAMES = [name for name, one in FUNCTIONS.items() if one.arguments[0].name in ("d
 _CHECKS = ["LOGIT_CLASSIFY", "LOGIT_ROC", "LOGIT_CALIBRATION", "LOGIT_LINKS"]
 _CHOICES = ["LOGIT_SUBSETS", "LOGIT_STEP"]
 _WHAT_IFS = [name for name in NAMES if "PROB" in name] + ["AVG_EFFECT", "LOGIT_PREDICT"]
-_LEVELS = dict.fromkeys([*_CHECKS, "LOGIT_INFLUENCE", "LOGIT_FORMULA"], "needs an outcome with two values")
+_LEVELS = dict.fromkeys(
+    [*_CHECKS, "LOGIT_CUTOFF", "LOGIT_INFLUENCE", "LOGIT_FORMULA"], "needs an outcome with two values"
+)
 _IMPUTED = {
     **dict.fromkeys(_CHECKS, "imputed from the outcome"),
     **dict.fromkeys(_CHOICES, "imputed copies have no one likelihood"),
@@ -55,7 +58,9 @@ REFUSALS = {  # every other function answers
     "multinomial": _LEVELS,
     "imputed": _IMPUTED,
     "imputed ordinal": _IMPUTED | _LEVELS,
-    "matched": dict.fromkeys([*_WHAT_IFS, *_LEVELS], "gives odds ratios, and no probabilities"),
+    "matched": dict.fromkeys(
+        [*_WHAT_IFS, *_LEVELS, "LOGIT_VALIDATE"], "gives odds ratios, and no probabilities"
+    ),
     "GEE": _GEE,
     "imputed GEE": _IMPUTED | {"LOGIT_INFLUENCE": _GEE["LOGIT_INFLUENCE"]},
 }

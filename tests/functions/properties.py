@@ -176,6 +176,38 @@ def logit_calibration(model):
     assert_ordered(0, *column(groups, "Mean predicted"), 1)
 
 
+def logit_drivers(model):
+    shares = column(lx.logit_drivers(model), "Share")
+    assert_ordered(0, *shares[::-1], 1)
+    assert shares.sum() in (0, approx(1))
+    lines = " ".join(lx.logit_explain(model, "summary")["Text"])
+    assert not re.search(r"\b(nan|inf)\b|\de-\d|−0(\.0+)?(?![.\d])", lines)
+
+
+def logit_odds(model):
+    table = lx.logit_odds(model)
+    for way in ("Crude", "Adjusted"):
+        effect = next(name for name in table.columns if name.startswith(way))
+        assert_ordered(*(column(table, name) for name in (f"{way} lower", effect, f"{way} upper")))
+
+
+def logit_describe(model):
+    table = lx.logit_describe(model)
+    assert_ordered(0, column(table[table["Statistic"] == "%"], "All"), 100)
+
+
+def logit_validate(model):
+    table = lx.logit_validate(model)
+    for way in ("Apparent", "Validated"):
+        assert_ordered(*(column(table, name) for name in (f"{way} lower", way, f"{way} upper")))
+
+
+def logit_cutoff(model):
+    table = lx.logit_cutoff(model, 3, 1)
+    assert_ordered(table["Cost per case"][0], column(table, "Cost per case"))
+    assert_ordered(0, [column(table, name) for name in ("Flagged", "Caught")], 1)
+
+
 def logit_influence(model):
     table = lx.logit_influence(model)
     leverage = column(table, "Leverage")
@@ -189,7 +221,8 @@ CHECKS = {
     for check in [
         logit_fit, logit_stats, logit_notes, logit_explain, logit_formula, logit_predict, prob_table,
         avg_prob, prob_at, prob_grid, prob_diff, avg_effect, prob_by, logit_test, logit_subsets, logit_step,
-        logit_links, logit_classify, logit_roc, logit_calibration, logit_influence,
+        logit_links, logit_classify, logit_roc, logit_calibration, logit_influence, logit_validate,
+        logit_cutoff, logit_drivers, logit_odds, logit_describe,
     ]
 }  # fmt: skip
 WHAT_IFS = ["prob_table", "avg_prob", "prob_at", "prob_grid", "prob_diff", "avg_effect"]

@@ -1,5 +1,7 @@
 """Group tables, sentences and the saved formula, against pandas, R and a spreadsheet engine."""
 
+import re
+
 import formualizer
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ import pytest
 
 import logit_xl as lx
 from tests.reference.frozen import from_r, people
-from tests.reference.tables import close, labelled, numbers
+from tests.reference.tables import as_printed, close, labelled, numbers
 
 ESTIMATORS = from_r("estimators")
 
@@ -43,8 +45,8 @@ def test_the_sentences_hold_rs_percentage_points(name):
     ]
     gap, _, *ends, _ = 100 * numbers(case["contrasts"][0]["difference"])
     near, far = sorted(np.abs(ends))
-    assert f"{abs(gap):.1f} percentage points {'higher' if gap > 0 else 'lower'}" in text
-    assert f"{case['level']}% interval {near:.1f} to {far:.1f}" in text
+    shown = re.search(rf"gap of (?:about )?([\d.]+) points \({case['level']}% interval (\S+) to (\S+)\)", text)
+    assert [abs(gap), near, far] == as_printed(*shown.groups())
 
 
 @pytest.mark.parametrize(

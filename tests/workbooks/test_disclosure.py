@@ -210,7 +210,7 @@ def test_a_value_that_few_people_have_is_not_offered(tmp_path):
 
 def test_every_calibration_group_has_five_of_each_outcome(tmp_path):
     data = staff(rare=0, rows=90)
-    rows = stored(shared(tmp_path, data, "left ~ pay + night"))["Diagnostics"]
+    rows = stored(shared(tmp_path, data, "left ~ pay + night"))["Decision"]
     sizes, events = np.array([row[1:3] for row in rows if isinstance(row[0], int | float)]).T
     assert len(sizes) > 2 and min(*events, *(sizes - events)) >= 5
     assert (sizes.sum(), events.sum()) == (90, data.left.sum())

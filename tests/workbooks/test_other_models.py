@@ -59,7 +59,7 @@ def test_an_imputed_report_sets_its_effects_beside_the_complete_rows(edition, tm
     )
     assert row[header.index("Complete rows alone")] == pytest.approx(effect)
     assert "Missing information" in text_of(sheets["Coefficients"])
-    assert "Diagnostics" not in sheets
+    assert "Break-even" in text_of(sheets["Decision"]) and "Lift" not in text_of(sheets["Decision"])
     assert not troubles(sheets) and not repair_causes(path)
 
 

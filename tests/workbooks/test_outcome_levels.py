@@ -97,7 +97,7 @@ def test_the_bars_and_odds_ratios_of_an_ordinal_model_are_those_of_statsmodels(e
     assert list(shown.loc["40"]) == pytest.approx(list(oracle.predict(columns.assign(age=40)).mean()), 1e-5)
     assert beside(sheets["Coefficients"], "smoker")[4] == pytest.approx(np.exp(oracle.params.smoker), 1e-5)
     assert "Proportional odds p" in text_of(sheets["Fit"])
-    assert "Diagnostics" not in sheets
+    assert "Decision" not in sheets
     assert not troubles(sheets) and not repair_causes(path)
 
 
