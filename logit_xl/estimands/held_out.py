@@ -25,6 +25,7 @@ from logit_xl.terms.sample import draw_sample
 FOLDS = 10
 _TOLERANCE = 1e-4  # on the last step, which leaves an error of about its square
 _FAINT = 1e-7  # of the information in all the rows
+_TRACE = 1e-3  # of a row's weight
 _UNSETTLED = 1e3  # an SE, in units of η
 
 
@@ -138,6 +139,8 @@ def held_out(fit: Fit, wanted: int) -> HeldOut:
     for fold in range(folds.number):
         own = np.flatnonzero(folds.fold == fold)
         left = 1 - np.bincount(folds.rows[own], folds.counts[own], len(sample)) / sample.counts
+        if fit.options.family == "ordinal":  # with no trace of a level, the cuts on its two sides would cross
+            left[~np.isin(sample.outcome, sample.outcome[left > 0])] = _TRACE
         source, rows = whole, np.flatnonzero(left)
         if isinstance(fit, ImputedFit):
             source = _imputed_afresh(fit, whole, left < 1, fit.options.seed + 1 + fold)
@@ -147,7 +150,7 @@ def held_out(fit: Fit, wanted: int) -> HeldOut:
         if at is None:
             at, steadied = _steadied(fit, training, source, start), steadied + 1
         eta[:, own] = whole.design.take(folds.rows[own]).times(at[whole.places])
-        null_eta[:, own] = family.null_predictors(outcome, weights)[:, None]
+        null_eta[:, own] = family.null_predictors(sample.outcome, sample.weights * (left + _FAINT))[:, None]
     if isinstance(fit, ImputedFit):
         kept = ~fit.is_imputed[folds.rows]
         units = None if folds.units is None else np.unique(folds.units[kept], return_inverse=True)[1]

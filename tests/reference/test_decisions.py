@@ -182,6 +182,15 @@ def test_an_unseen_level_gets_the_overall_risk_whichever_is_the_reference():
         assert held.means(fit)[held.folds.rows == 0] == approx(PEOPLE.ill.mean(), abs=0.01)
 
 
+@pytest.mark.parametrize("family", ["ordinal", "multinomial"])
+@pytest.mark.parametrize("lone", [0, 2])
+def test_a_level_of_the_outcome_with_one_case_barely_matters(family, lone):
+    rows, options = PEOPLE.assign(y=1 + 2 * PEOPLE.ill + PEOPLE.smoker * PEOPLE.ill), f"family={family}"
+    without = validate(rows, "y ~ age + income", options)["Validated"]
+    with_it = validate(rows.assign(y=rows.y.mask(rows.index == 0, lone)), "y ~ age + income", options)
+    assert list(with_it["Validated"][:2]) == approx(list(without[:2]), abs=0.02)
+
+
 def test_separation_by_a_skewed_number_is_not_shrunk_away():
     rng = np.random.default_rng(2)
     spent = rng.lognormal(4, 1.5, 600) * (rng.random(600) < 0.7)

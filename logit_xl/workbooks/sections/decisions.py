@@ -34,7 +34,7 @@ _RULES = (
 def _percent(share: object) -> str:
     """A share in words: whole percentages, but never 0% for a few or 100% for nearly all."""
     places = f"IF(AND({share}>0,{share}<1),MAX(0,-INT(LOG10(100*MIN({share},1-{share}))+1E-9)),0)"
-    return f'ROUND(100*{share},{places})&"%"'
+    return f'ROUND(100*{share}+1E-9,{places})&"%"'
 
 
 def _paragraph(sheet: Sheet, place: Ref, formula: str, style: str, lines: int) -> None:
@@ -67,8 +67,10 @@ class _Costing:
     """Native formulas over LOGIT_CUTOFF's table at costs of 1 and 1."""
 
     table: PlacedTable
-    missed: Ref
-    false_alarm: Ref
+    break_even: Ref  # empty unless both costs are usable, and so are the next three
+    of_nobody: Ref
+    per_flagged: Ref
+    per_caught: Ref
 
     def rows(self, key: str, first: int, count: int) -> Ref:
         return self.table.ref.down(CUTOFFS.place(key), first, count)
@@ -77,25 +79,39 @@ class _Costing:
         return f"INDEX({self.table.column(key)},{row})"
 
     def cost(self, flagged: object, caught: object) -> str:
-        """Missed × the events not caught + false alarm × the others flagged."""
-        rate = self.table.cell(Rule.NOBODY, "cost")
-        return f"{_PER}*({self.missed}*{rate}*(1-{caught})+{self.false_alarm}*({flagged}-{rate}*{caught}))"
+        return f"({self.of_nobody}+{self.per_flagged}*{flagged}-{self.per_caught}*{caught})"
 
 
-def _chosen_rows(look_ups: Sheet, costing: _Costing, break_even: Ref) -> dict[Rule, Ref]:
+def _costing(look_ups: Sheet, table: PlacedTable, missed: Ref, false_alarm: Ref) -> _Costing:
+    """Missed · rate · (1 - caught) + false alarm · (flagged - rate · caught), gathered by share."""
+    rate = table.cell(Rule.NOBODY, "cost")
+    are_costs = f"AND(COUNT({missed},{false_alarm},{rate})=3,MIN({missed},{false_alarm})>0)"
+    parts = {
+        "Exact break-even": f"{false_alarm}/({missed}+{false_alarm})",
+        "Cost of nobody": f"{_PER}*{missed}*{rate}",
+        "Per share flagged": f"{_PER}*{false_alarm}",
+        "Per share caught": f"{_PER}*({missed}+{false_alarm})*{rate}",
+    }
+    usable = {label: Formula(f'IFERROR(IF({are_costs},{part},""),"")') for label, part in parts.items()}
+    return _Costing(table, *(look_ups.labelled(label, part) for label, part in usable.items()))
+
+
+def _chosen_rows(look_ups: Sheet, costing: _Costing) -> dict[Rule, Ref]:
     """The row of the table that each rule takes at these costs, as `estimands/cutoffs.py` chooses it."""
     below, above = (costing.rows("cutoff", _ROUND + k, len(ROUND_CUTOFFS) - 3) for k in (1, 2))
     flagged, caught = (costing.rows(key, _CORNERS, MOST_CORNERS) for key in ("flagged", "caught"))
-    each = f"IF(ISNUMBER({flagged}),{costing.cost(flagged, caught)}/({costing.missed}+{costing.false_alarm}))"
+    each = f"IF(ISNUMBER({flagged}),{costing.cost(flagged, caught)}/{costing.per_caught})"
     rows = {
-        Rule.BREAK_EVEN: f"{_ROUND + 1}+SUM(IF(({below}+{above})/2<{break_even}+1E-12,1,0))",
+        Rule.BREAK_EVEN: f"{_ROUND + 1}+SUM(IF(({below}+{above})/2<{costing.break_even}+1E-12,1,0))",
         Rule.CHEAPEST: f"{_CORNERS - 1}+MATCH(1,IF({each}<=MIN({each})+1E-9,1,0),0)",
         **{rule: str(CUTOFFS.row(rule)) for rule in (Rule.NOBODY, Rule.EVERYBODY)},
     }
-    return {
-        rule: look_ups.labelled(rule.value, Formula(f'IF({break_even}="","",{row})', array=True))
-        for rule, row in rows.items()
-    }
+    chosen = {}
+    for rule, row in rows.items():
+        found = look_ups.labelled(rule.value, Formula(f'IFERROR({row},"")', array=True))
+        # Calc passes no first change on through an array formula, so a plain one must read the costs too.
+        chosen[rule] = look_ups.labelled("Its row", Formula(f'IF({costing.break_even}="","",{found})'))
+    return chosen
 
 
 def _comparison(sheet: Sheet, costing: _Costing, chosen: dict[Rule, Ref]) -> dict[Rule, Ref]:
@@ -142,18 +158,17 @@ def _advice(lines: dict[Rule, Ref], validation: PlacedTable) -> str:
 
 
 def _cost_chart(look_ups: Sheet, costing: _Costing, chosen: dict[Rule, Ref]) -> Chart:
-    def points(flagged: object, caught: object, rows: int) -> tuple[Ref, Ref]:
-        body, is_known = look_ups.take(rows, 2), f"ISNUMBER({chosen[Rule.NOBODY]})*ISNUMBER({caught})"
-        for column, figure in enumerate((flagged, costing.cost(flagged, caught))):
-            look_ups.put(body.down(column), Formula(f"IF({is_known},{figure},NA())"), "value")
-        return body.down(0), body.down(1)
+    def costed(flagged: Ref, caught: Ref) -> Formula:
+        return Formula(f"IFERROR({costing.cost(flagged, caught)},NA())")
 
-    keys, count = ("validated flagged", "validated caught"), len(ROUND_CUTOFFS)
-    flagged, caught = (costing.rows(key, _ROUND, count) for key in keys)
-    series = [Series("Any cutoff", *points(flagged, caught, count))]
+    keys = "validated flagged", "validated caught"
+    flagged, caught = (costing.rows(key, _ROUND, len(ROUND_CUTOFFS)) for key in keys)
+    line = look_ups.cells([[costed(*pair)] for pair in zip(flagged.cells(), caught.cells(), strict=True)])
+    series = [Series("Any cutoff", flagged, line)]
     for rule, colour in ((Rule.BREAK_EVEN, 1), (Rule.NOBODY, 2), (Rule.EVERYBODY, 3)):
-        x, y = points(costing.at(keys[0], chosen[rule]), costing.at(keys[1], chosen[rule]), 1)
-        series.append(Series(rule.value, x, y, "points", colour))
+        shares = [Formula(f"IFERROR({costing.at(key, chosen[rule])}+0,NA())") for key in keys]
+        x, its_caught = look_ups.cells([shares]).cells()
+        series.append(Series(rule.value, x, look_ups.cells([[costed(x, its_caught)]]), "points", colour))
     across, up = Axis("Cases flagged, from the highest risk down", "0%", 0, 1), f"Cost per {_PER:,} cases"
     return Chart("The cost on new cases", series, across, Axis(up, "#,##0", low=0))
 
@@ -173,13 +188,8 @@ def costs(sheet: Sheet, look_ups: Sheet, model: object, validation: PlacedTable)
         )
     )
     sheet.text(_COSTS, "note")
-    are_costs = f"AND(COUNT({missed},{false_alarm},{rate})=3,MIN({missed},{false_alarm})>0)"
-    ratio = f'IFERROR(IF({are_costs},{false_alarm}/({missed}+{false_alarm}),""),"")'
-    break_even, costing = (
-        look_ups.labelled("Exact break-even", Formula(ratio)),
-        _Costing(table, missed, false_alarm),
-    )
-    chosen = _chosen_rows(look_ups, costing, break_even)
+    costing = _costing(look_ups, table, missed, false_alarm)
+    chosen = _chosen_rows(look_ups, costing)
     _paragraph(sheet, place, _advice(_comparison(sheet, costing, chosen), validation), "label", 3)
     sheet.text(_RULES, "note")
     sheet.chart(_cost_chart(look_ups, costing, chosen), rows=15)
