@@ -1,22 +1,14 @@
-"""How a workbook prints.
+"""How a workbook prints. No sheet of results has a print area, since a refit could outgrow it."""
 
-A sheet prints as far as its cells go, and a formula that shows nothing counts. A print area stops it sooner,
-but a refit could outgrow one, so only the portable edition has them: `fill` renews them there.
-"""
+from collections.abc import Iterator, Mapping
 
-from collections.abc import Iterator, Mapping, Sequence
-
-from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from logit_xl.workbooks.calls import calls_logit_xl
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import pixel_heights, pixels
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.styles import HEADER_OVER
-from logit_xl.workbooks.written import Reader
 
-PRINTED = "logit_xl_printed_"  # starts a name for each print area as we set it
 _EMPTY_CELL = "AMJ1:AMJ2"  # the last column that older releases of Calc have
 _LEFT_OUT = "&L&8To print the rows of this sheet, clear its print area."
 _SHORT_SIDE, _LONG_SIDE = 660, 900  # pixels that both A4 and Letter have within the margins, and to spare
@@ -49,22 +41,6 @@ def print_sheet(page: Worksheet, sheet: Sheet, heights: Mapping[int, float]) -> 
     )
     if header > max([0, *headings, *(place.row for place, _ in sheet.charts)]):
         page.repeat_rows(header - 1)
-
-
-def trim(workbook: Workbook, sheets: Sequence[Sheet], read: Reader) -> dict[str, str]:
-    """Keep off the paper the spare rows of a sheet's last table, if they hold formulas. Gives the names."""
-    names: dict[str, str] = {}
-    for sheet in sheets:
-        last = max(sheet.entries, key=lambda entry: entry.ref.area.bottom, default=None)
-        if not last or last.shape != "table" or calls_logit_xl(last.content) or sheet.hidden:
-            continue
-        if any(place.area.bottom >= last.ref.row for place, _ in sheet.charts):
-            continue
-        shown = [row for row, cells in enumerate(read(last.ref), last.ref.row) if set(cells) - {None, ""}]
-        area = Ref(sheet.name, 1, 1, max([last.ref.row, *shown]), max(len(sheet.widths), last.ref.area.right))
-        workbook.get_worksheet_by_name(sheet.name).print_area(*area.corners)
-        names[f"{PRINTED}{len(names) + 1}"] = area.address
-    return names
 
 
 def _page_starts(sheet: Sheet, headings: list[int], heights: Mapping[int, float]) -> Iterator[int]:

@@ -8,13 +8,11 @@ import openpyxl
 import pytest
 
 from logit_xl.documents.outline import outline
-from logit_xl.workbooks.contents import Formula
-from logit_xl.workbooks.description import DATA, Book
-from logit_xl.workbooks.sections.tables import result_table
+from logit_xl.workbooks.contents import EDITIONS
+from logit_xl.workbooks.description import Book
 from logit_xl.workbooks.write import write_book
 from tests.cli.running import succeed
 from tests.support import needs
-from tests.workbooks.repair import repair_causes
 from tests.workbooks.studies import people, report
 
 SHOWN = [
@@ -68,42 +66,11 @@ def test_a_report_prints_numbered_pages_of_results_and_no_rows(tmp_path, printed
     assert any(re.search(r"town = Town 05 +-?\d", page) for page in pages)
 
 
-@pytest.mark.parametrize("edition", ["excel", "calc"])
-def test_no_print_area_can_cut_off_a_live_refit(tmp_path, edition):
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_no_print_area_can_cut_off_a_refit(tmp_path, edition):
     sheets = openpyxl.load_workbook(report(tmp_path, towns(3), "ill ~ age + town", edition=edition)[1])
-    assert {s.title: s.print_area for s in sheets if s.print_area} == {"Data": "'Data'!$AMJ$1:$AMJ$2"}
-
-
-def copied_table(path, frame):
-    """A workbook whose table is all formulas, most of which show nothing."""
-    book = Book("Terms", [list(frame), *frame.to_numpy().tolist()])
-    sheet, hidden = book.sheet("Terms", [40]), book.sheet("Hidden", [10])
-    hidden.hidden = True
-    model = hidden.labelled("Model", Formula(f'LOGIT_MODEL({DATA},"ill ~ town")'), name="Model")
-    terms = result_table(hidden, "LOGIT_FIT", model, rows=200).ref.down(0)
-    sheet.title("Every term")
-    sheet.table(f'{terms}&""', terms.rows, ["text"])
-    write_book(book, path, "portable")
-    return path
-
-
-def test_the_print_area_follows_a_table_that_a_refit_lengthens_or_shortens(tmp_path, printed):
-    short = copied_table(tmp_path / "terms.xlsx", towns(3))
-    long = refilled(short, towns(60))
-    for path, last, count in ((short, 2, 1), (long, 59, 2), (refilled(long, towns(5)), 4, 1)):
-        pages = printed(path)
-        assert len(pages) == count
-        assert f"Town {last:02}" in pages[-1] and "1,200 rows used" in pages[-1]
-        assert all(re.search(r"^\s*Term$", page, re.M) for page in pages)
-        assert repair_causes(path) == []
-
-
-def test_a_print_area_of_the_users_own_stays(tmp_path):
-    path = copied_table(tmp_path / "terms.xlsx", towns(3))
-    book = openpyxl.load_workbook(path)
-    book["Terms"].print_area = "A1:A4"
-    book.save(path)
-    assert openpyxl.load_workbook(refilled(path, towns(9)))["Terms"].print_area == "'Terms'!$A$1:$A$4"
+    areas = {s.title: s.print_area for s in sheets if s.print_area and s.title != "Workings"}
+    assert areas == {"Data": "'Data'!$AMJ$1:$AMJ$2"}
 
 
 def test_calc_and_a_document_show_each_number_legibly(tmp_path, printed):
