@@ -14,11 +14,18 @@ from logit_xl.functions.declaration import worksheet_function
 from logit_xl.functions.models import fit_of
 from logit_xl.language.option_text import list_values
 from logit_xl.tables.description import description_table
-from logit_xl.tables.odds import ratio_table
+from logit_xl.tables.odds import ratio_listing, ratio_table
+from logit_xl.tables.printed_description import printed_description
+from logit_xl.tables.printed_odds import printed_ratios
 from logit_xl.tables.schema import ResultTable
 from logit_xl.terms.specification import Variable
 
 _FORMS = 'Give one step for every number, or text such as "age=10; income=1000" or "age=30, 50, 70".'
+_SHOW = "numbers, for one figure in each cell; or printed, for text as in a journal. numbers if left out."
+
+
+def _is_printed(show: Any) -> bool:
+    return arguments.choice(show, "show", ("numbers", "printed")) == "printed"
 
 
 @worksheet_function(
@@ -26,13 +33,15 @@ _FORMS = 'Give one step for every number, or text such as "age=10; income=1000" 
     'LOGIT_DESCRIBE(LOGIT_MODEL(Data, "Left company? ~ Age + Overtime"))',
     data=helps.DATA,
     by="The column whose groups stand side by side. The outcome if left out.",
+    show=_SHOW,
 )
-def logit_describe(data: Any, by: Any = None) -> ResultTable:
+def logit_describe(data: Any, by: Any = None, show: Any = None) -> ResultTable:
     """A paper's Table 1: n and %, mean and SD, median and quartiles, and missing, overall and by group.
 
     It describes the rows that the model used, weighted as its averages are. The counts are never weighted.
     """
-    return description_table(fit_of(data), arguments.text(by, "by"))
+    is_printed, table = _is_printed(show), description_table(fit_of(data), arguments.text(by, "by"))
+    return printed_description(table) if is_printed else table
 
 
 def _step(cell: Any) -> float:
@@ -72,12 +81,14 @@ def _spacing(fit: Fit, per: Any) -> Spacing:
     'LOGIT_ODDS(LOGIT_MODEL(Data, "Left company? ~ Age + Overtime"), "Age=10")',
     data=helps.DATA,
     per='A step for every number, steps such as "age=10; income=1000", or values such as "age=30, 50, 70".',
+    show=_SHOW,
 )
-def logit_odds(data: Any, per: Any = None) -> ResultTable:
+def logit_odds(data: Any, per: Any = None, show: Any = None) -> ResultTable:
     """A paper's Table 2: reference rows, events and N, and crude and adjusted ratios with their intervals.
 
     A number is given per a round step, and a curve is compared between stated values. Under an interaction
     there is a ratio for each group. `per` may also be a two-column range of names and steps.
     """
     fit = fit_of(data).fitted
-    return ratio_table(fit, _spacing(fit, per))
+    spacing = _spacing(fit, per)
+    return printed_ratios(ratio_listing(fit, spacing)) if _is_printed(show) else ratio_table(fit, spacing)

@@ -42,7 +42,7 @@ _OF_SPREAD = (Statistic.MEAN, Statistic.SD, Statistic.MEDIAN, Statistic.LOWER, S
 _Row = tuple[str, str | float, Statistic, Sequence[Any] | Floats]
 
 
-def description_schema(groups: Sequence[str]) -> Schema:
+def _schema(groups: Sequence[str]) -> Schema:
     """The labels, a column for everyone, and one for each group. Those are known by their place, from 0."""
     labels = (Field(key, key.capitalize(), "text") for key in ("variable", "level", "statistic"))
     return Schema([*labels, *(Field(str(k), text, "statistic") for k, text in enumerate(["All", *groups]))])
@@ -141,4 +141,4 @@ def description_table(fit: Model, by: str | None) -> ResultTable:
         | {str(place): figure for place, figure in enumerate(figures)}
         for variable, level, statistic, figures in rows
     )
-    return description_schema(headers).of_rows(cells, _footer(description, column, rows))
+    return _schema(headers).of_rows(cells, _footer(description, column, rows))

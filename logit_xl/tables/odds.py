@@ -1,6 +1,7 @@
 """A paper's Table 2: each predictor's crude and adjusted ratios, beside its counts."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
 
@@ -40,12 +41,24 @@ def _figures(kind: str) -> list[Field]:
     ]  # fmt: skip
 
 
-RATIOS = Schema([
+_RATIOS = Schema([
     Field("variable", "Variable", "text"), Field("group", "Group", "text"), Field("value", "Value", "value"),
     Field("events", "Events", "integer"), Field("cases", "N", "integer"), *_figures("crude"),
     *_figures("adjusted"), Field("footnote", "Footnote", "text"), Field("note", "Note", "remark"),
 ])  # fmt: skip
-ADJUSTED_ONLY = RATIOS.without("events", "cases", *(field.key for field in _figures("crude")))
+_ADJUSTED_ONLY = _RATIOS.without("events", "cases", *(field.key for field in _figures("crude")))
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """What the table holds, whether it is given as numbers or as a journal prints it."""
+
+    schema: Schema
+    rows: Sequence[Mapping[str, Any]]  # by the schema's keys, with "outcome", "where" and "is step"
+    is_ratio: bool  # or else the figures are differences
+    level: str  # of the intervals, in percent
+    legend: Sequence[str]
+    footnotes: Sequence[str]
 
 
 def _effect(fit: Fit) -> str:
@@ -53,11 +66,13 @@ def _effect(fit: Fit) -> str:
     return (words.difference if fit.scale is MEANS else words.effect).lower()
 
 
-def _group(fit: Fit, ratio: Ratio) -> str:
-    parts = [f"{partner.name} = {partner.column.label(value)}" for partner, value in ratio.comparison.where]
+def _group(fit: Fit, ratio: Ratio) -> dict[str, str]:
+    """The outcome levels that a row compares and the values of its partners, apart and together."""
+    where = "; ".join(f"{one.name} = {one.column.label(value)}" for one, value in ratio.comparison.where)
+    outcome = ""
     if ratio.outcome is not None and (levels := fit.sample.levels):
-        parts.insert(0, f"outcome: {levels.labels[ratio.outcome]} vs {levels.labels[levels.reference]}")
-    return "; ".join(parts)
+        outcome = f"outcome: {levels.labels[ratio.outcome]} vs {levels.labels[levels.reference]}"
+    return {"outcome": outcome, "where": where, "group": "; ".join(filter(None, [outcome, where]))}
 
 
 def _cells(fit: Fit, kind: str, found: Found | None) -> dict[str, Any]:
@@ -94,7 +109,8 @@ def _row(fit: Fit, ratio: Ratio, with_rows: bool) -> dict[str, Any]:
     one, variable = ratio.comparison, ratio.comparison.variable
     return {
         "variable": variable.name,
-        "group": _group(fit, ratio),
+        **_group(fit, ratio),
+        "is step": bool(one.step),
         "value": step_wording(variable, one.step) if one.step else variable.shown(one.end),
         "events": ratio.events,
         "cases": ratio.cases,
@@ -124,30 +140,40 @@ def _method(fit: Fit, ratios: Sequence[Ratio], with_rows: bool) -> Iterator[str]
     if with_rows:
         others = ", with those that name its groups," * has_partners
         yield f"Crude figures come from each predictor alone{others} on the same rows."
+        if fit.options.family == "multinomial":
+            yield "Events counts the first outcome named, and N counts every outcome."
         if fit.options.weights:
             yield f"The fits are weighted by {quoted(fit.options.weights)}; the counts are not."
         if isinstance(fit, ImputedFit):
             yield f"Figures are pooled over {len(fit.copies)} imputed copies, and counts are averaged."
 
 
-def ratios_under(
-    fit: Fit, spacing: Spacing, about_rows: str, cautions: Iterable[str], with_rows: bool = True
-) -> ResultTable:
-    """The table above a line about the rows, the footnotes and these cautions.
+def listing_under(fit: Fit, spacing: Spacing, about_rows: str, with_rows: bool = True) -> Listing:
+    """The rows, with a legend that has this line about the data.
 
     Without `with_rows` it has the adjusted figures alone, and its notes quote no value from the data.
     """
-    ratios = ratios_of(fit, spacing, with_rows)
+    ratios, level = ratios_of(fit, spacing, with_rows), level_of(fit)
     rows = [_row(fit, ratio, with_rows) for ratio in ratios]
     notes = dict.fromkeys(row["note"] for row in rows if row["note"] not in ("", REFERENCE))
     letters = {note: ascii_lowercase[k % 26] * (k // 26 + 1) for k, note in enumerate(notes)}
-    footnotes = " ".join(f"({letter}) {note}" for note, letter in letters.items())
-    lines = [_outcome_line(fit), about_rows, " ".join(_method(fit, ratios, with_rows)), footnotes]
-    schema = (RATIOS if with_rows else ADJUSTED_ONLY).worded(effect=_effect(fit), level=level_of(fit))
-    lettered = (row | {"footnote": letters.get(row["note"], "")} for row in rows)
-    return schema.of_rows(lettered, [*filter(None, lines), *map(caution_line, cautions)])
+    return Listing(
+        (_RATIOS if with_rows else _ADJUSTED_ONLY).worded(effect=_effect(fit), level=level),
+        [row | {"footnote": letters.get(row["note"], "")} for row in rows],
+        vocabulary_of(fit).is_ratio,
+        level,
+        list(filter(None, [_outcome_line(fit), about_rows, " ".join(_method(fit, ratios, with_rows))])),
+        [f"({letter}) {note}" for note, letter in letters.items()],
+    )
 
 
 @once_per_model
+def ratio_listing(fit: Fit, spacing: Spacing) -> Listing:
+    return listing_under(fit, spacing, rows_line(fit))
+
+
 def ratio_table(fit: Fit, spacing: Spacing) -> ResultTable:
-    return ratios_under(fit, spacing, rows_line(fit), cautions(fit))
+    """The listing with one figure in each cell, above the model's cautions."""
+    listing = ratio_listing(fit, spacing)
+    lines = filter(None, [*listing.legend, " ".join(listing.footnotes)])
+    return listing.schema.of_rows(listing.rows, [*lines, *map(caution_line, cautions(fit))])

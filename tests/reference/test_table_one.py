@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import logit_xl as lx
+from logit_xl.tables.printed import INDENT
 from tests.reference.frozen import FOLDER, from_r, people
 from tests.reference.tables import close, numbers, words
 
@@ -125,3 +126,45 @@ def test_a_published_model_is_described_only_if_it_has_rows():
     assert figures(table, "age", *SPREAD) == close([spread(one.age) for one in parts(DATA, "sex")])
     with pytest.raises(lx.LogitError, match="no rows to describe"):
         lx.logit_describe(lx.logit_coefs(["Intercept", "age"], [-1, 0.02]))
+
+
+def printed(rows, model, options=None, by=None):
+    table = lx.logit_describe(lx.logit_model(rows, model, options), by, "printed")
+    return [[label.replace(INDENT, ">"), *rest] for label, *rest in table.to_numpy().tolist()]
+
+
+def test_the_printed_table_names_a_predictor_once_and_counts_only_the_gaps_that_there_are():
+    used, gaps = parts(DATA.dropna(subset="gappy"), "ill"), parts(DATA[DATA.gappy.isna()], "ill")
+    shown = printed(DATA, "ill ~ sex + gappy")
+    assert [row[0] for row in shown] == [
+        "Number in the sample", ">Analysed", ">Left out as incomplete", "sex", ">Female", ">Male", "gappy",
+        ">Mean (SD)", ">Median (quartiles)", ">Missing, left out",
+    ]  # fmt: skip
+    men = (one.sex == "Male" for one in used)
+    assert shown[5][1:] == [f"{one.sum()} ({100 * one.mean():.1f})" for one in men]
+    assert shown[-1][1:] == [str(len(one)) for one in gaps]
+
+
+def test_a_printed_percentage_rounds_a_half_up_and_keeps_none_and_all_for_themselves():
+    tally = [["drug", "ill", "n"], ["a", 0, 1], ["b", 0, 15], ["a", 1, 1], ["b", 1, 3999]]
+    assert printed(tally, "ill ~ drug", "counts=n")[-2:] == [
+        [">a", "2 (<0.1)", "1 (6.3)", "1 (<0.1)"],  # 6.25
+        [">b", "4,014 (>99.9)", "15 (93.8)", "3,999 (>99.9)"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("values", "mean", "median"),
+    [
+        (np.arange(1.0, 10), "5.0 (2.7)", "5 (3 to 7)"),
+        (np.arange(-4.0, 5) / 1000, "0.0000 (0.0027)", "0.0000 (−0.0020 to 0.0020)"),
+        (np.arange(1.0, 10) * 1e4, "50,000 (27,386)", "50,000 (30,000 to 70,000)"),
+        (np.arange(1991.0, 2000), "1995.0 (2.7)", "1995 (1993 to 1997)"),
+        (pd.date_range("2021-03-01", periods=9), "2021-03-05 (2.7)", "2021-03-05 (2021-03-03 to 2021-03-07)"),
+    ],
+)
+def test_a_printed_number_has_the_decimals_that_its_spread_needs(values, mean, median):
+    shown = printed(
+        pd.DataFrame({"x": values, "ill": [0, 1, 0, 0, 1, 1, 0, 1, 0]}), "ill ~ x", "family=gaussian"
+    )
+    assert [row[1] for row in shown[-2:]] == [mean, median]  # the SD of nine steps is √7.5 steps

@@ -9,6 +9,7 @@ from scipy.stats import norm
 
 import logit_xl as lx
 from logit_xl.fitting.firth import Penalised
+from logit_xl.tables.printed import INDENT
 from tests.reference.frozen import FOLDER, from_r, people, with_replicate_columns
 from tests.reference.tables import close, labelled, numbers, words
 
@@ -260,3 +261,66 @@ def test_the_forms_of_per(per, steps):
 def test_a_step_that_means_nothing_is_refused(per, reason):
     with pytest.raises(lx.LogitError, match=reason):
         lx.logit_odds(lx.logit_model(DATA, "ill ~ age + sex"), per)
+
+
+def printed(rows, model, options=None, per=None):
+    table = lx.logit_odds(lx.logit_model(rows, model, options), per, "printed")
+    return table.assign(Predictor=table.Predictor.str.replace(INDENT, ">")).set_index("Predictor")
+
+
+def test_the_printed_table_names_a_predictor_once_above_its_groups():
+    table = printed(DATA, "ill ~ sex*smoker + age*smoker", per="age=10")
+    assert list(table.index[:8]) == [
+        "sex", ">smoker = 0", ">>Female", ">>Male", ">smoker = 1", ">>Female", ">>Male", "smoker",
+    ]  # fmt: skip
+    assert list(table.index[-3:]) == ["age (per 10)", ">smoker = 0", ">smoker = 1"]
+    ends = ({"age": age, "smoker": 1} for age in (40, 50))
+    figures = contrast("ill ~ sex*smoker + age*smoker", *ends)
+    assert table.iloc[-1, 3] == "{:.2f} ({:.2f} to {:.2f})".format(*figures)
+
+
+def test_a_printed_multinomial_table_has_a_block_for_each_outcome():
+    labels = printed(DATA, "travel ~ age", "family=multinomial", 10).index
+    assert list(labels[1::2]) == [">age (per 10)"] * (DATA.travel.nunique() - 1)
+    assert all(label.startswith("Outcome: ") for label in labels[::2])
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "header", "reference", "shown", "p"),
+    [
+        (
+            (4e6, 4e6, 4e6, 4.004e6),
+            "",
+            "odds ratio\n(95",
+            1,
+            "1.0010 (0.9990 to 1.0030)",
+            "0.317",
+        ),  # SE 0.001
+        (
+            (200, 200, 6e6, 200),
+            "",
+            "odds ratio\n(95",
+            1,
+            "<0.001 (<0.001 to <0.001)",
+            "<0.001",
+        ),  # 1 in 30,000
+        (
+            (200, 200, 200, 2e6),
+            "",
+            "odds ratio\n(95",
+            1,
+            ">9,999 (7,865.89 to >9,999)",
+            "<0.001",
+        ),  # SE √0.015
+        ((50, 50, 50, 50), "level=0.9", "odds ratio\n(90", 1, "1.00 (0.63 to 1.59)", ">0.999"),  # SE √0.08
+        ((50, 50, 80, 20), "link=identity", "risk difference\n(95", 0, "−0.30 (−0.43 to −0.17)", "<0.001"),
+    ],
+)
+def test_a_printed_figure_is_that_of_a_two_by_two_table(counts, options, header, reference, shown, p):
+    tally = [
+        ["drug", "ill", "n"],
+        *([drug, k % 2, n] for k, (drug, n) in enumerate(zip("aabb", counts, strict=True))),
+    ]
+    table = printed(tally, "ill ~ drug", f"counts=n; reference(drug)=a; {options}")
+    assert list(table[f"Adjusted {header}% CI)"]) == ["", f"{reference} (reference)", shown]
+    assert list(table.loc[">b"]) == [f"{counts[3]:,.0f}/{sum(counts[2:]):,.0f}", shown, p, shown, p]
