@@ -174,7 +174,7 @@ def _text(value: Cell, style: str, row_label: Cell) -> str:
     if value is None or isinstance(value, CellError):
         return ""
     if isinstance(value, str):
-        return value.strip()
+        return value.rstrip().lstrip(" \t\r\n")  # no-break spaces indent a label
     number = for_engine(value)
     return format_value(number, number_format(number, style, row_label) if isinstance(number, float) else "")
 

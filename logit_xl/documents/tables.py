@@ -33,6 +33,13 @@ def add_table(document: Document, table: Table) -> None:
             _add_rows(document, part, part.rows, len(part.rows) <= _KEPT_WHOLE)
 
 
+def keep_with_notes(document: Document) -> None:
+    """Keep the last row of the last table, and the gap under it, on the page of the note just added."""
+    last_row = (cell.paragraphs[0] for cell in document.tables[-1].rows[-1].cells)
+    for paragraph in (*last_row, document.paragraphs[-2]):
+        paragraph.paragraph_format.keep_with_next = True
+
+
 def _add_rows(document: Document, part: Fitted, rows: Rows, is_whole: bool) -> Any:
     drawn = document.add_table(0, len(part.widths), TABLE_STYLE)
     drawn.autofit = False

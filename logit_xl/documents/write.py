@@ -11,7 +11,7 @@ from logit_xl.documents.charts import native_chart
 from logit_xl.documents.drawings import add_chart
 from logit_xl.documents.outline import legible, outline
 from logit_xl.documents.styles import TEXT_WIDTH, element, field, new_document, rgb
-from logit_xl.documents.tables import add_table
+from logit_xl.documents.tables import add_table, keep_with_notes
 from logit_xl.workbooks.description import Book
 from logit_xl.workbooks.styles import ink_on
 
@@ -35,6 +35,8 @@ def document_bytes(book: Book) -> bytes:
                 paragraph = _add_paragraph(document, block, lists)
                 if block.style == "note" and isinstance(previous, Paragraph):  # it may introduce a table
                     paragraph.paragraph_format.keep_with_next = previous.style.endswith("heading") or None
+                elif block.style == "note" and isinstance(previous, Table):
+                    keep_with_notes(document)
             case Key():
                 _add_key(document, block)
             case Table():

@@ -21,7 +21,6 @@ from logit_xl.fill.layout import main_model, renew_outcomes, require_layout
 from logit_xl.fill.model_cells import Settings, model_settings
 from logit_xl.fill.own_rows import as_it_stands, keep_rows
 from logit_xl.fill.predictors import renew_predictors
-from logit_xl.fill.print_areas import renew_print_areas
 from logit_xl.fill.refusals import new_refusals
 from logit_xl.fill.renames import likely_renames, offer, read_renames, renamed
 from logit_xl.fill.resizing import Resize
@@ -150,7 +149,6 @@ def fill(source: Path, request: Request, target: Path, step: Callable[[str], Non
         if blocks:
             portable.store_blocks(draft, blocks, calculation)
         fit_rows(draft, calculation)
-        renew_print_areas(template, calculation)
         if results.absent:
             template.calculate_on_opening()
         pivots.forget_old_rows(draft, stale, calculation)

@@ -16,7 +16,7 @@ from logit_xl.terms.specification import Variable
 _SHORT, _LONGEST_QUOTE = 36, 60  # characters
 _CODE = re.compile(r"[A-Za-z]{0,3}\d[\w.]*[.:)]? ")  # as in "Q3. "
 _LONG_STEM = 4  # words that a battery of questions shares
-_YEARS = 1000, 2200
+YEARS = 1000, 2200
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def value_text(variable: Variable, value: float) -> str:
     label, (low, high) = variable.column.label(value), variable.span
     if variable.levels:
         return level_text(label)
-    if variable.column.is_date or _YEARS[0] < low < high < _YEARS[1] or "e" in label:
+    if variable.column.is_date or YEARS[0] < low < high < YEARS[1] or "e" in label:
         return label
     return f"{value + 0.0:,.10g}".replace("-", "−")
 

@@ -94,6 +94,7 @@ def set_up_page(page: Worksheet, sheet: Sheet, heights: Mapping[int, float]) -> 
     if sheet.hidden:
         page.hide()
     page.hide_gridlines(2)
+    page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # as in a printed table
 
 
 def add_drop_down(page: Worksheet, ref: Ref, choices: Ref) -> None:

@@ -7,6 +7,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from logit_xl.areas import column_letters
 from logit_xl.functions.models import MODEL_MARK
+from logit_xl.tables.printed import INDENT
 from logit_xl.tables.schemas import PROBABILITIES
 from logit_xl.workbooks.contents import Edition, Entry, WhatIf
 from logit_xl.workbooks.description import Sheet
@@ -96,7 +97,8 @@ def _of_entry(entry: Entry, edition: Edition) -> Iterator[Condition]:
         yield from _of_model(body.cell(0))
     if entry.shape == "table" and entry.ref.rows > 1:
         yield from _under_header(body, least=2)
-        yield body.down(0), f"{_filled(body)}=1", {"font_color": GREY}
+        is_no_heading = f'LEFT({body.cell(1).start.a1},{len(INDENT)})<>"{INDENT}"'
+        yield body.down(0), f"AND({_filled(body)}=1,{is_no_heading})", {"font_color": GREY}
 
 
 def _of_model(cell: Ref) -> Iterator[Condition]:

@@ -53,8 +53,6 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
         cells += record + freeze(blocks, read, book.data_cells.area, rows)
     workbook = Workbook(str(path), {"use_future_functions": True})
     _draw(workbook, book, entries, cells, read, edition)
-    if edition == "portable":
-        hidden_names |= printing.trim(workbook, book.sheets, read)
     for name, address in (names_of(entries) | hidden_names).items():
         workbook.define_name(name, f"={address}")
         workbook.defined_names[-1][-1] = name in hidden_names  # the "hidden" flag has no setter

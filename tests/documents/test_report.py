@@ -93,7 +93,7 @@ def test_writer_shows_every_row_of_a_table_that_runs_over_pages(tmp_path, monkey
         monkeypatch.setenv(name, value)
     subprocess.run(["soffice", "--headless", "--convert-to", "pdf", "r.docx"], cwd=tmp_path, check=True)
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "r.pdf", "-"], text=True)
-    pages = [page for page in text.split("\f") if "reference" in page or "Town 49  " in page]
+    pages = [page for page in text.split("\f") if "/30 " in page]
     assert all(f"Town {k:02}  " in text for k in range(50))
     assert len(pages) > 1
     assert all("Predictor" in page for page in pages)

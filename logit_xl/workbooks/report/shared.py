@@ -49,15 +49,15 @@ class SharedStudy(Study):
     def table(
         self, sheet: Sheet, function: str, spare: int, rows: int | None = None, outcome: Ref | None = None
     ) -> PlacedTable:
-        return self._constants(sheet, SHARED_TABLES[function](self.shared), spare)
+        return self.constants(sheet, SHARED_TABLES[function](self.shared), spare)
 
     @cached_property
     def page_one(self) -> PageOne:
         return PageOne(
-            self._constants(self.look_ups, page_one_table(shared_account(self.shared)), 0), self.look_ups
+            self.constants(self.look_ups, page_one_table(shared_account(self.shared)), 0), self.look_ups
         )
 
-    def _constants(self, sheet: Sheet, table: ResultTable, spare: int) -> PlacedTable:
+    def constants(self, sheet: Sheet, table: ResultTable, spare: int) -> PlacedTable:
         """A table's values. Nothing is refitted, so only the look-ups keep spare rows."""
         header, *body = table_cells(replace(table, footer=()))
         lines: list[list[Cell]] = [[None if cell == "" else cell for cell in row] for row in body]
