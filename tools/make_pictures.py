@@ -30,7 +30,10 @@ def books() -> Iterator[tuple[str, Book]]:
     what_if.row = chart.area.bottom  # the printed page, and so the picture, stops under the chart
     yield "what-if", poverty
     yield "chd", GALLERY["chd"].describe()
-    yield "summary", describe_report(read_data(examples.path("staff")), None, "label=left the company", example="staff")
+    yield (
+        "summary",
+        describe_report(read_data(examples.path("staff")), None, "label=left the company", example="staff"),
+    )
 
 
 def first_page(book: Book, folder: Path) -> Image.Image:

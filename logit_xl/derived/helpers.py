@@ -47,6 +47,13 @@ class Helpers:
         """Whether this column is made from others, so that they are the ones to vary."""
         return any(rule.helper == name and rule.certain and not rule.settable for rule in self.rules)
 
+    def sources(self, name: str) -> list[str]:
+        """The columns that a derived one is made from in the end, or any other column alone."""
+        if not self.derived(name):
+            return [name]
+        own = (source for rule in self.rules if rule.helper == name for source in rule.names)
+        return sorted({found for source in own for found in self.sources(source)})
+
     def related(self, name: str) -> set[str]:
         """This column and all that are linked to it, however indirectly, and cannot move apart from it."""
         binding = [rule for rule in self.rules if not rule.settable or rule.helper in self.leading]

@@ -121,7 +121,7 @@ def _sources(fit: Model, names: Sequence[str], values: Mapping[str, Any]) -> lis
 
 def compare(fit: Model, variable: Variable, start: float, end: float, where: Settings = ()) -> Comparison:
     """One value against another, with a refusal for its direction if that is not the same for everyone."""
-    refusal = NotEstimableError("Its odds ratio depends on other predictors. LOGIT_FIT gives the terms.")
+    refusal = NotEstimableError("Its odds ratio depends on other predictors. LOGIT_ODDS gives each group's.")
     found = Comparison(variable, where, start, end, refusal)
     try:
         for group in _groups_to_try(fit, variable, (start, end)):

@@ -4,6 +4,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.derived.search import helpers_of
+from logit_xl.estimands.steps import round_quantiles
 from logit_xl.fitting.models import Kind, Model
 from logit_xl.libraries import unique
 from logit_xl.scenarios.scenario import Scenario, change_of, side_by_side
@@ -103,6 +104,9 @@ def values_along(variable: Variable) -> list[float]:
         low, high = variable.quantiles(0.02, 0.98)
         common = distinct[(low <= distinct) & (distinct <= high)]
         return (common if len(common) > 1 else distinct).tolist()
-    low, high = variable.quantiles(0.05, 0.95)
+    low, early, late, high = variable.quantiles(0.05, 0.2, 0.8, 0.95)
     low, high = variable.span if low == high else (low, high)
-    return round_values(low, high, _CURVE_POINTS, not (distinct % 1).any()).tolist()
+    even = round_values(low, high, _CURVE_POINTS, not (distinct % 1).any()).tolist()
+    if even[0] <= early and late <= even[-1]:
+        return even
+    return round_quantiles(variable, np.linspace(0.05, 0.95, 10).tolist())  # most rows lie within one step

@@ -18,6 +18,7 @@ from logit_xl.terms.specification import Variable
 
 _MANY = 8  # predictors, among which one may well pass its test by chance
 _PLAINLY_LINKED = 0.001
+_DOMINANT = 0.25  # as a share
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +32,22 @@ class Driver:
     is_among_many: bool  # it passes its test, but not Benjamini and Hochberg's allowance for the others
 
 
-def joint_test(fit: Fit, regressors: Mask) -> Figure:
-    """The test that these regressors' terms are zero: LOGIT_TEST's, or by likelihoods where one separates."""
+def joint_test(fit: Fit, regressors: Mask, is_dominant: bool = False) -> Figure:
+    """The test that these regressors' terms are zero: LOGIT_TEST's Wald test, or else its likelihood ratio.
+
+    Wald's fails where a term separates. It can also miss a dominant one that nearly does (Hauck and Donner).
+    """
     models = submodels_of(fit)
     terms = frozenset(fit.specification.regressors[j].term for j in np.flatnonzero(regressors))
     places = models.places(terms)
     estimable = [place for place in places if place not in fit.not_estimable]
-    if estimable != places or not inference_of(fit).has_wald_tests:
+    wald = joint_wald(fit, estimable)._replace(df=len(estimable))
+    has_failed = estimable != places or not inference_of(fit).has_wald_tests
+    if has_failed or (is_dominant and wald.p >= 1 - fit.options.level):
         ratio = term_tests(models, terms)[1]
-        if ratio.p >= 0:
+        if ratio.p <= (1 if has_failed else _PLAINLY_LINKED):
             return ratio
-    return joint_wald(fit, estimable)._replace(df=len(estimable))
+    return wald
 
 
 def _false_discovery_limit(p_values: Iterable[float], alpha: float) -> float:
@@ -64,8 +70,12 @@ def drivers_of(fit: Fit) -> list[Driver]:
         return []
     credits, owned = credits_of(fit, names), ownership(fit, names).T
     beyond_chance = {name: max(one.gain - one.by_chance, 0) for name, one in credits.items()}
-    tests = [joint_test(fit, regressors) for regressors in owned]
-    total, limit = sum(beyond_chance.values()) or 1, _false_discovery_limit((one.p for one in tests), alpha)
+    total = sum(beyond_chance.values()) or 1
+    tests = [
+        joint_test(fit, regressors, _is_linked(credits[name]) and beyond_chance[name] > _DOMINANT * total)
+        for name, regressors in zip(names, owned, strict=True)
+    ]
+    limit = _false_discovery_limit((one.p for one in tests), alpha)
     drivers = []
     for variable, regressors, test in zip(variables, owned, tests, strict=True):
         share, is_linked = beyond_chance[variable.name] / total, _is_linked(credits[variable.name])

@@ -33,18 +33,9 @@ class Credit(NamedTuple):
     terms: float  # its part of the regressors
 
 
-def sources_of(fit: Fit, name: str) -> set[str]:
-    """The columns that a helper column is made from in the end, or any other column alone."""
-    helpers = helpers_of(fit)
-    if not helpers.derived(name):
-        return {name}
-    rules = (rule for rule in helpers.rules if rule.helper == name)
-    return {source for rule in rules for one in rule.names for source in sources_of(fit, one)}
-
-
 def ownership(fit: Fit, names: Sequence[str]) -> Mask:
     """For each regressor, which of these predictors it is made from."""
-    sources = {name: sources_of(fit, name) for name in fit.variables}
+    sources = {name: helpers_of(fit).sources(name) for name in fit.variables}
     used = (
         {source for piece in one.pieces for source in sources[piece.variable]}
         for one in fit.specification.regressors

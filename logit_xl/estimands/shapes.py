@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from logit_xl.arrays import Floats, Mask
+from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError
 from logit_xl.estimands.averages import each_apart, require_probabilities
 from logit_xl.estimands.contrasts import pairs_of
 from logit_xl.estimands.defaults import compared_values, outcomes_to_compare, values_along
-from logit_xl.estimands.importance import sources_of
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.estimands.odds import log_odds_ratio
 from logit_xl.fitting.models import Fit
@@ -130,7 +130,9 @@ def along_curve(fit: Fit, variable: Variable, points: Sequence[float]) -> Patter
 def is_curved(fit: Fit, variable: Variable, regressors: Mask) -> bool:
     """Whether a number enters the model in more than one form, and so may turn."""
     owned = (fit.specification.regressors[j] for j in np.flatnonzero(regressors))
-    forms = {one for each in owned for one in each.pieces if variable.name in sources_of(fit, one.variable)}
+    forms = {
+        one for each in owned for one in each.pieces if variable.name in helpers_of(fit).sources(one.variable)
+    }
     return len(forms) > 1 or any(one.power > 1 or one.variable != variable.name for one in forms)
 
 

@@ -1,6 +1,7 @@
 """The round steps and values at which a number's effect is stated."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -33,12 +34,18 @@ def stated_values(variable: Variable) -> list[float]:
     distinct = np.unique(variable.column.values)
     if len(distinct) <= len(_FRACTIONS):
         return distinct.tolist()
-    marks = np.unique(variable.quantiles(*_FRACTIONS))
-    if len(marks) < 3:  # most rows have one value, and two points show no curve
-        marks = np.unique(variable.quantiles(*_OUTER_FRACTIONS))
+    marks = round_quantiles(variable, _FRACTIONS)
+    # Where most rows have one value, two points would show no curve.
+    return marks if len(marks) > 2 else round_quantiles(variable, _OUTER_FRACTIONS)
+
+
+def round_quantiles(variable: Variable, fractions: Sequence[float]) -> list[float]:
+    """The distinct quantiles, each rounded as far as its neighbours allow."""
+    if len(marks := np.unique(variable.quantiles(*fractions))) < 2:
+        return marks.tolist()
     gaps = np.diff(marks)
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
     places = -np.floor(np.log10(nearest / 2)).astype(int)
-    places = places if (distinct % 1).any() else np.minimum(places, 0)
+    places = places if (variable.column.values % 1).any() else np.minimum(places, 0)
     rounded = map(round, marks.tolist(), places.tolist())
     return np.unique(np.clip(list(rounded), *variable.span)).tolist()

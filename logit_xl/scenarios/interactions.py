@@ -51,13 +51,8 @@ def interacting_pairs(fit: Model) -> list[tuple[str, str]]:
     """Each two columns that interact, in the model's order. A derived column gives way to its sources."""
     helpers, pairs = helpers_of(fit), dict[frozenset[str], tuple[str, str]]()
 
-    def behind(name: str) -> list[str]:
-        if not helpers.derived(name):
-            return [name]
-        return sorted(one for one in _lineage(helpers, name) if not helpers.derived(one))
-
     for regressor in fit.specification.regressors:
-        names = [behind(factor.name) for factor in _factors(helpers, regressor)]
+        names = [helpers.sources(factor.name) for factor in _factors(helpers, regressor)]
         for first, second in chain.from_iterable(product(*two) for two in combinations(names, 2)):
             if first != second:
                 pairs.setdefault(frozenset((first, second)), (first, second))

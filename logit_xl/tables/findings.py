@@ -36,7 +36,9 @@ def _as_observed(telling: Telling, labels: dict[str, str]) -> Iterator[str]:
     pattern, show = telling.pattern, telling.rounding.average
     fit, variable = pattern.fit, pattern.variable
     rates, cut = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
-    if list(map(show, rates)) != list(map(telling.height, telling.named)) and np.isfinite(rates).all():
+    if list(map(show, rates)) == list(map(telling.height, telling.named)):
+        yield "The observed figures are the same." * (len(labels) > 1)
+    elif np.isfinite(rates).all():
         told = listed(map(show, rates))
         if cut is not None:
             below, above = map(show, rates)
@@ -46,7 +48,7 @@ def _as_observed(telling: Telling, labels: dict[str, str]) -> Iterator[str]:
     is_sure = pattern.shape is Shape.LEVELS or is_clear(pattern.gap)
     if is_sure and (after - before) * pattern.swing < 0 and show(before) != show(after):
         other = confounder_of(fit, variable, pattern.ends)
-        cause = f"{name_text(labels[other.name])} above all" if other else "other ways"
+        cause = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
         yield f"That points the other way, as those rows also differ in {cause}, which the model evens out."
     yield from _beyond_the_model(fit, variable, pattern.refused)
 
@@ -63,8 +65,8 @@ def _beyond_the_model(fit: Fit, variable: Variable, levels: Sequence[float]) -> 
     if levels:
         rates = observed_at(fit, variable, levels).rates
         show = rounding_for(fit, [*rates, 0.5]).average
-        each = (f"{show(rate)} for {value_text(variable, x)}" for x, rate in zip(levels, rates, strict=True))
-        yield f"The model cannot adjust the observed {listed(each, most=3)}."
+        each = (f"{show(rate)} with {value_text(variable, x)}" for x, rate in zip(levels, rates, strict=True))
+        yield f"As observed, it is {listed(each, most=3)}, which the model cannot adjust."
 
 
 def _in_group(group: Subgroup, partner: Variable, name: str, show: Rounding) -> str:
@@ -113,10 +115,12 @@ def _sentences(
         return
     if isinstance(pattern, str):
         levels = compared_levels(variable) if sees_rows and fit.separation and not fit.sample.levels else []
-        yield from (
-            _beyond_the_model(fit, variable, levels) if levels else ["The data cannot compare its values."]
-        )
-        yield pattern * (sees_rows and (in_full or not levels))
+        yield from _beyond_the_model(fit, variable, levels)
+        if sees_rows and (in_full or not fit.separation):
+            yield pattern
+        elif not levels:
+            cause = ", since it predicts some rows perfectly" * bool(fit.separation)
+            yield f"The data cannot say by how much{cause}."
         return
     telling, name = Telling(pattern), name_text(labels[partner.name]) if partner else ""
     if partner and finding.subgroups:

@@ -68,7 +68,7 @@ def how_common(fit: Fit, sees_rows: bool) -> str:
     shares, weighted = group_of(fit, None).shares, " (weighted)" if fit.options.weighted_by else ""
     if levels := sample.levels:
         sizes = outcome_of(fit).sizes(sample, shares)
-        average = rounding_for(fit, sizes).average
+        average = rounding_for(fit, [sizes.max()]).average
         each = [
             f"{level_text(one)} for {average(size)}" for one, size in zip(levels.labels, sizes, strict=True)
         ]

@@ -49,9 +49,12 @@ def _named(fit: Fit, drivers: Iterable[Driver], last: str = "and") -> str:
     return listed((name_text(labels[one.variable.name]) for one in drivers), _MOST_NAMED, last)
 
 
-def _explained_away(account: Account, drivers: list[Driver]) -> _Line:
+def _explained_away(account: Account, drivers: list[Driver], is_first: bool) -> _Line:
     """The line for predictors that are linked with the outcome only until the others are allowed for."""
     fit, others, (first, *rest) = account.fit, "the other predictors are", drivers
+    if is_first and rest:
+        text = "each goes with the outcome, but they overlap too much for the data to tell their own parts."
+        return {"lead": "These matter together.", "text": f"{_named(fit, drivers)}: {text}"}
     if account.audience.sees_rows and not (rest or fit.options.matched):
         pattern = finding_of(fit, first, account.audience).pattern
         if isinstance(pattern, Pattern) and pattern.shape is Shape.TWO:
@@ -80,7 +83,8 @@ def _what_matters(account: Account) -> list[_Line]:
     unclear = [driver for driver, is_clear, _ in each if not is_clear]
     untested = [one for one in unclear if np.isnan(one.test.p)]
     if linked := [one for one in unclear if one.is_linked and len(each) > 1]:
-        lines.insert(0 if linked[0] is each[0][0] else len(lines), _explained_away(account, linked))
+        is_first = linked[0] is each[0][0]
+        lines.insert(0 if is_first else len(lines), _explained_away(account, linked, is_first))
     if (rest := [one for one in unclear if one not in untested + linked]) and lines:
         lines.append({"lead": "No clear link.", "text": sentence(_named(fit, rest))})
     elif rest:

@@ -8,13 +8,13 @@ from itertools import takewhile
 
 import numpy as np
 
-from logit_xl.cells.words import YES_NO, level_key
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Model
 from logit_xl.terms.specification import Variable
 
 _SHORT, _LONGEST_QUOTE = 36, 60  # characters
 _CODE = re.compile(r"[A-Za-z]{0,3}\d[\w.]*[.:)]? ")  # as in "Q3. "
+_FIGURES = 7  # beyond them, a number that was once saved in single precision has noise
 _LONG_STEM = 4  # words that a battery of questions shares
 YEARS = 1000, 2200
 
@@ -71,16 +71,17 @@ def in_quotes(text: str, most: int = _LONGEST_QUOTE) -> str:
 
 def level_text(label: str) -> str:
     """A level. Only yes, no and numbers are plain without quotes."""
-    return label if level_key(label) in YES_NO or re.fullmatch(r"-?[\d.]+", label) else in_quotes(label)
+    return label if re.fullmatch(r"yes|no|-?[\d.]+", label, re.IGNORECASE) else in_quotes(label)
 
 
 def value_text(variable: Variable, value: float) -> str:
     label, (low, high) = variable.column.label(value), variable.span
     if variable.levels:
         return level_text(label)
-    if variable.column.is_date or YEARS[0] < low < high < YEARS[1] or "e" in label:
+    if variable.column.is_date or YEARS[0] < low < high < YEARS[1]:
         return label
-    return f"{value + 0.0:,.10g}".replace("-", "−")
+    shown = np.format_float_positional(value + 0.0, _FIGURES, fractional=False, trim="-")
+    return (shown if abs(value) < 1000 else f"{value:,.{2 if '.' in shown else 0}f}").replace("-", "−")
 
 
 def _cut(text: str, most: int) -> str:
