@@ -77,7 +77,7 @@ def level_text(label: str) -> str:
 def value_text(variable: Variable, value: float) -> str:
     label, (low, high) = variable.column.label(value), variable.span
     if variable.levels:
-        return level_text(label)
+        return in_quotes(label) if label[0].isdigit() else level_text(label)  # a code is no amount
     if variable.column.is_date or YEARS[0] < low < high < YEARS[1]:
         return label
     shown = np.format_float_positional(value + 0.0, _FIGURES, fractional=False, trim="-")
