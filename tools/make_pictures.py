@@ -24,11 +24,7 @@ FOOTER_DOTS = round(0.65 * DOTS_PER_INCH)
 
 
 def books() -> Iterator[tuple[str, Book]]:
-    poverty = GALLERY["poverty"].describe()
-    what_if = poverty.sheets[0]
-    [(chart, _)] = what_if.charts
-    what_if.row = chart.area.bottom  # the printed page, and so the picture, stops under the chart
-    yield "what-if", poverty
+    yield "what-if", GALLERY["poverty"].describe()
     yield "chd", GALLERY["chd"].describe()
     yield (
         "summary",

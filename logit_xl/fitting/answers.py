@@ -12,7 +12,7 @@ import numpy as np
 from logit_xl import limits
 from logit_xl.arrays import odd_stride
 
-_MOST = 200
+_MOST = 2000  # a report asks several questions about each predictor
 _SAMPLE = 20  # parts that are measured, of a thing that has many
 
 

@@ -62,8 +62,8 @@ class PageOne:
             sheet.live_heights[row.row] = _TEXT_LINE * (_LIVE_LINES[part] if place < max(likely, 1) else 1)
 
     def shares(self, sheet: Sheet, predictors: int) -> None:
-        """The bar chart of the greatest shares, with room for one more predictor."""
-        count, rows = min(predictors + 1, BARS), []
+        """The bar chart of the greatest shares."""
+        count, rows = min(predictors, BARS), []
         columns = (self.lines(Part.SHARES, key, count) for key in ("lead", "text", "share"))
         for lead, doubt, share in zip(*columns, strict=True):
             bars = (f'IF(AND({lead}<>"",{doubt}{sign}""),{share}+{_UNSEEN:G},0)' for sign in ("=", "<>"))
