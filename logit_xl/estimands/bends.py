@@ -93,15 +93,18 @@ def _lines(fit: Fit) -> Iterator[Variable]:
 
 @once_for_all_levels
 def bends_of(fit: Fit, audience: Audience) -> dict[str, Bend]:
-    """The bends, by predictor. An imputed model is judged by one copy, and matched sets have no residuals."""
+    """The bends, by predictor. Each one's model has the curves of those before it.
+
+    An imputed model is judged by one copy, and matched sets have no residuals.
+    """
     if fit.options.matched:
         return {}
-    copy, bends = copies_of(fit)[0].fitted, {}
-    doubts = {one.name: _doubt(copy, copy.variables[one.name]) for one in _lines(fit)}
+    model, bends = copies_of(fit)[0].fitted, {}
+    doubts = {one.name: _doubt(model, model.variables[one.name]) for one in _lines(fit)}
     for name in sorted(doubts, key=doubts.__getitem__)[:_MOST_REFITS]:
         with suppress(LogitError):  # the rows cannot bear a curve
             if doubts[name] < _WORTH_A_REFIT and (
-                bend := _bend(copy, copy.variables[name], audience, len(doubts))
+                bend := _bend(model, model.variables[name], audience, len(doubts))
             ):
-                bends[name] = bend
+                bends[name], model = bend, bend.curve.fit
     return bends

@@ -12,6 +12,7 @@ from logit_xl.terms.outcome_levels import Asked
 from logit_xl.terms.specification import Variable
 
 FEW_VALUES, _CURVE_POINTS = 7, 21
+CURVE_FRACTIONS = np.linspace(0.05, 0.95, 10).tolist()
 _FEW_ON_ONE_SIDE = 0.15
 
 
@@ -109,4 +110,4 @@ def values_along(variable: Variable) -> list[float]:
     even = round_values(low, high, _CURVE_POINTS, not (distinct % 1).any()).tolist()
     if even[0] <= early and late <= even[-1]:
         return even
-    return round_quantiles(variable, np.linspace(0.05, 0.95, 10).tolist())  # most rows lie within one step
+    return round_quantiles(variable, CURVE_FRACTIONS)  # most rows lie within one step

@@ -83,10 +83,7 @@ def finding_of(fit: Fit, driver: Driver, audience: Audience) -> Finding:
 
 
 def ranked(fit: Fit, audience: Audience) -> dict[Driver, float]:
-    """The drivers by their shares. One along which the data bend has the share that a curve would give it."""
-    curved = {
-        name: next(one.share for one in drivers_of(bend.curve.fit) if one.variable.name == name)
-        for name, bend in bends_of(fit, audience).items()
-    }
-    shares = {one: curved.get(one.variable.name, one.share) for one in drivers_of(fit)}
-    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+    """The drivers with their shares, greatest first. Where the data bend, the shares allow for the curves."""
+    curved = [fit, *(bend.curve.fit for bend in bends_of(fit, audience).values())][-1]
+    drivers = {one.variable.name: one for one in drivers_of(fit)}
+    return {drivers[one.variable.name]: one.share for one in drivers_of(curved)}

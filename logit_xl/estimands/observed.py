@@ -1,6 +1,7 @@
 """The outcome as observed beside a pattern, and the predictor that sets the two apart."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from logit_xl.terms.specification import Variable
 
 class Observed(NamedTuple):
     rates: Floats
-    cut: float | None  # for a number, the rows below this are set against the rest
+    cuts: list[float]  # for a number, those that part the rows between its values
 
 
 def cut_between(variable: Variable, low: float, high: float) -> float:
@@ -26,22 +27,22 @@ def cut_between(variable: Variable, low: float, high: float) -> float:
     )
 
 
-def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floats, float | None]:
-    """For each value, the weights that average over its rows."""
-    held, cut = fit.as_observed(variable.column).values, None
+def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floats, list[float]]:
+    """For each value, the weights that average over its rows. A number's values are in rising order."""
+    held, cuts = fit.as_observed(variable.column).values, []
     if variable.levels or variable.two_valued:
         rows = np.equal.outer(values, held)
     else:
-        cut = cut_between(variable, *values)
-        rows = np.array([held < cut, held >= cut])
+        cuts = [cut_between(variable, *pair) for pair in pairwise(values)]
+        rows = np.array([(low <= held) & (held < high) for low, high in pairwise([-np.inf, *cuts, np.inf])])
     weights = rows * fit.sample.average_weights
-    return weights / weights.sum(axis=1, keepdims=True), cut
+    return weights / weights.sum(axis=1, keepdims=True), cuts
 
 
 def observed_at(fit: Fit, variable: Variable, values: Sequence[float]) -> Observed:
-    """The outcome's mean in the rows at each level, or on each side of the cut between two numbers."""
-    shares, cut = _shares(fit, variable, values)
-    return Observed(shares @ fit.family.observed(fit.sample.outcome), cut)
+    """The outcome's mean in the rows at each level, or nearest to each number."""
+    shares, cuts = _shares(fit, variable, values)
+    return Observed(shares @ fit.family.observed(fit.sample.outcome), cuts)
 
 
 def confounder_of(fit: Fit, variable: Variable, values: Sequence[float]) -> Variable | None:

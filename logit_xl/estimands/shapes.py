@@ -25,7 +25,7 @@ from logit_xl.terms.specification import Variable
 _ENOUGH_CASES = 30  # in a level, for it to be named as the highest or lowest
 _MOST_LEVELS = 100
 _BEYOND = 1.25  # swings, by which the overall rate lies from the further quartile's
-_REAL_TURN = 0.15  # of the curve's range, by which it must come back
+_REAL_TURN = 0.25  # of the curve's range, by which it must come back
 
 
 class Shape(Enum):

@@ -6,22 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from logit_xl.errors import listed
-from logit_xl.estimands.bends import Bend
 from logit_xl.estimands.defaults import compared_levels
 from logit_xl.estimands.findings import Finding, Subgroup
 from logit_xl.estimands.imputed import effect_in_complete_rows
 from logit_xl.estimands.observed import confounder_of, observed_at
 from logit_xl.estimands.shapes import Pattern, Shape
 from logit_xl.fitting.models import Fit
-from logit_xl.language.scanner import as_typed
 from logit_xl.scenarios.scenario import at_level, group_of
 from logit_xl.tables.caveats import scenario_note
 from logit_xl.tables.helper_notes import following_note
 from logit_xl.tables.patterns import Telling, is_clear, subject_of
 from logit_xl.tables.prose import (
-    Rounding,
-    is_phrase,
-    level_text,
     name_text,
     rounding_for,
     value_text,
@@ -31,25 +26,39 @@ from logit_xl.terms.specification import Variable
 _LISTED_GROUPS = 3
 
 
-def _as_observed(telling: Telling, labels: dict[str, str]) -> Iterator[str]:
-    """The observed rates at the values named, and why they point the other way if they do."""
-    pattern, show = telling.pattern, telling.rounding.average
-    fit, variable = pattern.fit, pattern.variable
-    rates, cut = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
-    if list(map(show, rates)) == list(map(telling.height, telling.named)):
-        yield "The observed figures are the same." * (len(labels) > 1)
-    elif np.isfinite(rates).all():
-        told = listed(map(show, rates))
-        if cut is not None:
-            below, above = map(show, rates)
-            told = f"{below} where it is under {value_text(variable, cut)}, and {above} elsewhere"
-        yield f"As observed: {told}."
-    before, after = (rates[telling.named.index(place)] for place in (pattern.start, pattern.end))
-    is_sure = pattern.shape is Shape.LEVELS or is_clear(pattern.gap)
-    if is_sure and (after - before) * pattern.swing < 0 and show(before) != show(after):
-        other = confounder_of(fit, variable, pattern.ends)
-        cause = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
-        yield f"That points the other way, as those rows also differ in {cause}, which the model evens out."
+def _near(variable: Variable, rates: list[str], cuts: list[float]) -> str:
+    """The observed figures in a number's ranges."""
+    first, *_, last = rates
+    below = variable.column.values[variable.column.values < cuts[0]]
+    low = f"under {value_text(variable, cuts[0])}" if np.ptp(below) else value_text(variable, below[0])
+    if len(cuts) == 1:
+        return f"{first} where it is {low}, and {last} elsewhere"
+    return (
+        f"{first} where it is {low}, {last} from {value_text(variable, cuts[1])} up, and {rates[1]} between"
+    )
+
+
+def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterator[str]:
+    """The pattern with the observed rates at its values, and why those point the other way if they do."""
+    pattern, variable, show = telling.pattern, telling.pattern.variable, telling.rounding.average
+    fit = replace(fit, family=pattern.fit.family)  # a curve may come from an imputed copy
+    rates, cuts = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
+    shown = list(map(show, rates)) if np.isfinite(rates).all() else []
+    is_same = shown == list(map(telling.height, telling.named))
+    if pattern.shape is Shape.LEVELS and not is_same:
+        yield str(replace(telling, beside=shown))
+    else:
+        yield str(telling)
+        if is_same:
+            yield "The observed figures are the same." * (len(labels) > 1)
+        elif shown:
+            yield f"As observed: {_near(variable, shown, cuts) if cuts else listed(shown)}."
+    if pattern.shape is Shape.LEVELS or is_clear(pattern.gap):
+        before, after = (rates[telling.named.index(place)] for place in (pattern.start, pattern.end))
+        if (after - before) * pattern.swing < 0 and show(before) != show(after):
+            other = confounder_of(fit, variable, pattern.ends)
+            cause = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
+            yield f"The raw figures point the other way, as those rows also differ in {cause}."
     yield from _beyond_the_model(fit, variable, pattern.refused)
 
 
@@ -69,75 +78,59 @@ def _beyond_the_model(fit: Fit, variable: Variable, levels: Sequence[float]) -> 
         yield f"As observed, it is {listed(each, most=3)}, which the model cannot adjust."
 
 
-def _in_group(group: Subgroup, partner: Variable, name: str, show: Rounding) -> str:
-    pattern, operator, value = group.pattern, group.rows.operator, group.rows.value
-    way = "rises" if pattern.swing > 0 else "falls"
-    before, after = map(show.average, pattern.heights)
-    change = (
-        f"{way} from {before} to {after}"
-        if is_clear(pattern.gap)
-        else f"shows no clear change ({before} to {after})"
-    )
-    cut = "" if operator == "=" else value_text(partner, partner.column.value_of(value))
-    rows = {"=": level_text(value), "<": f"under {cut}", ">=": f"{cut} or more"}[operator]
-    return f"{change} where {name} is {rows}"
+def _rows_in(group: Subgroup, partner: Variable) -> str:
+    operator, value = group.rows.operator, group.rows.value
+    shown = value_text(partner, partner.column.value_of(value))
+    return {"=": shown, "<": f"under {shown}", ">=": f"{shown} or more"}[operator]
 
 
-def _by_group(finding: Finding, partner: Variable, name: str) -> str:
-    groups = finding.subgroups
-    if len(groups) > _LISTED_GROUPS:
+def _by_group(groups: list[Subgroup], partner: Variable, name: str) -> str:
+    """The two averages in each of a few groups, or in the two that differ most."""
+    rest = " Other groups lie between." * (len(groups) > _LISTED_GROUPS)
+    if rest:
         groups = [pick(groups, key=lambda one: one.pattern.swing) for pick in (max, min)]
     telling = Telling(groups[0].pattern)
-    show = rounding_for(telling.pattern.fit, (x for group in groups for x in group.pattern.heights))
-    changes = "; it ".join(_in_group(group, partner, name, show) for group in groups)
-    rest = " Other groups lie between." * (len(groups) < len(finding.subgroups))
-    move = f"From {telling.value(0)} to {telling.value(1)}"
-    return f"Its link depends on {name}. {move}, {subject_of(telling.pattern.fit)} {changes}.{rest}"
+    show = rounding_for(telling.pattern.fit, (x for group in groups for x in group.pattern.heights)).average
+    (first, second), *others = ([show(height) for height in group.pattern.heights] for group in groups)
+    joint, places = "with" if telling.is_category else "at", [_rows_in(group, partner) for group in groups]
+    told = f"{first} {joint} {telling.value(0)} against {second} {joint} {telling.value(1)}"
+    more = (
+        f"Where it is {place}: {' against '.join(pair)}."
+        for place, pair in zip(places[1:], others, strict=True)
+    )
+    return f"Where {name} is {places[0]}, {subject_of(telling.pattern.fit)} is {told}. {' '.join(more)}{rest}"
 
 
-def _bend(bend: Bend, in_full: bool) -> str:
-    curve, atom = bend
-    if in_full:
-        edit = f"use the model {curve.fit.formula.with_wrapped([atom])}"
-    elif is_phrase(atom.column):
-        edit = f"write {replace(atom, column='…').text()} round this predictor in the model"
-    else:
-        edit = f"put {atom.text(as_typed)} in the model in place of {as_typed(atom.column)}"
-    return f"{Telling(curve)} The model's straight line misses that bend. To follow it everywhere, {edit}."
+def _refusal(fit: Fit, variable: Variable, message: str, sees_rows: bool, in_full: bool) -> Iterator[str]:
+    levels = compared_levels(variable) if sees_rows and fit.separation and not fit.sample.levels else []
+    yield from _beyond_the_model(fit, variable, levels)
+    if sees_rows and (in_full or not fit.separation):
+        yield message
+    elif not levels:
+        cause = ", since it predicts some rows perfectly" * bool(fit.separation)
+        yield f"The data cannot say by how much{cause}."
 
 
-def _sentences(
-    fit: Fit, finding: Finding, labels: dict[str, str], sees_rows: bool, in_full: bool
+def _about_pattern(
+    fit: Fit, finding: Finding, pattern: Pattern, labels: dict[str, str], sees_rows: bool
 ) -> Iterator[str]:
-    pattern, variable, partner = finding.pattern, finding.driver.variable, finding.partner
-    if finding.bend:
-        yield _bend(finding.bend, in_full)
-        return
-    if isinstance(pattern, str):
-        levels = compared_levels(variable) if sees_rows and fit.separation and not fit.sample.levels else []
-        yield from _beyond_the_model(fit, variable, levels)
-        if sees_rows and (in_full or not fit.separation):
-            yield pattern
-        elif not levels:
-            cause = ", since it predicts some rows perfectly" * bool(fit.separation)
-            yield f"The data cannot say by how much{cause}."
-        return
-    telling, name = Telling(pattern), name_text(labels[partner.name]) if partner else ""
-    if partner and finding.subgroups:
-        yield _by_group(finding, partner, name)
-    else:
-        yield str(telling)
-        if sees_rows and pattern.shape in (Shape.TWO, Shape.LEVELS) and not fit.options.matched:
-            yield from _as_observed(telling, labels)
+    """The pattern overall, unless its groups go opposite ways, and then in those groups."""
+    partner, groups = finding.partner, [] if finding.bend else finding.subgroups
+    if not groups or len({one.pattern.swing > 0 for one in groups if is_clear(one.pattern.gap)}) < 2:
+        has_observed = sees_rows and pattern.shape is not Shape.WAVE and not fit.options.matched
+        yield from _with_observed(fit, Telling(pattern), labels) if has_observed else [str(Telling(pattern))]
         yield _too_small(pattern)
-        if partner:
-            yield f"These are averages: the pattern depends on {name}."
-    if fit.options.matched:
-        return
-    if in_full and (plain := effect_in_complete_rows(pattern.fit, variable, pattern.ends, None)):
+    if partner:
+        name = name_text(labels[partner.name])
+        yield f"The link depends on {name}. {_by_group(groups, partner, name) if groups else ''}".strip()
+
+
+def _asides(fit: Fit, pattern: Pattern, sees_rows: bool, in_full: bool) -> Iterator[str]:
+    if in_full and (plain := effect_in_complete_rows(pattern.fit, pattern.variable, pattern.ends, None)):
         way = "" if plain.value * pattern.swing >= 0 else ", the other way"
-        yield f"The complete rows alone give a gap of {telling.rounding.gap(0, abs(plain.value))}{way}."
-    arms, group = [at_level(fit, variable, value) for value in pattern.ends], group_of(fit, None)
+        gap = Telling(pattern).rounding.gap(0, abs(plain.value))
+        yield f"The complete rows alone give a gap of {gap}{way}."
+    arms, group = [at_level(fit, pattern.variable, value) for value in pattern.ends], group_of(fit, None)
     yield following_note(fit, arms, group, sees_rows)
     if doubt := scenario_note(fit, arms, group):
         yield f"This {doubt}."
@@ -145,10 +138,17 @@ def _sentences(
 
 def finding_text(fit: Fit, finding: Finding, labels: dict[str, str], sees_rows: bool, in_full: bool) -> str:
     """The finding, without its predictor's name. `labels` has a short one for each predictor."""
-    sentences, driver = list(_sentences(fit, finding, labels, sees_rows, in_full)), finding.driver
-    is_one_test = isinstance(finding.pattern, str) or (finding.pattern.gap and not finding.subgroups)
-    if driver.test.p >= 0 and not (driver.is_clear or finding.bend or is_one_test):
-        sentences.append("The differences may be chance.")
-    if driver.is_among_many and not finding.bend:
-        sentences.append(f"Among {len(labels)} predictors, a link this weak could be a fluke.")
+    driver, bend = finding.driver, finding.bend
+    if isinstance(pattern := bend.curve if bend else finding.pattern, str):
+        return " ".join(_refusal(fit, driver.variable, pattern, sees_rows, in_full))
+    sentences = list(_about_pattern(fit, finding, pattern, labels, sees_rows))
+    if bend:
+        offer = f" For the curve, use the model {fit.formula.with_wrapped([bend.atom])}."
+        sentences.append(f"The model's straight line misses that bend.{offer}" * in_full)
+    else:
+        sentences += () if fit.options.matched else _asides(fit, pattern, sees_rows, in_full)
+        if driver.test.p >= 0 and not driver.is_clear and (finding.subgroups or not pattern.gap):
+            sentences.append("The differences may be chance.")
+        if driver.is_among_many:
+            sentences.append(f"Among {len(labels)} predictors, a link this weak could be a fluke.")
     return " ".join(filter(None, sentences))

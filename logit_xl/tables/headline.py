@@ -16,14 +16,14 @@ _DEED = re.compile(
     r"(was|were|is|are|has|have|had|did|would|will|can|could|left|quit|got|won|lost|paid|bought|sold|went|came"
     r"|made|took|gave|said|felt|fell|chose|became|died|survived|defaulted|churned|voted|responded|passed|failed"
     r"|resigned|renewed|graduated|recovered|relapsed|agreed|cancell?ed|subscribed|smoked|stayed|dropped|clicked"
-    r"|attended|applied|complained|\w+ed (the|an?|their|our))(?![\w-])",
+    r"|attended|applied|complained|switched|moved|replied|retired|\w+ed (the|an?|their|our))(?![\w-])",
     re.IGNORECASE,
 )
 _PLURALS = {"was": "were", "is": "are", "has": "have"}
-_IN_FULL = 400  # characters
+_IN_A_TITLE, _IN_FULL = 140, 400  # characters
 
 
-def _deed(fit: Fit, for_several: bool) -> str | None:
+def deed_of(fit: Fit, for_several: bool = True) -> str | None:
     """The label as what someone did, if it reads so."""
     label = fit.options.label
     if not (label and _DEED.match(label)) or fit.sample.levels or not outcome_of(fit).has_risks:
@@ -40,12 +40,12 @@ def _event_levels(fit: Fit) -> str | None:
 
 
 def question(fit: Fit) -> str:
-    if deed := _deed(fit, for_several=False):
+    if deed := deed_of(fit, for_several=False):
         return f"Who {deed}?"
     levels = _event_levels(fit)
     is_plain = fit.options.counts_events or (levels and (levels == "1" or YES_NO.get(level_key(levels))))
     subject = fit.formula.outcome_columns[0] if is_plain else fit.sample.event
-    return f"What predicts {in_quotes(fit.options.label or subject)}"
+    return f"What predicts {in_quotes(fit.options.label or subject, _IN_A_TITLE)}"
 
 
 def event_clause(fit: Fit) -> str:
@@ -74,12 +74,16 @@ def how_common(fit: Fit, sees_rows: bool) -> str:
         ]
         return f"Of {cases}, {name} is {listed(each, most=len(each))}{weighted}."
     mean = dot(shares, sample.outcome)
-    rate = rounding_for(fit, [mean]).average(mean) + weighted
+    rate = rounding_for(fit, [mean]).average(mean)
     if not outcome_of(fit).has_risks:
-        return f"Over {cases}, the average of {name} is {rate}."
-    deed = _deed(fit, for_several=True)
-    whole = f"{sample.cases:,.0f}" if deed else cases
-    amount = f"{events:,.0f} of {whole} ({rate})" if sees_rows and not weighted else f"{rate} of {whole}"
-    if deed:
-        return f"{amount} {deed}."
-    return f"{label[0].upper()}{label[1:]}: {amount}." if label else f"{event_clause(fit)} in {amount}."
+        return f"Over {cases}, the average of {name} is {rate}{weighted}."
+    deed = deed_of(fit)
+    whole, note = f"{sample.cases:,.0f}" if deed else cases, ""
+    amount = f"{events:,.0f} of {whole} ({rate})" if sees_rows else f"{rate} of {whole}"
+    if weighted:
+        amount = f"an estimated {rate}" + " of cases" * (not deed)
+        note = f" (weighted; {f'{events:,.0f} of the ' * sees_rows}{sample.cases:,.0f} sampled)"
+    told = (
+        f"{amount} {deed}" if deed else f"{label}: {amount}" if label else f"{event_clause(fit)} in {amount}"
+    )
+    return f"{told[0].upper()}{told[1:]}{note}."

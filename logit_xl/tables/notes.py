@@ -30,6 +30,7 @@ _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.1
 _AT_OWN_OUTCOME = "hold those rows at their own outcome"
 _ROWS_NAMED = 10
+_UNEQUAL_ODDS = "Some links differ along the scale, and the model takes each as even. Its figures may be off."
 
 
 def columns_read(fit: Model) -> list[str]:
@@ -41,6 +42,7 @@ def columns_read(fit: Model) -> list[str]:
 class Caution(NamedTuple):
     text: str
     shared: str  # for readers who may not see the rows: it names columns, and no level, value or count
+    brief: str = ""  # for a first page, where the text has a remedy or a term of art
 
 
 @once_for_all_levels
@@ -95,6 +97,7 @@ def _missing_caution(fit: Model) -> Iterator[Caution]:
             f"Missing values left out {share:.0%} of the {unit}s."
             f" In {counted(len(reason.rows), 'row')}, {reason}.{remedy}",
             f"Missing values left out more than {_MOST_MISSING:.0%} of the {unit}s.",
+            f"Missing values left out {share:.0%} of the {unit}s, which may differ from the rest.",
         )
 
 
@@ -106,7 +109,9 @@ def _few_cases_caution(fit: Fit) -> Iterator[Caution]:
         cases, which = sizes.sum() - sizes.max(), "outside the commonest level"
     if cases < inference_of(fit).events_per_term * terms:
         end = f"{which} for {counted(terms, 'term')}: the estimates may be unstable."
-        yield Caution(f"Only {counted(cases, 'case')} {end}", f"There are few cases {end}")
+        few = f"Only {counted(cases, 'case')}"
+        rough = f"{few} {which} for so many comparisons: treat these figures as rough."
+        yield Caution(f"{few} {end}", f"There are few cases {end}", rough)
 
 
 def _cautions(fit: Model) -> Iterator[Caution]:
@@ -118,6 +123,7 @@ def _cautions(fit: Model) -> Iterator[Caution]:
         yield Caution(
             f"{fit.separation} {result} {separation_remedy(options)}",
             f"Some values of {names} separate the outcomes. {result}",
+            f"{fit.separation.removeprefix('Separation: ')} The model can give no estimate there.",
         )
     if dropped := [j for j in fit.redundant if j]:  # a matched model has no intercept to drop
         labels = listed((quoted(fit.specification.regressors[j].label) for j in dropped), most=4)
@@ -147,10 +153,12 @@ def _cautions(fit: Model) -> Iterator[Caution]:
     if columns := {frozenset(column.names): column for column in nearly_fixed(fit)}:
         first, *others = columns.values()
         more = f", and so do {counted(len(others), 'other set')} of predictors" if others[1:] else ""
-        yield _for_anyone(
-            f"{listed(map(going_together, [first] if more else columns.values()))}{more}. A what-if that"
-            " moves one alone describes people unlike any in the data. Set them together, or leave one out."
+        together = listed(map(going_together, [first] if more else columns.values())) + more
+        text = (
+            f"{together}. A what-if that moves one alone describes people unlike any in the data. Set them"
+            " together, or leave one out."
         )
+        yield Caution(text, text, f"{together}. Their separate links are uncertain.")
     if any(isinstance(copy, CorrelatedFit) and copy.held_at_zero for copy in copies_of(fit)):
         yield _for_anyone(
             "The correlation within clusters came out below zero, which would let the largest cluster "
@@ -159,7 +167,7 @@ def _cautions(fit: Model) -> Iterator[Caution]:
     if isinstance(fit, ImputedFit) and (doubt := mostly_imputed(fit)):
         yield _for_anyone(doubt)
     if failure := unequal_odds(fit):
-        yield _for_anyone(failure)
+        yield Caution(failure, failure, _UNEQUAL_ODDS)
     yield from _few_cases_caution(fit)
     if (options.is_survey or options.cluster) and fit.degrees_of_freedom < _FEWEST_DEGREES_OF_FREEDOM:
         end = "of freedom, so the SEs are themselves uncertain."

@@ -1,6 +1,6 @@
 """The first page of a report: how common the outcome is, what matters most, and how sure that is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any
 
@@ -8,20 +8,21 @@ import numpy as np
 
 from logit_xl.errors import LogitError, counted, listed
 from logit_xl.estimands.bends import bends_of
-from logit_xl.estimands.drivers import Driver, drivers_of
 from logit_xl.estimands.findings import finding_of
 from logit_xl.estimands.observed import confounder_of
 from logit_xl.estimands.shapes import Pattern, Shape
 from logit_xl.estimands.validation import Measure, validation_of
 from logit_xl.fitting.models import Fit
-from logit_xl.tables.explanation import Account, labels_of, leads, on_causes
+from logit_xl.language.scanner import as_typed
+from logit_xl.tables.explanation import Account, Lead, labels_of, leads, on_causes
 from logit_xl.tables.findings import finding_text
 from logit_xl.tables.headline import event_clause, how_common, question
 from logit_xl.tables.prose import name_text, sentence
 from logit_xl.tables.schema import Field, ResultTable, Schema
 from logit_xl.tables.vocabulary import level_of
 
-FINDINGS, BARS, CAUTIONS, _MOST_NAMED = 5, 8, 3, 6
+FINDINGS, BARS, _CAUTIONS, _MOST_NAMED = 5, 8, 3, 6
+_LONGEST_LIST = 320  # characters
 _GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "fairly well"), (0.6, "only roughly"), (0, "poorly"))
 _Line = dict[str, Any]
 
@@ -34,7 +35,7 @@ class Part(Enum):
     SURE = "How sure we are"
 
 
-MOST_LINES = {Part.MATTERS: FINDINGS + 4, Part.SHARES: BARS, Part.SURE: 3 + CAUTIONS}
+MOST_LINES = {Part.MATTERS: FINDINGS + 5, Part.SHARES: BARS, Part.SURE: 4 + _CAUTIONS}
 PAGE_ONE = Schema(
     [
         Field("part", "Part", "text"), Field("lead", "Lead", "label"), Field("text", "Text", "text"),
@@ -44,68 +45,76 @@ PAGE_ONE = Schema(
 )  # fmt: skip
 
 
-def _named(fit: Fit, drivers: Iterable[Driver], last: str = "and") -> str:
-    labels = labels_of(fit)
-    return listed((name_text(labels[one.variable.name]) for one in drivers), _MOST_NAMED, last)
+def _named(fit: Fit, some: Sequence[Lead], last: str = "and") -> str:
+    """The predictors in full, if that is not too long to read."""
+    names, labels = [one.driver.variable.name for one in some], labels_of(fit, are_cut=False)
+    if sum(len(labels[name]) for name in names[:_MOST_NAMED]) > _LONGEST_LIST:
+        labels = labels_of(fit)
+    return listed((name_text(labels[name]) for name in names), _MOST_NAMED, last)
 
 
-def _explained_away(account: Account, drivers: list[Driver], is_first: bool) -> _Line:
+def _explained_away(account: Account, linked: list[Lead], is_first: bool) -> _Line:
     """The line for predictors that are linked with the outcome only until the others are allowed for."""
-    fit, others, (first, *rest) = account.fit, "the other predictors are", drivers
+    fit, others, (first, *rest) = account.fit, "the other predictors", linked
     if is_first and rest:
         text = "each goes with the outcome, but they overlap too much for the data to tell their own parts."
-        return {"lead": "These matter together.", "text": f"{_named(fit, drivers)}: {text}"}
+        return {"lead": "These matter together.", "text": f"{_named(fit, linked)}: {text}"}
     if account.audience.sees_rows and not (rest or fit.options.matched):
-        pattern = finding_of(fit, first, account.audience).pattern
+        pattern = finding_of(fit, first.driver, account.audience).pattern
         if isinstance(pattern, Pattern) and pattern.shape is Shape.TWO:
-            other = confounder_of(pattern.fit, first.variable, pattern.ends)
-            others = f"{name_text(labels_of(fit)[other.name])} is" if other else others
-    text = f"the raw figures show a link, which is no longer clear once {others} allowed for."
-    return {
-        "lead": f"No clear link of {'their' if rest else 'its'} own.",
-        "text": f"{_named(fit, drivers)}: {text}",
-    }
+            other = confounder_of(pattern.fit, pattern.variable, pattern.ends)
+            others = name_text(labels_of(fit)[other.name]) if other else others
+    text = f"{_named(fit, linked)}: the raw figures show a link, but {others} could account for it."
+    return {"lead": "Overlap with others." if rest else "Overlaps with others.", "text": text}
 
 
-def _findings(account: Account, clear: list[tuple[Driver, str]]) -> Iterator[_Line]:
+def _findings(account: Account, clear: list[Lead]) -> Iterator[_Line]:
     fit, audience, labels = account.fit, account.audience, labels_of(account.fit)
-    for number, (driver, lead) in enumerate(clear[:FINDINGS], 1):
+    for number, (driver, _, _, words) in enumerate(clear[:FINDINGS], 1):
         text = finding_text(fit, finding_of(fit, driver, audience), labels, audience.sees_rows, in_full=False)
-        lead = f"{number}. {lead}" if len(clear) > 1 else lead
+        lead = f"{number}. {words}" if len(clear) > 1 else words
         yield {"lead": lead, "text": text, "variable": driver.variable.name}
-    if more := _named(fit, (driver for driver, _ in clear[FINDINGS:])):
+    if more := _named(fit, clear[FINDINGS:]):
         yield {"lead": "Also linked.", "text": sentence(more)}
 
 
-def _what_matters(account: Account) -> list[_Line]:
-    fit, each = account.fit, list(leads(account))
-    lines = list(_findings(account, [(driver, lead) for driver, is_clear, lead in each if is_clear]))
-    unclear = [driver for driver, is_clear, _ in each if not is_clear]
-    untested = [one for one in unclear if np.isnan(one.test.p)]
-    if linked := [one for one in unclear if one.is_linked and len(each) > 1]:
-        is_first = linked[0] is each[0][0]
+def _what_matters(account: Account, each: list[Lead]) -> list[_Line]:
+    fit, unclear = account.fit, [one for one in each if not one.is_clear]
+    lines = list(_findings(account, [one for one in each if one.is_clear]))
+    weak = [one for one in unclear if one.driver.is_clear]
+    untested = [one for one in unclear if np.isnan(one.driver.test.p)]
+    if linked := [one for one in unclear if one.driver.is_linked and one not in weak and len(each) > 1]:
+        is_first = linked[0] is each[0]
         lines.insert(0 if is_first else len(lines), _explained_away(account, linked, is_first))
-    if (rest := [one for one in unclear if one not in untested + linked]) and lines:
-        lines.append({"lead": "No clear link.", "text": sentence(_named(fit, rest))})
-    elif rest:
+    if (rest := [one for one in unclear if one not in weak + untested + linked]) and not lines:
         text = f"These data show no clear link with {_named(fit, rest, 'or')}. More rows might show one."
-        lines.append({"lead": "Nothing stands out.", "text": text})
-    if untested:
-        lines.append(
-            {"lead": "No verdict.", "text": f"These data cannot test {_named(fit, untested, 'or')}."}
-        )
+        lines, rest = [{"lead": "Nothing stands out.", "text": text}], []
+    for lead, some, text in (
+        ("Weak signs.", weak, f"{{}}: among {len(each)} predictors, a link this weak could be a fluke."),
+        ("No clear link.", rest, "{}"),
+        ("No verdict.", untested, "{}: these data allow no test."),
+    ):
+        lines += [{"lead": lead, "text": sentence(text.format(_named(fit, some)))}] * bool(some)
     return lines or [{"lead": "Nothing to compare.", "text": "The model has no predictors."}]
 
 
-def _shares(account: Account) -> Iterator[_Line]:
+def _shares(fit: Fit, each: list[Lead]) -> Iterator[_Line]:
     """The bars. Where no predictor has a link, the model explains nothing that could be shared out."""
-    fit = account.fit
-    drivers, labels, bends = drivers_of(fit), labels_of(fit), bends_of(fit, account.audience)
-    is_real = any(one.is_linked or (one.is_clear and not one.is_among_many) for one in drivers)
-    for one in drivers[:BARS]:
-        name, text = one.variable.name, "" if one.is_clear else "No clear link of its own"
-        label = labels[name] + " (as a line)" * (name in bends)
-        yield {"lead": label, "text": text, "variable": name, "share": one.share * is_real}
+    labels, is_real = labels_of(fit), any(one.is_clear or one.driver.is_linked for one in each)
+    for driver, share, is_clear, _ in each[:BARS]:
+        name, text = driver.variable.name, "" if is_clear else "Not clear"
+        yield {"lead": labels[name], "text": text, "variable": name, "share": share * is_real}
+
+
+def _on_bends(account: Account) -> Iterator[_Line]:
+    if atoms := [bend.atom for bend in bends_of(account.fit, account.audience).values()]:
+        labels = labels_of(account.fit)
+        names = listed(name_text(labels[atom.column]) for atom in atoms)
+        terms = listed(
+            atom.text(lambda name: as_typed(name) if labels[name] == name else labels[name]) for atom in atoms
+        )
+        text = f"This page follows the bend in {names}. The model's other results use straight lines"
+        yield {"lead": "The data bend.", "text": f"{text}, unless you put {terms} in the model."}
 
 
 def _prediction(fit: Fit) -> str | None:
@@ -127,17 +136,16 @@ def _prediction(fit: Fit) -> str | None:
         return f"{start} explains {value:.0%} of the outcome's variation {figures}."
     grade = next(words for least, words in _GRADES if round(value, 2) >= least)
     pair = "two with different outcomes" if fit.sample.levels else "one with the outcome and one without"
-    odds = f"Given {pair}, it picks rightly {value:.0%} of the time"
+    odds = f"Shown {pair}, it picks the right one {100 * value:.0f} times in 100, where a coin gets 50"
     return f"{start} tells cases apart {grade}. {odds} {figures}."
 
 
 def _how_sure(account: Account) -> Iterator[_Line]:
-    fit, cautions = account.fit, list(account.cautions)
-    if len(cautions) > CAUTIONS:
-        cautions[CAUTIONS - 1 :] = [
-            f"The notes on the model have {counted(len(cautions) - CAUTIONS + 1, 'more caution')}."
-        ]
+    fit, cautions = account.fit, [one.brief or one.text for one in account.cautions]
+    if (more := len(cautions) - _CAUTIONS + 1) > 1:
+        cautions[-more:] = [f"The notes on the model have {counted(more, 'more caution')}."]
     yield from ({"lead": "⚠ Caution.", "text": caution} for caution in cautions)
+    yield from _on_bends(account)
     if fit.variables and (skill := _prediction(fit)):
         yield {"lead": "Prediction.", "text": skill}
     has_event = fit.sample.coding or fit.sample.condition
@@ -148,12 +156,12 @@ def _how_sure(account: Account) -> Iterator[_Line]:
 
 
 def page_one_table(account: Account) -> ResultTable:
-    fit = account.fit
+    fit, each = account.fit, list(leads(account))
     parts: dict[Part, Iterable[_Line]] = {
         Part.TITLE: [{"text": question(fit)}],
         Part.COMMON: [{"text": how_common(fit, account.audience.sees_rows)}],
-        Part.MATTERS: _what_matters(account),
-        Part.SHARES: _shares(account),
+        Part.MATTERS: _what_matters(account, each),
+        Part.SHARES: _shares(fit, each),
         Part.SURE: _how_sure(account),
     }
     return PAGE_ONE.of_rows({"part": part.value, **line} for part, lines in parts.items() for line in lines)

@@ -1,5 +1,6 @@
 """A pattern in one sentence: two values compared, a list of levels, or the shape of a curve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.estimands.shapes import Pattern, Shape
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.caveats import why
+from logit_xl.tables.headline import deed_of
 from logit_xl.tables.prose import (
     Rounding,
     in_quotes,
@@ -20,12 +22,15 @@ from logit_xl.tables.prose import (
 from logit_xl.tables.vocabulary import level_of
 
 _LISTED_LEVELS = 5
+_LONGEST_DEED = 30  # characters, for each finding to repeat it
 _EXACT_VALUES = 7  # a curve with no more is drawn through all of its values
 
 
 def subject_of(fit: Fit) -> str:
     if fit.asked:
         return f"the share for {in_quotes(fit.asked)}"
+    if (deed := deed_of(fit)) and len(deed) <= _LONGEST_DEED:
+        return f"the share who {deed}"
     return "the share" if outcome_of(fit).has_risks else "the average"
 
 
@@ -42,6 +47,7 @@ class Telling:
     """A pattern, with the words for its parts."""
 
     pattern: Pattern
+    beside: Sequence[str] = ()  # the observed figure for each level that is named
 
     @cached_property
     def rounding(self) -> Rounding:
@@ -63,14 +69,21 @@ class Telling:
     @cached_property
     def named(self) -> list[int]:
         """The places that the sentence names, in its order."""
-        pattern, variable = self.pattern, self.pattern.variable
-        places = list(range(len(pattern.values)))
-        in_order = variable.column.scale or variable.column.numbers or not variable.column.levels
-        if len(places) > _LISTED_LEVELS:
+        pattern, column, heights = self.pattern, self.pattern.variable.column, self.pattern.heights
+        places, in_order = list(range(len(heights))), column.scale or column.numbers or not column.levels
+        if pattern.shape is Shape.SLOPE:
+            chord = np.interp(pattern.values, [pattern.values[0], pattern.values[-1]], heights[[0, -1]])
+            return sorted({0, int(np.abs(heights - chord).argmax()), places[-1]})
+        if pattern.shape in (Shape.TROUGH, Shape.PEAK):
+            turn, away = (
+                (pattern.start, heights) if pattern.shape is Shape.TROUGH else (pattern.end, -heights)
+            )
+            return [int(away[:turn].argmax()), turn, turn + int(away[turn:].argmax())]
+        if len(places) > _LISTED_LEVELS or pattern.shape is Shape.WAVE:
             return [pattern.start, pattern.end]
         if not self.is_category or (in_order and pattern.shape is Shape.LEVELS):
             return places
-        return sorted(places, key=lambda place: -pattern.heights[place])
+        return sorted(places, key=lambda place: -heights[place])
 
     def certainty(self, show: Rounding | None) -> str:
         """The end of a comparison: its interval, or why it has none. Without `show`, it is of a ratio."""
@@ -102,27 +115,25 @@ class Telling:
 
     def levels(self) -> str:
         each = [f"{self.height(place)} with {self.value(place)}" for place in self.named]
-        told = (
-            f"be {listed(each)}" if len(each) == len(self.pattern.values) else f"run from {' to '.join(each)}"
-        )
-        return f"would {told}."
+        for place, observed in enumerate(self.beside):
+            each[place] += f" ({observed})" if place else f" ({observed} as observed)"
+        is_whole = len(each) == len(self.pattern.values)
+        return f"would be {listed(each)}." if is_whole else f"would run from {' to '.join(each)}."
 
     def curve(self) -> str:
-        pattern, heights = self.pattern, self.pattern.heights
-        low, high, near = pattern.start, pattern.end, "near" if len(heights) > _EXACT_VALUES else "at"
-        lowest, highest = (f"{near} {self.value(place)} ({self.height(place)})" for place in (low, high))
-        if pattern.shape is Shape.WAVE:
-            return f"rises and falls: it is lowest {lowest}, and highest {highest}."
+        pattern, points = self.pattern, list(map(self.point, self.named))
         if pattern.shape is Shape.SLOPE:
-            chord = np.interp(pattern.values, pattern.ends, heights[[low, high]])
-            knee = low + int(np.abs(heights - chord)[low : high + 1].argmax())
-            points = listed(map(self.point, sorted({low, knee, high})))
-            return f"{'rises' if pattern.swing > 0 else 'falls'} unevenly: {points}."
-        is_trough = pattern.shape is Shape.TROUGH
-        turn, away = (low, heights) if is_trough else (high, -heights)
-        sides = map(self.point, (int(away[:turn].argmax()), turn + int(away[turn:].argmax())))
-        told = f"is lowest {lowest}, and higher" if is_trough else f"is highest {highest}, and lower"
-        return f"{told} on both sides: {listed(sides)}."
+            return f"{'rises' if pattern.swing > 0 else 'falls'} unevenly: {listed(points)}."
+        near = "near" if len(pattern.values) > _EXACT_VALUES else "at"
+        low, high = (f"{near} {self.value(k)} ({self.height(k)})" for k in (pattern.start, pattern.end))
+        if pattern.shape is Shape.WAVE:
+            return f"rises and falls: it is lowest {low}, and highest {high}."
+        told = (
+            f"is lowest {low}, and higher"
+            if pattern.shape is Shape.TROUGH
+            else f"is highest {high}, and lower"
+        )
+        return f"{told} on both sides: {listed(points[::2])}."
 
     def odds(self) -> str:
         pattern = self.pattern
@@ -134,5 +145,6 @@ class Telling:
         if self.pattern.fit.options.matched:
             return self.odds()
         tell = {Shape.TWO: self.two, Shape.LEVELS: self.levels}.get(self.pattern.shape, self.curve)
-        start = "If everyone had the same value, t" if self.pattern.shape is Shape.LEVELS else "T"
+        is_adjusted = self.pattern.shape is Shape.LEVELS and len(self.pattern.fit.variables) > 1
+        start = "Other things equal, t" if is_adjusted else "T"
         return f"{start}{subject_of(self.pattern.fit)[1:]} {tell()}"

@@ -15,6 +15,7 @@ from logit_xl.terms.specification import Variable
 _SHORT, _LONGEST_QUOTE = 36, 60  # characters
 _CODE = re.compile(r"[A-Za-z]{0,3}\d[\w.]*[.:)]? ")  # as in "Q3. "
 _FIGURES = 7  # beyond them, a number that was once saved in single precision has noise
+_MOST_PLACES = 2  # for a tiny percentage among larger ones
 _LONG_STEM = 4  # words that a battery of questions shares
 YEARS = 1000, 2200
 
@@ -36,9 +37,12 @@ class Rounding:
     def average(self, number: float) -> str:
         if not self.in_percent:
             return self.plain(number)
-        step = 10.0 ** -(self.places + 2)
-        if 0 < number < step / 2 or 1 - step / 2 < number < 1:  # which would read as never or always
-            return f"under {self.plain(step)}%" if number < 0.5 else f"over {self.plain(1 - step)}%"
+        rest = min(number, 1 - number)
+        if 0 < rest < 0.95 * 10.0 ** -(self.places + 2):  # so that it never reads as never or always
+            if self.places >= _MOST_PLACES:
+                step = 10.0 ** -(self.places + 2)
+                return f"under {self.plain(step)}%" if number < 0.5 else f"over {self.plain(1 - step)}%"
+            return Rounding(self.places + 1, True).average(number)
         return f"{self.plain(number)}%"
 
     def limit(self, number: float) -> str:
@@ -96,7 +100,7 @@ def _shared_start(first: list[str], second: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
-def short_labels(names: Iterable[str]) -> dict[str, str]:
+def short_labels(names: Iterable[str], most: int = _SHORT) -> dict[str, str]:
     """A distinct label for each name: a long one's code, and the first of the words that set it apart."""
     codes = {name: found[0] if (found := _CODE.match(name)) else "" for name in names}
     long = {name: name.removeprefix(code).split() for name, code in codes.items() if len(name) > _SHORT}
@@ -104,7 +108,7 @@ def short_labels(names: Iterable[str]) -> dict[str, str]:
     for name, words in long.items():
         stem = max((_shared_start(words, rest) for other, rest in long.items() if other != name), default=0)
         own = f"…{' '.join(words[stem:])}" if _LONG_STEM <= stem < len(words) else " ".join(words)
-        labels[name] = _cut(codes[name] + own, _SHORT)
+        labels[name] = _cut(codes[name] + own, most)
     shown = list(labels.values())
     return {name: label if shown.count(label) == 1 else name for name, label in labels.items()}
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from logit_xl.arrays import Integers
 from logit_xl.errors import quoted
-from logit_xl.estimands.defaults import main_variables
+from logit_xl.estimands.defaults import CURVE_FRACTIONS, FEW_VALUES, main_variables
 from logit_xl.estimands.people import FEWEST
 from logit_xl.estimands.scoring import RISK_GROUPS
 from logit_xl.estimands.shapes import Audience
+from logit_xl.libraries import unique
 from logit_xl.scenarios.scenario import change_of, group_of, side_by_side
 from logit_xl.tables.coefficients import coefficients_under
 from logit_xl.tables.contrasts import effect_table
@@ -20,6 +21,7 @@ from logit_xl.tables.diagnostics import calibration_table
 from logit_xl.tables.drivers import drivers_table
 from logit_xl.tables.explanation import Account, explanation_table
 from logit_xl.tables.methods import averaging_method, error_method
+from logit_xl.tables.notes import Caution
 from logit_xl.tables.probabilities import probability_rows
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.schemas import COEFFICIENTS, NOTES, PERSONAL, PROBABILITIES, Topic, by_topic
@@ -69,14 +71,17 @@ def _probabilities(model: SharedModel) -> ResultTable:
 
 def _audience(model: SharedModel) -> Audience:
     def along(variable: Variable) -> list[float]:
-        return list(map(variable.column.value_of, shared_values(variable, model.people)))
+        if len(unique(variable.column.values)) <= FEW_VALUES:
+            return list(map(variable.column.value_of, shared_values(variable, model.people)))
+        return sorted(set(model.people.round_quantiles(variable, CURVE_FRACTIONS).tolist()))
 
     return Audience(partial(shared_comparison, people=model.people), along, sees_rows=False)
 
 
 def shared_account(model: SharedModel) -> Account:
     fit, rows = model.fit, shared_rows_line(model.fit, model.own)
-    return Account(fit, _audience(model), shared_cautions(fit), rows, error_method(fit, can_show_size(fit)))
+    cautions = [Caution(text, text) for text in shared_cautions(fit)]
+    return Account(fit, _audience(model), cautions, rows, error_method(fit, can_show_size(fit)))
 
 
 def _notes(model: SharedModel) -> ResultTable:

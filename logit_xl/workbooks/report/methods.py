@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from logit_xl.functions.models import NamedModel
-from logit_xl.tables.page_one import CAUTIONS
 from logit_xl.tables.schemas import Topic
 from logit_xl.tables.sharing.model import SharedModel
 from logit_xl.workbooks.contents import Formula
@@ -62,11 +61,11 @@ def _mark_for_fill(study: Study) -> None:
 
 
 def _for_document(study: Study, explanation: PlacedTable) -> None:
-    """The last of LOGIT_EXPLAIN: its methods paragraph, and the cautions for which page one has no room."""
+    """The last of LOGIT_EXPLAIN: its methods paragraph, and every caution in full."""
     sheet, texts, count = study.look_ups, explanation.column("text"), len(study.cautions)
     last = study.look_up("Methods row", f'IFERROR(SUM(--({texts}<>"")),0)')
     with sheet.in_document():
         sheet.heading(Topic.METHODS.value)
         sheet.text(Formula(f'IF({last}>0,INDEX({texts},{last}),"")'))
-        for above in range(count - CAUTIONS + 1, 0, -1) if count > CAUTIONS else ():
+        for above in range(count, 0, -1):
             sheet.text(Formula(f'IF({last}>{above},"⚠ "&INDEX({texts},{last}-{above}),"")'), "warning")

@@ -48,7 +48,7 @@ def summary(study: Study, front: Front, methods: Methods, every_level: PlacedTab
             page.shares(sheet, count)
         if study.levels:
             stacked_bars(sheet, study.look_ups, study.levels, distribution(study, sheet, every_level))
-        page.paragraphs(sheet, Part.SURE, 4 + len(study.cautions))
+        page.paragraphs(sheet, Part.SURE, 5 + len(study.cautions))
         if methods.typed:
             about_rows = partial(_while_same_rows, study, book, methods.notes.cell(Topic.EVENT, "text"))
             assumptions(sheet, study.look_ups, source.settled, methods.typed, _WHERE_TYPED, about_rows)

@@ -8,7 +8,8 @@ from itertools import combinations, islice
 import numpy as np
 
 from logit_xl.cells.values import Cell
-from logit_xl.estimands.defaults import main_variables
+from logit_xl.estimands.defaults import FEW_VALUES, main_variables
+from logit_xl.libraries import unique
 from logit_xl.tables.caveats import INTERVAL_NOTES
 from logit_xl.tables.schemas import PERSONAL
 from logit_xl.terms.specification import Variable
@@ -117,7 +118,10 @@ def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
 def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
     """The greatest measured predictor's curve, if there is one, with its chart beside it."""
     measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
-    first = next((one for one in measured if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None)
+    smooth_first = sorted(measured, key=lambda one: len(unique(one.column.values)) <= FEW_VALUES)
+    first = next(
+        (one for one in smooth_first if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None
+    )
     if first is None:
         return
     sheet.heading(f"{study.words.measure} along one predictor", len(sheet.widths))

@@ -12,10 +12,10 @@ from logit_xl.workbooks.styles import FAINT
 
 _ROWS = 3 + sum(MOST_LINES.values())  # of the table, with its header
 TEXT_WIDTHS = (10.5,) * 7  # beside the leads; a key of levels needs the columns
-_TEXT_LINE, _BAR = 15.0, 19.0  # points
+_UNDER_HEADING, _TEXT_LINE, _BAR = 4.5, 15.0, 19.0  # points
 _LIVE_LINES = {Part.MATTERS: 4, Part.SURE: 3}
 _CAPTION = "Each predictor's part in what the model explains"
-_GREY = ". Grey: no clear link of its own"
+_GREY = ". Grey: not clear once the others are allowed for"
 _NOTHING = "No predictor explains more than chance would"
 _UNSEEN = 1e-9  # a bar of zero still has its label, and the other colour's has none
 
@@ -48,6 +48,7 @@ class PageOne:
         With an add-in no row can grow, so the `likely` first ones are roomy.
         """
         sheet.heading(part.value)
+        sheet.heights[sheet.take(1).row] = _UNDER_HEADING
         leads, texts = (self.lines(part, key, MOST_LINES[part]) for key in ("lead", "text"))
         if meanings:
             known = self.look_ups.cells([[name, f"“{words}” "] for name, words in meanings.items()], "flag")
@@ -73,7 +74,7 @@ class PageOne:
         sheet.text(Formula(f'IF(SUM({clear},{unclear})<0.005,"{_NOTHING}",{caption})'), "caption")
         series = [
             Series("Clear link", labels, clear, "ranked bars", in_legend=False),
-            Series("No clear link of its own", labels, unclear, "ranked bars", FAINT, in_legend=False),
+            Series("Not clear", labels, unclear, "ranked bars", FAINT, in_legend=False),
         ]
         place = sheet.chart(Chart(None, series, y=Axis(low=0, high=1.08)), count + 1)
         sheet.heights |= dict.fromkeys(place.area.rows, _BAR)
