@@ -133,6 +133,11 @@ class CurveFit:
         errors = (self.target - self.matrix @ self.curve.weights)[rows]
         return len(np.unique(self.target)) == len(rows) and np.diff(errors).var() < 0.5 * errors.var()
 
+    def _is_a_count(self) -> bool:
+        """Whether the target goes up by one at each value of the source, as a year does along any trend."""
+        distinct = np.unique(self.target)
+        return len(distinct) == len(np.unique(self.inputs[0])) and bool((np.diff(distinct) == 1).all())
+
     def _certainty_when_rounded(self, spare: int) -> bool | None:
         """The verdict on an inexact fit. A copy must be closer, since two measures of a thing often agree."""
         target, misses, is_copy = self.target, self.errors / self.scale, isinstance(self.curve, Copy)
@@ -140,7 +145,7 @@ class CurveFit:
         if misses.max() < (_SINGLE_PRECISION if is_copy else _SOURCE_ROUNDED):
             return True
         if misses.max() <= allowed and ((allowed < 0.1 and spare >= 50) if is_copy else allowed < 0.3):
-            return is_copy or not self._errors_are_smooth()
+            return is_copy or (None if self._is_a_count() else not self._errors_are_smooth())
         typed_over = self.rows_not_typed_over(min(allowed, _SOURCE_ROUNDED) + EXACT) is not None
         return False if typed_over or (not is_copy and misses.mean() < _NEAR) else None
 

@@ -12,6 +12,7 @@ from logit_xl.estimands.defaults import FEW_VALUES, outcomes_to_compare, values_
 from logit_xl.estimands.drivers import drivers_of
 from logit_xl.estimands.joint_tests import joint_wald
 from logit_xl.estimands.outcomes import outcome_of
+from logit_xl.estimands.people import FEWEST, people_of
 from logit_xl.estimands.shapes import Audience, Pattern, along_curve, is_curved, profile, widest
 from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.estimate import fit_frame
@@ -63,8 +64,19 @@ def _curve_for(variable: Variable) -> tuple[Atom, list[Piece]] | None:
     return None
 
 
+def _hides_everyone(fit: Fit, variable: Variable) -> bool:
+    """Whether each part of a curve would rest on enough people for readers who may not see the rows."""
+    people, (distinct, places) = (
+        people_of(fit.sample, fit.options),
+        np.unique(variable.column.values, False, True),
+    )
+    if len(distinct) <= FEW_VALUES:
+        return not people.are_few(places).any()
+    return people.among(places >= 0) >= 4 * FEWEST * USUAL_SPLINE_SIZE
+
+
 def _bend(fit: Fit, variable: Variable, audience: Audience, checked: int) -> Bend | None:
-    if not (found := _curve_for(variable)):
+    if not (found := _curve_for(variable)) or not (audience.sees_rows or _hides_everyone(fit, variable)):
         return None
     (atom, pieces), terms, own = found, fit.specification.terms, fit.specification.regressors
     regressors = [*own, *(Regressor((piece,), len(terms)) for piece in pieces)]

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_xl.arrays import Mask
+from logit_xl.derived.search import helpers_of
 from logit_xl.estimands.coefficients import inference_of
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.estimands.figures import Figure
 from logit_xl.estimands.importance import Credit, credits_of, ownership
 from logit_xl.estimands.joint_tests import joint_wald, term_tests
+from logit_xl.estimands.odds import Obstacle, crude_fit
 from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.models import Fit, once_for_all_levels
 from logit_xl.libraries import chdtrc
@@ -57,10 +59,19 @@ def _false_discovery_limit(p_values: Iterable[float], alpha: float) -> float:
     return max((p for k, p in enumerate(ordered, 1) if p <= alpha * k / len(ordered)), default=-1)
 
 
-def _is_linked(credit: Credit) -> bool:
-    return credit.terms > 0 and (
-        chdtrc(credit.terms, credit.terms * credit.alone / credit.by_chance) < _PLAINLY_LINKED
-    )
+def _seems_linked(credit: Credit) -> bool:
+    """Whether its gain alone is far beyond chance. That is rough: it takes the whole model's variance."""
+    ratio = credit.alone / credit.by_chance if credit.terms else 0
+    return ratio > 1 and chdtrc(credit.terms, credit.terms * ratio) < _PLAINLY_LINKED
+
+
+def _is_linked_alone(fit: Fit, variable: Variable) -> bool:
+    """Whether the fit of this predictor alone, as in a paper's crude column, is plainly significant."""
+    own = frozenset(name for name in fit.variables if helpers_of(fit).sources(name) == [variable.name])
+    if not isinstance(crude := crude_fit(fit, own), Fit):
+        return crude is Obstacle.SEPARATION
+    slopes = np.arange(len(crude.specification.regressors)) > 0
+    return bool(crude.divergence) or joint_test(crude, slopes, is_dominant=True).p < _PLAINLY_LINKED
 
 
 @once_for_all_levels
@@ -72,13 +83,14 @@ def drivers_of(fit: Fit) -> list[Driver]:
     beyond_chance = {name: max(one.gain - one.by_chance, 0) for name, one in credits.items()}
     total = sum(beyond_chance.values()) or 1
     tests = [
-        joint_test(fit, regressors, _is_linked(credits[name]) and beyond_chance[name] > _DOMINANT * total)
+        joint_test(fit, regressors, _seems_linked(credits[name]) and beyond_chance[name] > _DOMINANT * total)
         for name, regressors in zip(names, owned, strict=True)
     ]
     limit = _false_discovery_limit((one.p for one in tests), alpha)
     drivers = []
     for variable, regressors, test in zip(variables, owned, tests, strict=True):
-        share, is_linked = beyond_chance[variable.name] / total, _is_linked(credits[variable.name])
+        share, is_linked = beyond_chance[variable.name] / total, _seems_linked(credits[variable.name])
+        is_linked = is_linked and (test.p < alpha or _is_linked_alone(fit, variable))
         is_clear = is_linked if np.isnan(test.p) else test.p < alpha
         drivers.append(Driver(variable, share, regressors, test, is_clear, is_linked, limit < test.p < alpha))
     return sorted(drivers, key=lambda one: (-one.share, np.nan_to_num(one.test.p, nan=1), one.variable.name))

@@ -10,13 +10,14 @@ from logit_xl.estimands.bends import Bend, bends_of
 from logit_xl.estimands.defaults import compared_levels
 from logit_xl.estimands.drivers import Driver, drivers_of, joint_test
 from logit_xl.estimands.observed import cut_between
+from logit_xl.estimands.people import FEWEST, people_of
 from logit_xl.estimands.shapes import Audience, Pattern, Shape, between, pattern_of, widest
 from logit_xl.fitting.models import Fit, once_for_all_levels
 from logit_xl.language.conditions import Comparison, Condition
 from logit_xl.terms.specification import Variable
 
 _FEWEST_CASES = 20  # in a group that is named
-_MOST_GROUPS = 12
+_MOST_GROUPS = 40
 
 
 class Subgroup(NamedTuple):
@@ -43,13 +44,23 @@ def _partner(fit: Fit, driver: Driver) -> Variable | None:
 
 def _groups_of(fit: Fit, partner: Variable, audience: Audience) -> list[Comparison]:
     """The partner's larger levels, or its two sides."""
-    name, label = partner.name, partner.column.label
-    if not (levels := compared_levels(partner)):
-        cut = label(cut_between(partner, *audience.compared(partner)))
-        return [Comparison(name, "<", cut), Comparison(name, ">=", cut)]
-    sizes = {level: fit.sample.counts[partner.column.values == level].sum() for level in levels}
-    largest = sorted(levels, key=lambda level: -sizes[level])[:_MOST_GROUPS]
-    return [Comparison(name, "=", label(level)) for level in sorted(largest) if sizes[level] >= _FEWEST_CASES]
+    name, label, values = partner.name, partner.column.label, partner.column.values
+    if levels := sorted(compared_levels(partner)):
+        groups = {Comparison(name, "=", label(level)): values == level for level in levels}
+    else:
+        cut = cut_between(partner, *audience.compared(partner))
+        groups = {
+            Comparison(name, "<", label(cut)): values < cut,
+            Comparison(name, ">=", label(cut)): values >= cut,
+        }
+    people = people_of(fit.sample, fit.options)
+    sizes = {
+        group: fit.sample.counts[rows].sum()
+        for group, rows in groups.items()
+        if audience.sees_rows or people.among(rows) >= FEWEST
+    }
+    largest = sorted(sizes, key=lambda group: -sizes[group])[:_MOST_GROUPS]
+    return [group for group in groups if group in largest and sizes[group] >= _FEWEST_CASES]
 
 
 def _subgroups(fit: Fit, pattern: Pattern, partner: Variable, audience: Audience) -> list[Subgroup]:

@@ -16,6 +16,7 @@ from logit_xl.terms.specification import Variable
 
 class Observed(NamedTuple):
     rates: Floats
+    fitted: Floats  # the model's means in the same rows
     cuts: list[float]  # for a number, those that part the rows between its values
 
 
@@ -42,7 +43,7 @@ def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floa
 def observed_at(fit: Fit, variable: Variable, values: Sequence[float]) -> Observed:
     """The outcome's mean in the rows at each level, or nearest to each number."""
     shares, cuts = _shares(fit, variable, values)
-    return Observed(shares @ fit.family.observed(fit.sample.outcome), cuts)
+    return Observed(shares @ fit.family.observed(fit.sample.outcome), shares @ fit.fitted_means, cuts)
 
 
 def confounder_of(fit: Fit, variable: Variable, values: Sequence[float]) -> Variable | None:

@@ -111,7 +111,7 @@ def _found(
     return found
 
 
-def _crude_fit(fit: Fit, columns: frozenset[str]) -> Fit | Obstacle | LogitError:
+def crude_fit(fit: Fit, columns: frozenset[str]) -> Fit | Obstacle | LogitError:
     """The refit, on the same rows, of just the terms that are made of these columns."""
     terms = fit.specification.terms
     subset = frozenset(k for k, term in enumerate(terms) if all(atom.column in columns for atom in term))
@@ -154,7 +154,7 @@ def _tallies(fit: Fit, comparison: Comparison) -> Iterator[Floats]:
 def _with_rows(fit: Fit, rows: Sequence[Ratio], comparisons: Sequence[Comparison]) -> Iterator[Ratio]:
     """One predictor's rows, with their crude estimates and their counts."""
     columns = frozenset().union(*(one.columns for one in comparisons))
-    crude = _found(fit, _crude_fit(fit, columns), comparisons)
+    crude = _found(fit, crude_fit(fit, columns), comparisons)
     tallies = {one: np.mean(each, axis=0) for one in comparisons if (each := list(_tallies(fit, one)))}
     has_events = fit.options.family not in ("gaussian", "ordinal")
     for row in rows:

@@ -12,6 +12,7 @@ from logit_xl.arrays import Floats, Mask
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import NotEstimableError
 from logit_xl.estimands.averages import each_apart, require_probabilities
+from logit_xl.estimands.comparisons import Spacing, comparisons_of
 from logit_xl.estimands.contrasts import pairs_of
 from logit_xl.estimands.defaults import compared_values, outcomes_to_compare, values_along
 from logit_xl.estimands.intervals import Estimate
@@ -133,7 +134,9 @@ def is_curved(fit: Fit, variable: Variable, regressors: Mask) -> bool:
     forms = {
         one for each in owned for one in each.pieces if variable.name in helpers_of(fit).sources(one.variable)
     }
-    return len(forms) > 1 or any(one.power > 1 or one.variable != variable.name for one in forms)
+    if {one.variable for one in forms} - {variable.name}:  # a helper column may be a copy or a product
+        return not any(one.step for one in comparisons_of(fit, variable, Spacing()))
+    return len(forms) > 1 or any(one.power > 1 for one in forms)
 
 
 def widest(fit: Fit, pattern_in: Callable[[Fit], Pattern]) -> Pattern | str:

@@ -208,7 +208,10 @@ def _skill(fit: Fit, folds: Folds, measure: Measure, evidence: Evidence, found: 
     shared = optimism / np.sqrt(fit.rank - fit.intercepts)
     if measure is Measure.SLOPE and folds.units is not None and folds.units.max() + 1 < _UNITS_FOR_A_SLOPE:
         shared = np.nan
-    return Skill(apparent, replace(validated, se=np.hypot(validated.se, shared)))
+    both = apparent, replace(validated, se=np.hypot(validated.se, shared))
+    if measure is Measure.R_SQUARED:
+        return Skill(*(replace(one, region=tuple(np.minimum(one.limits, 1))) for one in both))
+    return Skill(*both)
 
 
 @once_for_all_levels

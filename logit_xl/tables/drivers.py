@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from logit_xl.errors import quoted
+from logit_xl.errors import listed, quoted
 from logit_xl.estimands.drivers import drivers_of
 from logit_xl.estimands.findings import Finding, finding_of
 from logit_xl.estimands.observed import observed_at
@@ -38,7 +38,10 @@ def _row(fit: Fit, finding: Finding, sees_rows: bool) -> dict[str, Any]:
         return row | {"note": clauses("the data cannot compare its values", *notes)}
     row |= zip(("from", "to"), map(variable.shown, pattern.ends), strict=True)
     asked = f"for {quoted(pattern.fit.asked)}" if pattern.fit.asked else ""
-    row["note"] = clauses(asked, _SHAPES.get(pattern.shape, ""), *notes)
+    refused = listed(quoted(variable.column.label(level)) for level in pattern.refused)
+    row["note"] = clauses(
+        asked, _SHAPES.get(pattern.shape, ""), refused and f"no estimate for {refused}", *notes
+    )
     if fit.options.matched:
         return row | {"swing": np.exp(pattern.swing)}
     row["swing"] = pattern.swing * vocabulary_of(fit).difference_factor

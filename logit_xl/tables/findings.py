@@ -42,7 +42,7 @@ def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterat
     """The pattern with the observed rates at its values, and why those point the other way if they do."""
     pattern, variable, show = telling.pattern, telling.pattern.variable, telling.rounding.average
     fit = replace(fit, family=pattern.fit.family)  # a curve may come from an imputed copy
-    rates, cuts = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
+    rates, fitted, cuts = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
     shown = list(map(show, rates)) if np.isfinite(rates).all() else []
     is_same = shown == list(map(telling.height, telling.named))
     if pattern.shape is Shape.LEVELS and not is_same:
@@ -54,11 +54,14 @@ def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterat
         elif shown:
             yield f"As observed: {_near(variable, shown, cuts) if cuts else listed(shown)}."
     if pattern.shape is Shape.LEVELS or is_clear(pattern.gap):
-        before, after = (rates[telling.named.index(place)] for place in (pattern.start, pattern.end))
-        if (after - before) * pattern.swing < 0 and show(before) != show(after):
-            other = confounder_of(fit, variable, pattern.ends)
-            cause = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
-            yield f"The raw figures point the other way, as those rows also differ in {cause}."
+        start, end = map(telling.named.index, (pattern.start, pattern.end))
+        if (rates[end] - rates[start]) * pattern.swing < 0 and show(rates[start]) != show(rates[end]):
+            cause = "which the model's form cannot follow"
+            if (fitted[end] - fitted[start]) * pattern.swing < 0:
+                other = confounder_of(fit, variable, pattern.ends)
+                others = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
+                cause = f"as those rows also differ in {others}"
+            yield f"The raw figures point the other way, {cause}."
     yield from _beyond_the_model(fit, variable, pattern.refused)
 
 
@@ -86,7 +89,7 @@ def _rows_in(group: Subgroup, partner: Variable) -> str:
 
 def _by_group(groups: list[Subgroup], partner: Variable, name: str) -> str:
     """The two averages in each of a few groups, or in the two that differ most."""
-    rest = " Other groups lie between." * (len(groups) > _LISTED_GROUPS)
+    rest = f" Those are the extremes of the {len(groups)} groups compared." * (len(groups) > _LISTED_GROUPS)
     if rest:
         groups = [pick(groups, key=lambda one: one.pattern.swing) for pick in (max, min)]
     telling = Telling(groups[0].pattern)

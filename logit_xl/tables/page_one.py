@@ -8,6 +8,7 @@ import numpy as np
 
 from logit_xl.errors import LogitError, counted, listed
 from logit_xl.estimands.bends import bends_of
+from logit_xl.estimands.drivers import joint_test
 from logit_xl.estimands.findings import finding_of
 from logit_xl.estimands.observed import confounder_of
 from logit_xl.estimands.shapes import Pattern, Shape
@@ -56,8 +57,9 @@ def _named(fit: Fit, some: Sequence[Lead], last: str = "and") -> str:
 def _explained_away(account: Account, linked: list[Lead], is_first: bool) -> _Line:
     """The line for predictors that are linked with the outcome only until the others are allowed for."""
     fit, others, (first, *rest) = account.fit, "the other predictors", linked
-    if is_first and rest:
-        text = "each goes with the outcome, but they overlap too much for the data to tell their own parts."
+    together = np.any([one.driver.regressors for one in linked], axis=0)
+    if is_first and rest and joint_test(fit, together, is_dominant=True).p < 1 - fit.options.level:
+        text = "each goes with the outcome in the raw figures, but the data cannot tell their parts apart."
         return {"lead": "These matter together.", "text": f"{_named(fit, linked)}: {text}"}
     if account.audience.sees_rows and not (rest or fit.options.matched):
         pattern = finding_of(fit, first.driver, account.audience).pattern
@@ -65,7 +67,7 @@ def _explained_away(account: Account, linked: list[Lead], is_first: bool) -> _Li
             other = confounder_of(pattern.fit, pattern.variable, pattern.ends)
             others = name_text(labels_of(fit)[other.name]) if other else others
     text = f"{_named(fit, linked)}: the raw figures show a link, but {others} could account for it."
-    return {"lead": "Overlap with others." if rest else "Overlaps with others.", "text": text}
+    return {"lead": "Links in doubt." if rest else "Link in doubt.", "text": text}
 
 
 def _findings(account: Account, clear: list[Lead]) -> Iterator[_Line]:
@@ -135,9 +137,10 @@ def _prediction(fit: Fit) -> str | None:
     if not is_auc:
         return f"{start} explains {value:.0%} of the outcome's variation {figures}."
     grade = next(words for least, words in _GRADES if round(value, 2) >= least)
-    pair = "two with different outcomes" if fit.sample.levels else "one with the outcome and one without"
-    odds = f"Shown {pair}, it picks the right one {100 * value:.0f} times in 100, where a coin gets 50"
-    return f"{start} tells cases apart {grade}. {odds} {figures}."
+    if fit.sample.levels:  # its AUC is a mean over several splits, and no chance of picking rightly
+        return f"{start} tells the levels apart {grade} {figures}. Guessing gives an AUC of 0.50."
+    odds = f"it picks the right one {100 * value:.0f} times in 100, where a coin gets 50"
+    return f"{start} tells cases apart {grade}. Shown one with the outcome and one without, {odds} {figures}."
 
 
 def _how_sure(account: Account) -> Iterator[_Line]:

@@ -47,9 +47,8 @@ class Rounding:
 
     def limit(self, number: float) -> str:
         """An end of an interval, whose side of zero must show."""
-        if self._scaled(number) or abs(number) < 1e-12:
-            return self.plain(number)
-        return Rounding(self.places + 1, self.in_percent).limit(number)
+        finer = (Rounding(self.places + more, self.in_percent) for more in range(5))
+        return next((one for one in finer if one._scaled(number)), self).plain(number)
 
     def gap(self, low: float, high: float) -> str:
         """The gap, which is "about" so much where the rounded figures do not add up to it."""
@@ -65,7 +64,7 @@ def rounding_for(fit: Model, averages: Iterable[float]) -> Rounding:
         size, spread = 125 * min(heights.max(), 1 - heights.min()), 100 * np.ptp(heights)
     else:
         size, spread = fit.sample.outcome.std(), np.ptp(heights)
-    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 else 0
+    places = max(0, 1 - math.floor(math.log10(size))) if size > 1e-9 * in_percent else 0
     return Rounding(places + int(0 < spread * 10**places < 3), in_percent)
 
 
