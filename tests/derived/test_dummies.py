@@ -52,7 +52,7 @@ def test_every_function_makes_the_same_comparison(model):
     effects = lx.avg_effect(model)
     assert effects["Effect"].tolist() == approx([0, 0.3], abs=1e-9) and HELD in effects["Note"][0]
     sentence = labelled(lx.logit_explain(model)).loc["black", "Text"]
-    assert sentence.count("30%") == 2 and HELD in sentence
+    assert "30.0% if this were 0 for everyone, and 30.0% if it were 1" in sentence and HELD in sentence
     assert "one set of dummies" in words(lx.logit_notes(model))
 
 

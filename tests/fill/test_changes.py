@@ -156,9 +156,9 @@ def test_the_heat_map_follows_a_model_that_drops_its_predictor(report):
     printed = succeed("fill", report, "--model", "y ~ age + dose", "-o", out).stderr
     assert_fitted(out, OLD, "age + dose")
     assert repair_causes(out) == []
-    summary = sheets_of(out)["Summary"]
-    assert {beside(summary, label)[0] for label in ("Down the side", "Across the top")} == {"age", "dose"}
-    assert drop_downs(out, "Summary")["Down the side"] == ["age", "dose"]
+    rows = sheets_of(out)["What if"]
+    assert {beside(rows, label)[0] for label in ("Down the side", "Across the top")} == {"age", "dose"}
+    assert drop_downs(out, "What if")["Down the side"] == ["age", "dose"]
     flags = shlex.split(re.search(r"with (--sheet .*)\.$", printed, re.MULTILINE)[1])
     succeed("report", out, *flags, "--edition", "excel", "-o", report.with_name("anew.xlsx"))
     assert_fitted(report.with_name("anew.xlsx"), OLD, "age + dose")

@@ -82,7 +82,8 @@ def test_a_template_comes_back_to_its_own_results(tmp_path, name, edition):
     for sheet in before:
         assert list(filter(None, after[sheet])) == close(filter(None, before[sheet])), sheet
     assert repair_causes(fewer) == []
-    assert "These are " in str(before) and "These are " not in str(between)  # where the rows come from
+    origin = re.compile("These are (?!patterns in the data)")  # where the rows come from
+    assert origin.search(str(before)) and not origin.search(str(between))
 
 
 def test_no_chart_keeps_an_old_number(tmp_path):
@@ -132,12 +133,15 @@ def test_the_note_on_trimmed_rows_goes_with_them(tmp_path):
 def test_the_title_follows_the_event(tmp_path, edition):
     words = NEW.assign(ill=NEW["ill"].map({0: "No", 1: "Yes"}))
     path = filled(report(tmp_path, "old", OLD, "--edition", edition), words)
-    assert stored(path, "Summary")[0][0] == "Probability of “ill = Yes”"
-    assert not any(b"ill = 1" in content for content in parts(path).values())
+    title, _, headline, *_ = (row[0] for row in stored(path, "Summary"))
+    assert title == "What predicts “ill”" and headline.startswith("“ill” is Yes in ")
+    assert stored(path, "Probabilities")[0][0] == "Probability of “ill = Yes”"
+    assert not any(re.search("ill = 1|“ill” is 1".encode(), content) for content in parts(path).values())
 
 
 def test_the_title_gives_way_when_an_add_in_refits_another_event(tmp_path):
     with running_office(tmp_path, extension=True) as office:
         document = office.open(path := report(tmp_path, "old", OLD, "--edition", "calc"))
         document.set(openpyxl.load_workbook(path).defined_names["Options"].value.replace("$", ""), "event=0")
-        assert document.rows("Summary")[0][0] == "The event is ill = 0."
+        assert document.get("Summary!A1") == "What predicts “ill = 0”"
+        assert document.get("Probabilities!A1") == "The event is ill = 0."

@@ -45,7 +45,9 @@ def test_the_sentences_hold_rs_percentage_points(name):
     ]
     gap, _, *ends, _ = 100 * numbers(case["contrasts"][0]["difference"])
     near, far = sorted(np.abs(ends))
-    shown = re.search(rf"gap of (?:about )?([\d.]+) points \({case['level']}% interval (\S+) to (\S+)\)", text)
+    shown = re.search(
+        rf"gap of (?:about )?([\d.]+) points \({case['level']}% interval (\S+) to (\S+)\)", text
+    )
     assert [abs(gap), near, far] == as_printed(*shown.groups())
 
 

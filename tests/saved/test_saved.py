@@ -12,6 +12,7 @@ from tests.cli.running import succeed
 from tests.files.samples import sample
 from tests.fill.designed import parts
 from tests.hosts.calc.office import running_office
+from tests.saved.test_saved_findings import bullets, findings
 from tests.workbooks.engine import Engine
 from tests.workbooks.gallery.reading import rows_labelled, troubles
 from tests.workbooks.repair import repair_causes
@@ -93,6 +94,10 @@ def without_digests(rows):
     ]
 
 
+def without_bullets(rows):
+    return [[] if bullets([row]) else row for row in rows]
+
+
 def test_libreoffice_recalculates_the_calc_edition(refilled, tmp_path):
     with running_office(tmp_path, extension=True) as office:
         for name in NAMES:
@@ -101,7 +106,11 @@ def test_libreoffice_recalculates_the_calc_edition(refilled, tmp_path):
                 document = office.open(path)
                 document.recalculate()
                 for title, rows in stored(expected).items():
-                    assert_same_cells(without_digests(rows), without_digests(document.rows(title)), title)
+                    found = document.rows(title)
+                    if title == "Summary" and path == saved:  # only `fill` puts its bullets in order
+                        assert sorted(bullets(found)) == sorted(findings(stored(expected)["Methods"]))
+                        rows, found = without_bullets(rows), without_bullets(found)
+                    assert_same_cells(without_digests(rows), without_digests(found), title)
                 document.close()
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import logit_xl as lx
+from logit_xl.estimands.validation import Measure
 from logit_xl.tables.schemas import SCHEMAS
 from tests.reference.frozen import people
 
@@ -40,5 +41,7 @@ def test_named_rows_stand_where_their_schema_says(function, options):
         SCHEMAS[function],
         getattr(lx, function.lower())(lx.logit_model(people(), "ill ~ age", options)),
     )
+    # A linear model has no AUC, so a sheet that reads that row checks its name first.
+    instead = {Measure.AUC: Measure.R_SQUARED} if options == "family=gaussian" else {}
     for key in schema.first_rows:
-        assert table.iloc[schema.row(key) - 1, 0] == key.value
+        assert table.iloc[schema.row(key) - 1, 0] == instead.get(key, key).value

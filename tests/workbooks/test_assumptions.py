@@ -48,7 +48,8 @@ def test_page_one_lists_them_and_a_refill_keeps_them(data):
     patients(seed=6).assign(uid=7, age=people(seed=6).age).to_csv(data, index=False)
     succeed("fill", path, "--data", data, "-o", path := data.with_name("next.xlsx"))
     assert page_one(path).count("We chose to") == 3 and "ill = Dead" in page_one(path)
-    assert "Canary" not in page_one(path)
+    (quoting,) = (line for line in page_one(path).splitlines() if "Canary" in line)
+    assert quoting.startswith('The option missing names "ask Canary", which no cell holds')
 
 
 def test_a_line_goes_when_its_edit_is_undone(program, tmp_path):
@@ -87,6 +88,6 @@ def test_a_report_with_no_predictor_left_says_why(data):
     frame.to_csv(data, index=False)
     said = succeed("report", data, "--model", "ill", "-o", path := data.with_name("r.xlsx")).stdout
     assert "No column is left" in said and 'leave out "uid"' in said
-    assert f"{(frame.ill == 'Dead').mean():.1%} have ill = Dead. The model has no predictors." in page_one(
-        path
-    )
+    dead = frame.ill == "Dead"
+    assert f"“ill” is “Dead” in {dead.sum()} of 300 cases ({dead.mean():.0%})." in page_one(path)
+    assert "The model has no predictors." in page_one(path)

@@ -4,8 +4,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 import logit_xl
+from logit_xl.tables.printed import INDENT
 from tests.hosts.calc.office import running_office
-from tests.workbooks.gallery.reading import rows_labelled, troubles
+from tests.workbooks.gallery.reading import beside, troubles
 from tests.workbooks.studies import answers, assert_same_cells, at, people, report, stored, text_of, what_if
 
 PEOPLE, MODEL = people(), "ill ~ age + region + smoker"
@@ -58,17 +59,18 @@ def test_the_bars_and_the_drop_down_follow_an_edit_that_brings_a_new_level(offic
     summary = sheet.rows("Summary")
     assert [*shares.index, ""] in [row[1:6] for row in summary]
     assert pytest.approx(list(shares)) in [row[:4] for row in sheet.rows("Look-ups")]
-    assert summary[0][0] == "Probability of each level of “travel”"
+    assert summary[0][0] == "What predicts “travel”"
+    assert sheet.get("Probabilities!A1") == "Probability of each level of “travel”"
     assert not troubles({"Summary": summary})
 
 
 def test_the_first_edit_of_the_data_reaches_the_summary(office, written):
     sheet = office.open(written[1])
-    row = next(n for n, cells in enumerate(stored(written[1])["Summary"], 1) if cells[0] == "smoker: 1 vs 0")
     sheet.set("Data!H2", 1 - int(PEOPLE.ill[0]))
     edited = PEOPLE.assign(ill=PEOPLE.ill.where(PEOPLE.index > 0, 1 - PEOPLE.ill))
+    assert sheet.get("Summary!A3").startswith(f"“ill” is 1 in {edited.ill.sum()} of 300 cases")
     effect = logit_xl.avg_effect(logit_xl.logit_model(edited, MODEL), "smoker").Effect[0]
-    assert sheet.get(f"Summary!B{row}") == pytest.approx(100 * effect, abs=1e-9)
+    assert beside(sheet.rows("Drivers"), "smoker")[3] == pytest.approx(100 * effect, abs=1e-9)
 
 
 def test_pasted_rows_with_a_new_level_refit_the_papers_tables(office, written):
@@ -81,9 +83,9 @@ def test_pasted_rows_with_a_new_level_refit_the_papers_tables(office, written):
     assert [row[0] for row in sheet.rows(at(table.down(3, 1, len(expected))))] == pytest.approx(
         list(expected)
     )
-    described, compared = rows_labelled(sheet.rows("Paper"), "region")
-    assert described[:2] == ["East", "40 (11.8)"]
-    assert compared[:3] == ["East", f"{longer.ill[300:].sum()}/40", "1 (reference)"]
+    described, compared = (beside(sheet.rows(f"Table {k}"), f"{INDENT}East") for k in (1, 2))
+    assert described[0] == "40 (11.8)"
+    assert compared == [f"{longer.ill[300:].sum()}/40", "1 (reference)", "1 (reference)"]
 
 
 def test_text_in_our_tables_can_be_compared_and_looked_up(office, written):
@@ -98,9 +100,9 @@ def test_text_in_our_tables_can_be_compared_and_looked_up(office, written):
     ]:
         sheet.enter("Effects!L1", f"={formula}")
         assert sheet.get("Effects!L1") == expected, formula
-    assert "cautions about this fit" not in text_of(sheet.rows("Summary"))
+    assert "⚠ Caution." not in text_of(sheet.rows("Summary"))
     sheet.set("ModelText", "ill ~ factor(age) + region + smoker")
-    assert "cautions about this fit" in text_of(sheet.rows("Summary"))
+    assert "⚠ Caution.\nSeparation: " in text_of(sheet.rows("Summary"))
 
 
 def test_a_cell_says_when_a_table_has_outgrown_its_room(office, written):
@@ -120,13 +122,13 @@ def test_the_heat_map_follows_its_drop_downs(office, written):
     assert sheet.rows(at(grid.part(1, 0, 1, 3)))[0] == pytest.approx([*expected.ravel(), ""])
     sheet.set(at(across), "age")
     sheet.set(at(top.cell(0, 1)), 95)
-    assert "outside the observed range" in text_of(sheet.rows("Summary"))
+    assert "outside the observed range" in text_of(sheet.rows("What if"))
 
 
 def test_the_journal_table_follows_a_typed_link(office, written):
     sheet = office.open(written[1])
-    assert rows_labelled(sheet.rows("Paper"), "region")[-1][::3] == ["North", "1 (reference)"]
+    assert beside(sheet.rows("Table 2"), f"{INDENT}North")[1:] == ["1 (reference)"] * 2
     sheet.set("Options", "link=probit")
     slope = smf.probit(MODEL, PEOPLE).fit(disp=False, tol=1e-12).params["age"]
-    assert rows_labelled(sheet.rows("Paper"), "region")[-1][::3] == ["North", "0 (reference)"]
-    assert rows_labelled(sheet.rows("Paper"), "age")[-1][3].startswith(f"{10 * slope:.2f} (")
+    assert beside(sheet.rows("Table 2"), f"{INDENT}North")[1:] == ["0 (reference)"] * 2
+    assert beside(sheet.rows("Table 2"), "age (per 10)")[3].startswith(f"{10 * slope:.2f} (")

@@ -40,7 +40,7 @@ def test_seventy_levels_stay_live_and_within_the_limits_through_a_fill(tmp_path)
     _, path = report(tmp_path, sample(2_000, sites=sites), "ill ~ Größe + site")
     refilled = filled(path, sample(2_000, seed=2, sites=sites))
     assert repair_causes(path) == repair_causes(refilled) == []
-    assert "Live: change a yellow cell" in text_of(stored(refilled)["Summary"])
+    assert "Live: change a yellow cell" in text_of(stored(refilled)["What if"])
     formulas = (getattr(row[1], "text", "") for row in sheets_of(refilled, stored=False)["Workings"])
     assert max(map(len, formulas)) > 5_000
 

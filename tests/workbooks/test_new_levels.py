@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from itertools import dropwhile
 
 import pandas as pd
 import pytest
@@ -20,11 +21,22 @@ NEW = OLD.assign(
     region=OLD.region.map({"North": "Inland", "South": "Coast", "West": "Coast"}),
     home=[["Flat", "House", "Boat", "Van", "House"][row % 5] for row in OLD.index],
 )
-OFFERED = {"Predictor": ["age"], "region": ["Coast", "Inland"], "home": ["Boat", "Flat", "House", "Van"]}
+OFFERED = {
+    "Down the side": ["age", "region", "home"],
+    "Across the top": ["age", "region", "home"],
+    "Predictor": ["age"],
+    "region": ["Coast", "Inland"],
+    "home": ["Boat", "Flat", "House", "Van"],
+}
 
 
 def old_levels_in(path):
     return {name for name, xml in parts(path).items() if re.search(rb"North|South|West", xml)}
+
+
+def calculator(path):
+    """The rows from its heading down. The heat map above it has rows with the same labels."""
+    return list(dropwhile(lambda row: row[0] != "One person", stored(path)["What if"]))
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +55,10 @@ def test_two_predictors_that_shared_a_list_each_get_their_new_levels(tmp_path, e
     said = succeed(*arguments(path, NEW, "new.xlsx")).stderr
     new = tmp_path / "new.xlsx"
     assert drop_downs(new, "What if") == OFFERED
-    assert drop_downs(new, "Summary") == drop_downs(path, "Summary")
     assert old_levels_in(new) == set() and repair_causes(new) == []
     assert said.count('has no "North" now') == 2 and "has no level" not in said
 
-    rows = stored(new)["What if"]
+    rows = calculator(new)
     person = {name: beside(rows, name) for name in ("age", "region", "home")}
     assert (person["region"], person["home"]) == (["Coast"], ["House"])
     expected = smf.logit(MODEL, NEW).fit(disp=False, tol=1e-12).predict(pd.DataFrame(person))[0]
@@ -57,9 +68,10 @@ def test_two_predictors_that_shared_a_list_each_get_their_new_levels(tmp_path, e
 def test_a_level_that_is_only_added_leaves_the_inputs_for_later(path):
     more = filled(path, OLD.assign(home=OLD.home.mask(OLD.index < 25, "Up north")), "more.xlsx")
     assert drop_downs(more, "What if")["home"] == ["North", "South", "Up north", "West"]
-    assert beside(stored(more)["What if"], "region") == beside(stored(path)["What if"], "region")
-    back = stored(filled(more, OLD))["Paper"]
-    assert text_of(back) == text_of(stored(path)["Paper"])
+    assert beside(calculator(more), "region") == beside(calculator(path), "region")
+    back = stored(filled(more, OLD))
+    for title in ("Table 1", "Table 2"):
+        assert text_of(back[title]) == text_of(stored(path)[title])
 
 
 def test_a_predictor_that_the_model_has_dropped_keeps_no_old_level(path):

@@ -20,11 +20,17 @@ GAPS = DATA.assign(age=DATA.age.where(DATA.index % 7 > 0), region=DATA.region.wh
 def test_a_matched_report_gives_odds_ratios_and_says_why_it_has_no_what_ifs(edition, tmp_path):
     _, path = report(tmp_path, PAIRS, "ill", "matched=set", edition)
     sheets = stored(path)
-    assert list(sheets)[:5] == ["Summary", "Paper", "Coefficients", "Fit", "Methods"]
-    assert "the odds are 3.00 times" in text_of(sheets["Summary"])
-    assert "There are no what-ifs, because" in text_of(sheets["Summary"])
+    assert list(sheets)[:7] == ["Summary", "Drivers", "Table 1", "Table 2", "Coefficients", "Fit", "Methods"]
+    assert "the odds at Yes are 3.00 times those at No" in beside(sheets["Methods"], "smokes")[0]
+    assert "so the findings are odds ratios, and not probabilities" in text_of(sheets["Summary"])
     assert beside(sheets["Coefficients"], "smokes = Yes")[4] == pytest.approx(9 / 3)
     assert not troubles(sheets) and not repair_causes(path)
+
+
+def test_page_one_gives_a_clear_odds_ratio(tmp_path):
+    thrice = [PAIRS[0], *([k + 12 * copy, *rest] for copy in range(3) for k, *rest in PAIRS[1:])]
+    summary = stored(report(tmp_path, thrice, "ill", "matched=set")[1])["Summary"]
+    assert "the odds at Yes are 3.00 times those at No" in beside(summary, "smokes.")[0]
 
 
 def test_a_matched_reports_reference_level_does_not_outlast_its_data(office, tmp_path):

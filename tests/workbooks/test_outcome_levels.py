@@ -10,7 +10,7 @@ import logit_xl
 from logit_xl.workbooks.contents import WhatIf
 from tests.cli.running import number, refusal, succeed
 from tests.workbooks.engine import Engine
-from tests.workbooks.gallery.reading import beside, rows_labelled, troubles
+from tests.workbooks.gallery.reading import beside, troubles
 from tests.workbooks.repair import repair_causes
 from tests.workbooks.studies import SCALE, WAYS, answers, assert_recalculates, at, report, stored, text_of
 
@@ -34,7 +34,8 @@ def blocks(book):
 
 def bars(book, path):
     """Each bar's stored shares, by its label and then by the name in the legend."""
-    sheets, ((_, chart),) = stored(path), book.sheets[0].charts
+    sheets = stored(path)
+    (chart,) = (chart for _, chart in book.sheets[0].charts if chart.beside_rows)
 
     def cells(ref):
         return [sheets[ref.sheet][one.row - 1][one.column - 1] for one in ref.cells()]
@@ -105,17 +106,19 @@ def test_a_multinomial_report_has_a_block_of_odds_ratios_for_each_level(tmp_path
     book, path = report(tmp_path, DATA, "travel ~ age + region")
     sheets = stored(path)
     oracle = smf.mnlogit("code ~ age + region", DATA.assign(code=DATA.travel.map(WAYS.index))).fit(disp=0)
-    ratios = [row[4].split()[0] for row in sheets["Paper"] if row[1] == "West" and "/" in row[2]]
+    table = [(row[0].strip(), row[4]) for row in sheets["Table 2"] if row[0]]
+    ratios = [ratio.split()[0] for label, ratio in table if label == "West"]
     assert ratios == [f"{ratio:.2f}" for ratio in np.exp(oracle.params.loc["region[T.West]"])]
-    assert f"region (outcome: {WAYS[2]} vs {WAYS[0]})" in text_of(sheets["Paper"])
-    assert dict(bars(book, path).loc["West"]) == predicted(DATA, region="West")
+    headings = [label for label, _ in table if label.startswith("Outcome")]
+    assert headings == [f"Outcome: {way} vs {WAYS[0]}" for way in WAYS[1:]]
+    assert dict(bars(book, path).loc["40"]) == predicted(DATA, age=40)
     assert "change the model to “travel = " in text_of(sheets["Summary"])
 
 
 def test_under_separation_the_what_ifs_are_stored(office, tmp_path):
     frame = DATA[(DATA.region != "North") | (DATA.travel != WAYS[1])]
     book, path = report(tmp_path, frame, "travel ~ age + region")
-    assert "are stored, because some levels of the outcome never occur" in text_of(stored(path)["Summary"])
+    assert "are stored, because some levels of the outcome never occur" in text_of(stored(path)["What if"])
     sheet, (grid, what_if) = office.open(path), blocks(book)["PROB_GRID"]
     sheet.set(at(what_if.outcome), next(one for one in WAYS if one != sheet.get(at(what_if.outcome))))
     assert {cell for row in sheet.rows(at(grid)) for cell in row} == {""}
@@ -144,7 +147,8 @@ def test_a_refill_follows_levels_that_come_and_go(edition, office, tmp_path):
     assert "since the model cannot give" in succeed(*refilled(path, frame)).stderr
     sheets = stored(new := tmp_path / "new.xlsx")
     assert dict(bars(book, new).loc["West"]) == predicted(frame, region="West")
-    assert sheets["Summary"][0][0] == "Probability of each level of “travel”"
+    assert sheets["Summary"][0][0] == "What predicts “travel”"
+    assert sheets["Probabilities"][0][0] == "Probability of each level of “travel”"
     assert [title for title, rows in sheets.items() if lost in text_of(rows)] == []
     assert not troubles(sheets)
     if edition == "portable":
@@ -157,10 +161,10 @@ def test_a_refill_can_drop_a_point_of_the_scale_or_the_proportional_odds(tmp_pat
     assert list(bars(book, tmp_path / "new.xlsx").columns) == SCALE[:1] + SCALE[2:]
     assert not troubles(stored(tmp_path / "new.xlsx"))
     succeed(*refilled(path, DATA, "--model", f"{ORDINAL} + income"))
-    assert len(rows_labelled(stored(tmp_path / "new.xlsx")["Paper"], "income")) == 2
+    assert all("\nincome" in text_of(stored(tmp_path / "new.xlsx")[f"Table {k}"]) for k in (1, 2))
     succeed(*refilled(path, DATA, "--options", "family=multinomial"))
-    summary = text_of(stored(tmp_path / "new.xlsx")["Summary"])
-    assert "Live: change" in summary and "⚠" not in summary
+    summary, what_ifs = (text_of(stored(tmp_path / "new.xlsx")[title]) for title in ("Summary", "What if"))
+    assert "Live: change" in what_ifs and "⚠" not in summary + what_ifs
 
 
 def test_a_refill_never_guesses_where_a_new_point_belongs(tmp_path):

@@ -205,7 +205,7 @@ def test_a_grid_needs_two_different_predictors(opened, name):
     sheet.set(at(across), name)
     sheet.set(at(top.cell(0)), 1)
     assert sheet.get(at(grid.cell(0))) == "#N/A"
-    assert "Pick two different predictors" in text_of(sheet.rows("Summary"))
+    assert "Pick two different predictors" in text_of(sheet.rows("What if"))
 
 
 def test_a_value_outside_the_observed_range_is_marked(opened):
@@ -312,7 +312,7 @@ def test_with_a_redundant_column_the_table_stays_live(office, tmp_path):
     sheet.set(at(table.cell(1, 1)), 47)
     expected = logit_xl.avg_prob(logit_xl.logit_model(PEOPLE, "ill ~ age + region"), "age", 47)
     assert sheet.get(at(table.cell(1, 3))) == close(expected)
-    assert "Some what-ifs are stored" in text_of(sheet.rows("Summary"))
+    assert "Some what-ifs are stored" in text_of(sheet.rows("What if"))
 
 
 def test_under_separation_a_formula_answers_where_python_does(office, tmp_path):

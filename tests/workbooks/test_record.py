@@ -23,7 +23,7 @@ def test_it_follows_cells_that_have_moved(written):
     book, path = written
     rows, names = record(path)
     grid, ((down, side), (across, top)) = what_if(book, "PROB_GRID")
-    moved = {name: text.replace("Summary!", "'Our page'!") for name, text in names.items()}
+    moved = {name: text.replace("'What if'!", "'Our page'!") for name, text in names.items()}
     grid, *read = (Ref.to(ref.area._replace(sheet="Our page")) for ref in (grid, down, side, across, top))
     (block,) = (block for block in recorded_blocks(rows, moved) if block.ref == grid)
     assert "PROB_GRID(" in block.formula and all(ref.address in block.formula for ref in read)

@@ -72,20 +72,21 @@ def test_tables_spill_in_excel_and_are_not_recalculated_on_opening(editions):
     assert re.search(r'cm="1"><f t="array" ref="A\d+:I\d+">LOGIT_FIT\(Model\)</f><v>Term</v>', sheet)
 
 
-def test_the_summary_has_sentences_a_forest_plot_and_a_heat_map(editions):
-    rows = stored(editions["portable"])["Summary"]
-    assert all(
-        sentence in text_of(rows)
-        for sentence in logit_xl.logit_explain(logit_xl.logit_model(PEOPLE, MODEL)).Text[:-1]
-    )
-    margins = smf.logit(MODEL, PEOPLE).fit(disp=False, tol=1e-12).get_margeff(dummy=True).summary_frame()
-    for label, term, step in (("age, per 10", "age", 10), ("smoker: 1 vs 0", "smoker", 1)):
-        limits = logit_xl.avg_effect(logit_xl.logit_model(PEOPLE, MODEL), term).iloc[0, 4:6]
-        expected = 100 * step * np.array([margins.loc[term].iloc[0], *limits])
-        assert labelled(rows)[label][:3] == pytest.approx(expected, rel=1e-5)
-    sheet = openpyxl.load_workbook(editions["portable"])["Summary"]
-    assert [chart.series[0].errBars.errDir for chart in sheet._charts] == ["x"]
-    assert "colorScale" in [rule.type for group in sheet.conditional_formatting for rule in group.rules]
+def test_the_summary_has_the_findings_and_a_bar_chart_and_the_heat_map_is_on_what_if(editions):
+    rows, model = stored(editions["portable"])["Summary"], logit_xl.logit_model(PEOPLE, MODEL)
+    lines = logit_xl.logit_explain(model, "summary").query("Part != 'Shares'")
+    said = [text for text in lines[["Lead", "Text"]].to_numpy().ravel() if isinstance(text, str) and text]
+    assert len(said) == 14 and [text for text in text_of(rows).splitlines() if text in said] == said
+    fit = smf.logit(MODEL, PEOPLE).fit(disp=False, tol=1e-12)
+    for lead, term, ends in (("1. age matters most.", "age", (32, 57)), ("2. smoker.", "smoker", (0, 1))):
+        low, high = (fit.predict(PEOPLE.assign(**{term: value})).mean() for value in ends)
+        lower, upper = 100 * logit_xl.prob_diff(model, term, *ends).filter(regex="Lower|Upper").iloc[2]
+        gap = f"a gap of {100 * (high - low):.0f} points (95% interval {lower:.0f} to {upper:.0f})"
+        assert all(words in labelled(rows)[lead][0] for words in (f"{low:.0%}", f"{high:.0%}", gap))
+    book = openpyxl.load_workbook(editions["portable"])
+    assert [chart.barDir for chart in book["Summary"]._charts] == ["bar"]
+    rules = (rule for group in book["What if"].conditional_formatting for rule in group.rules)
+    assert "colorScale" in [rule.type for rule in rules]
 
 
 def test_no_data_leaves_no_personal_value_in_any_part_of_the_file(tmp_path):
@@ -104,7 +105,7 @@ def test_no_data_leaves_no_personal_value_in_any_part_of_the_file(tmp_path):
     assert found(False) == ([], False)
     assert repair_causes(tmp_path / "portable.xlsx") == []
     sheets = stored(tmp_path / "portable.xlsx")
-    assert "Data" not in sheets and "holds no rows" in text_of(sheets["Summary"])
+    assert "Data" not in sheets and "holds no rows" in text_of(sheets["What if"])
 
 
 @pytest.mark.parametrize("edition", ["excel", "calc"])
@@ -119,9 +120,9 @@ def test_above_the_stated_size_grids_are_stored(tmp_path, rows, live):
     data = people(rows).assign(income=lambda frame: 10 + frame.index / 1000)[["ill", "income", "smoker"]]
     book, path = report(tmp_path, data, "ill ~ income + smoker")
     grid, _ = what_if(book, "PROB_GRID")
-    summary = openpyxl.load_workbook(path, read_only=True)["Summary"]
-    assert ("NA()" in summary[grid.start.a1].value) == live
-    assert ("are stored, because" in text_of(summary.values)) != live
+    sheet = openpyxl.load_workbook(path, read_only=True)["What if"]
+    assert ("NA()" in sheet[grid.start.a1].value) == live
+    assert ("are stored, because" in text_of(sheet.values)) != live
 
 
 @pytest.mark.parametrize(
@@ -159,7 +160,7 @@ def test_a_model_too_long_for_a_formula_is_stored(tmp_path):
     ]
     _, path = report(tmp_path, data, "ill ~ town + smoker")
     assert repair_causes(path) == []
-    assert "too many terms" in text_of(stored(path)["Summary"])
+    assert "too many terms" in text_of(stored(path)["What if"])
 
 
 def test_titles_totals_and_text_numbers_do_not_change_the_fit():
@@ -183,8 +184,8 @@ def test_a_column_with_no_header_does_not_become_a_predictor(tmp_path):
 
 def test_value_labels_keep_their_reference_level(tmp_path):
     data = PEOPLE.assign(region=pd.Categorical(PEOPLE.region, ["West", "North", "South"]))
-    *_, line = (row for row in stored(report(tmp_path, data, MODEL)[1])["Paper"] if row[0] == "region")
-    assert (line[1], line[4]) == ("West", "1 (reference)")
+    table = stored(report(tmp_path, data, MODEL)[1])["Table 2"]
+    assert [row[0].strip() for row in table if row[4] == "1 (reference)"] == ["West", "0"]
 
 
 def test_a_header_too_long_for_a_table_is_shortened():
@@ -197,16 +198,15 @@ def test_a_folder_that_is_missing_gets_a_message(tmp_path):
         write_book(describe_report(PEOPLE, "ill ~ age"), tmp_path / "absent" / "report.xlsx", "excel")
 
 
-def test_the_forest_plot_stays_within_100_points(tmp_path):
+def test_a_wild_value_does_not_stretch_a_swing_past_100_points(tmp_path):
     steep = PEOPLE.assign(dose=(PEOPLE.ill * 0.15 + PEOPLE.wt / 10).where(PEOPLE.index > 0, 40))
-    _, path = report(tmp_path, steep.assign(ill=steep.ill.where(steep.index > 0, 1)), "ill ~ dose + smoker")
-    (row,) = (
-        cells for label, cells in labelled(stored(path)["Summary"]).items() if "dose, per" in str(label)
-    )
-    assert 0 < row[1] < row[0] < row[2] < 100
+    steep, model = steep.assign(ill=steep.ill.where(steep.index > 0, 1)), "ill ~ dose + smoker"
+    _, start, end, swing, *_ = labelled(stored(report(tmp_path, steep, model)[1])["Drivers"])["dose"]
+    fit = smf.logit(model, steep[1:]).fit(disp=False, tol=1e-12)  # the wild row is fitted exactly
+    low, high = (fit.predict(steep.assign(dose=dose)).mean() for dose in (start, end))
+    assert 0 < start < end < 1 and swing == pytest.approx(100 * (high - low))
 
 
 def test_the_heat_map_and_the_curve_say_which_columns_follow(tmp_path):
     _, path = report(tmp_path, PEOPLE.assign(age2=PEOPLE.age**2), "ill ~ age + age2 + smoker")
-    for title in ("Summary", "What if"):
-        assert 'age at 20: "age2" follows.' in text_of(stored(path)[title])
+    assert text_of(stored(path)["What if"]).count('age at 20: "age2" follows.') == 2

@@ -32,12 +32,13 @@ class Chd:
 
 class Poverty:
     model = ("inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight")
+    side = "Head's hourly wage ($)"
 
     def set_input(self, book, value):
-        book.set(f"'What if'!A{row_of(book, 'What if', 'wagehd') + 2}", value)
+        book.set(f"'What if'!A{row_of(book, 'What if', self.side) + 1}", value)
 
     def what_ifs(self, book, model):
-        top = row_of(book, "What if", "wagehd") + 1
+        top = row_of(book, "What if", self.side)
         header, *body = book.rows(f"'What if'!A{top}:F{top + 9}")
         wages = [row[0] for row in body]
         return np.array([row[1:] for row in body]), prob_grid(model, "wagehd", wages, "edhd", header[1:])

@@ -84,9 +84,8 @@ def test_an_ordered_outcome_gets_every_levels_share_and_a_drop_down(excel, scale
     assert shares["Scenario"] == SCALE
     assert shares["As observed"] == pytest.approx(list(frame.answer.value_counts(normalize=True)[SCALE]))
     fit = logit_xl.logit_model(frame, "answer", "family=ordinal")
-    assert shares["West"] == pytest.approx(
-        [logit_xl.avg_prob(fit, "region", "West", outcome=one) for one in SCALE]
-    )
+    assert "If everyone had this value of age" in shares
+    assert shares["40"] == pytest.approx([logit_xl.avg_prob(fit, "age", 40, outcome=one) for one in SCALE])
     chooser = next(number for number, row in enumerate(rows, 1) if row[0] == "Probability of")
     choices = excel.range(f"B{chooser}", sheet=2).vba_get("Validation").vba_get("Formula1")
     assert ["at least Agree"] in excel.get(choices.removeprefix("="), sheet=2)
