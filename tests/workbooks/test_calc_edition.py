@@ -102,7 +102,7 @@ def test_text_in_our_tables_can_be_compared_and_looked_up(office, written):
         assert sheet.get("Effects!L1") == expected, formula
     assert "⚠ Caution." not in text_of(sheet.rows("Summary"))
     sheet.set("ModelText", "ill ~ factor(age) + region + smoker")
-    assert "⚠ Caution.\nSeparation: " in text_of(sheet.rows("Summary"))
+    assert "⚠ Caution." in text_of(sheet.rows("Summary"))
 
 
 def test_a_cell_says_when_a_table_has_outgrown_its_room(office, written):

@@ -24,6 +24,10 @@ def lines_under(path, heading):
     return list(takewhile(all, rows[rows.index([heading, None]) + 1 :]))
 
 
+def leading(name):
+    return f"Matters most: {name}." if name == "Methods" else f"{name} matters most."
+
+
 def adjusted(path):
     """The last ratio in each row of Table 2, by the row's label."""
     return {row[0].strip(): row[4] for row in stored(path)["Table 2"] if row[0]}
@@ -43,7 +47,7 @@ def test_a_predictor_named_like_a_topic_gets_its_own_sentence(tmp_path, program,
     fit = smf.logit("ill ~ age + smoker", rows).fit(disp=False)
     none, everyone = (fit.predict(rows.assign(smoker=value)).mean() for value in (0, 1))
     (lead, finding), rest = lines_under(path, "What matters most")
-    assert (lead, rest) == (f"{name} matters most.", ["No clear link.", "age."])
+    assert (lead, rest) == (leading(name), ["No clear link.", "age."])
     assert f"{everyone:.0%} if this were 1 for everyone, and {none:.0%} if it were 0" in finding
     (caution,) = (text for lead, text in lines_under(path, "How sure we are") if "⚠" in lead)
     assert "Missing values left out 25% of the rows" in caution
@@ -54,7 +58,7 @@ def test_a_predictor_named_like_a_topic_gets_its_own_sentence(tmp_path, program,
 def test_a_finding_that_a_refill_removes_is_not_replaced_by_the_row_below(tmp_path, name, rows):
     old = rows.assign(**{name: np.where((rows.index % 4 > 0) == rows.ill, "West", "South")})
     _, path = report(tmp_path, old, f"ill ~ smoker + {name}")
-    assert f"{name} matters most." in lines_under(path, "What matters most")[0][0]
+    assert leading(name) in lines_under(path, "What matters most")[0][0]
     new = filled(path, old.assign(**{name: np.where(rows.index % 2, "West", "South")}))
     (lead, _), rest = lines_under(new, "What matters most")
     assert (lead, rest) == ("smoker matters most.", ["No clear link.", f"{name}."])

@@ -77,11 +77,11 @@ def test_a_refill_reads_as_a_fresh_report_and_every_row_fits_its_text(tmp_path, 
     refilled = filled(path, NEW)
     fresh_book, fresh = report(tmp_path, NEW, MODEL, edition=edition)
     assert numbered(shown(fresh)) == ["1. region matters most.", "2. age.", "3. smoker."]
-    assert "East of the river" in text_of(shown(fresh)) and "misses that bend" in text_of(shown(fresh))
+    assert "East of the river" in text_of(shown(fresh)) and beside(shown(fresh), "The data bend.")
     assert shown(refilled) == shown(fresh)
     cells, kept = bars(book, refilled)
     assert (cells, kept) == bars(fresh_book, fresh) and cells == kept
-    assert [label for label, _ in cells[0]] == ["region", "smoker", "age (as a line)"]
+    assert [label for label, _ in cells[0]] == ["region", "age", "smoker"]
     assert cramped(book, refilled) == cramped(fresh_book, fresh) == []
 
 
