@@ -23,7 +23,7 @@ from logit_xl.libraries import chdtrc, unique
 from logit_xl.terms.pieces import Piece, Regressor
 from logit_xl.terms.specification import Variable, framed, level_piece, spline_pieces
 
-_GROUPS = 8
+_GROUPS, _COPIES = 8, 10
 _WORTH_A_REFIT, _MOST_REFITS = 0.05, 4
 _CLEAR = 0.01  # shared among the predictors that are checked
 _MATTERS = 0.2  # of the curve's range, by which the line must miss it: many rows can show any slight bend
@@ -107,16 +107,15 @@ def _lines(fit: Fit) -> Iterator[Variable]:
 def bends_of(fit: Fit, audience: Audience) -> dict[str, Bend]:
     """The bends, by predictor. Each one's model has the curves of those before it.
 
-    An imputed model is judged by one copy, and matched sets have no residuals.
+    An imputed model must show a bend in each of its first few copies. Matched sets have no residuals.
     """
     if fit.options.matched:
         return {}
-    model, bends = copies_of(fit)[0].fitted, {}
+    (model, *others), bends = (copy.fitted for copy in copies_of(fit)[:_COPIES]), {}
     doubts = {one.name: _doubt(model, model.variables[one.name]) for one in _lines(fit)}
     for name in sorted(doubts, key=doubts.__getitem__)[:_MOST_REFITS]:
+        found = (_bend(one, one.variables[name], audience, len(doubts)) for one in (model, *others))
         with suppress(LogitError):  # the rows cannot bear a curve
-            if doubts[name] < _WORTH_A_REFIT and (
-                bend := _bend(model, model.variables[name], audience, len(doubts))
-            ):
+            if doubts[name] < _WORTH_A_REFIT and (bend := next(found)) and all(found):
                 bends[name], model = bend, bend.curve.fit
     return bends

@@ -49,7 +49,7 @@ def question(fit: Fit) -> str:
 
 
 def event_clause(fit: Fit) -> str:
-    """The event, in words that "in 20 cases" can follow."""
+    """The event, in words that can follow "In 20 cases,"."""
     name, coding = in_quotes(fit.formula.outcome_columns[0], _IN_FULL), fit.sample.coding
     if coding and (levels := _event_levels(fit)):
         return f"{name} is {level_text(levels) if coding.other else levels}"
@@ -84,6 +84,6 @@ def how_common(fit: Fit, sees_rows: bool) -> str:
         amount = f"an estimated {rate}" + " of cases" * (not deed)
         note = f" (weighted; {f'{events:,.0f} of the ' * sees_rows}{sample.cases:,.0f} sampled)"
     told = (
-        f"{amount} {deed}" if deed else f"{label}: {amount}" if label else f"{event_clause(fit)} in {amount}"
+        f"{amount} {deed}" if deed else f"{label}: {amount}" if label else f"In {amount}, {event_clause(fit)}"
     )
     return f"{told[0].upper()}{told[1:]}{note}."

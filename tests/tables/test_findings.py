@@ -5,10 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import logit_xl as lx
+from logit_xl.tables.page_one import page_one_table
 from logit_xl.tables.prose import short_labels
+from logit_xl.tables.sharing.model import shared_model
+from logit_xl.tables.sharing.tables import shared_account
 
 
 def with_rates(columns, *cells, size=200):
@@ -162,3 +166,55 @@ def test_a_long_question_is_named_once_and_its_label_sets_it_apart():
     data = with_rates([question, "Sex"], *cells)
     told = " ".join(lines(data, f"y ~ [{question}]*Sex"))
     assert told.count(question) == 1 and "depends on “Q3. I am impressed by the quality…”" in told
+
+
+def test_a_predictor_that_all_but_separates_is_not_dismissed():
+    data = noise(60, 2, 0).assign(x0=np.arange(60), y=[0] * 28 + [1, 0, 1, 0] + [1] * 28)
+    assert smf.logit("y ~ x0 + x1", data).fit(disp=False, maxiter=200).pvalues["x0"] > 0.05
+    assert lines(data)[0].startswith("x0 matters most.")
+
+
+def test_a_skewed_number_is_followed_where_its_rows_are():
+    data = np.exp(2 * noise(4000, 1, 3)[["x0"]])
+    [line] = lines(drawn(data, np.log(data["x0"])))
+    assert float(re.search(r"rises unevenly: (\d+)% at", line)[1]) < 20
+
+
+def test_twins_matter_together():
+    data = noise(300, 2, 4)
+    data["x1"] = data["x0"] + data["x1"] / 20
+    assert lines(drawn(data, data["x0"] + data["x1"]))[0].startswith("These matter together. x")
+
+
+def test_a_misfit_is_not_blamed_on_other_predictors():
+    cells = [(f"L{k}", z, rate) for k, rate in enumerate([0.5, 0.1, 0.5, 0.9, 0.4]) for z in "ab"]
+    told = lines(with_rates(["g", "z"], *cells), "y ~ score(g) + z", "levels(g)=L0, L1, L2, L3, L4")[0]
+    assert "point the other way, which the model's form cannot follow" in told
+
+
+def test_a_raw_link_is_claimed_only_if_the_crude_fit_has_one():
+    data = noise(25, 2, 5)
+    data = data.assign(x1=data["x1"] + data["x0"] / 3, y=data["x0"] + np.sin(np.arange(25)) / 50)
+    assert smf.ols("y ~ x1", data).fit().pvalues["x1"] > 0.01
+    assert lines(data, options="family=gaussian")[1] == "No clear link. x1."
+    assert lx.logit_validate(lx.logit_model(data, "y", "family=gaussian"))["Validated upper 95%"][0] <= 1
+
+
+def test_a_product_made_by_hand_is_no_curve():
+    data = noise(500, 1, 6).assign(b=np.arange(500) % 2)
+    data = data.assign(product=data["x0"] * data["b"], y=data["x0"] * (1 + data["b"]) + data["y"])
+    assert re.search(r"The average rises from .* a gap of", lines(data, options="family=gaussian")[0])
+
+
+def test_a_year_is_not_a_curve_of_a_trend():
+    data = sm.datasets.longley.load_pandas().data
+    assert "YEAR" in list(lx.logit_drivers(lx.logit_model(data, "TOTEMP", "family=gaussian"))["Variable"])
+
+
+def test_a_shared_bend_gives_away_nobody():
+    k = np.repeat(range(6), [12, 4, 1, 4, 4, 4])
+    pay = np.array([40000, 70000, 83456, 75000, 50000, 35000])[k] + 100 * np.arange(29) * (k != 2)
+    model = lx.logit_model(pd.DataFrame({"k": k, "pay": pay}), "pay ~ k", "family=gaussian")
+    assert "83,456" in " ".join(lx.logit_explain(model)["Text"])
+    shared = page_one_table(shared_account(shared_model(model.fit)))
+    assert "83,456" not in " ".join(shared.column("text"))

@@ -9,6 +9,7 @@ from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.report.decision import validation_on
+from logit_xl.workbooks.report.shared import SharedStudy
 from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections import decisions
 from logit_xl.workbooks.sections.tables import PlacedTable
@@ -16,9 +17,9 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 _SPARE_TERMS = 40
 _ON_DRIVERS = (
     "Share is each predictor's part in what the model explains. From and To are set for everyone in turn, "
-    "with all else as observed. Observed is the raw figure in those rows, or for a number in the rows on "
-    "each side of the middle. A small p means a link that the other predictors do not account for."
+    "with all else as observed. A small p means a link that the other predictors do not account for."
 )
+_ON_OBSERVED = " Observed is the raw figure in those rows, or for a number in the rows nearer to each."
 _BESIDE_COMPLETE_ROWS = "The last columns give each effect again, from the complete rows alone."
 
 
@@ -29,7 +30,7 @@ def drivers(study: Study, subject: str | Formula) -> Sheet | None:
     figures = dict.fromkeys(("swing", "before", "after", "observed before", "observed after"), 11.5)
     sheet = Sheet("Drivers", study.widths("LOGIT_DRIVERS", share=8, df=5, note=36, **levels, **figures), True)
     sheet.title("Every predictor, ranked", subject)
-    sheet.text(_ON_DRIVERS, "note")
+    sheet.text(_ON_DRIVERS + _ON_OBSERVED * (not isinstance(study, SharedStudy)), "note")
     study.table(sheet, "LOGIT_DRIVERS", _SPARE_TERMS)
     return sheet
 

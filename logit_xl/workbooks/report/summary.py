@@ -57,7 +57,7 @@ def summary(study: Study, front: Front, methods: Methods, every_level: PlacedTab
         for note in source.file_notes:
             sheet.text(note_on_rows(book, note), "note")
         if shared:
-            sheet.text(withheld_sentence(shared), "note")
+            sheet.text(f"This report holds no rows. {withheld_sentence(shared)}", "note")
     return sheet
 
 
