@@ -9,10 +9,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import logit_xl as lx
-from logit_xl.tables.page_one import page_one_table
 from logit_xl.tables.prose import short_labels
-from logit_xl.tables.sharing.model import shared_model
-from logit_xl.tables.sharing.tables import shared_account
+from logit_xl.workbooks.report import describe_report
 
 
 def with_rates(columns, *cells, size=200):
@@ -47,8 +45,8 @@ U_SHAPE = with_rates(["dose"], (1, 0.8), (2, 0.15), (3, 0.8))
 @pytest.mark.parametrize(
     ("options", "title", "headline"),
     [
-        ("", "What predicts “y”", "“y” is 1 in 122 of 400 cases (31%)."),
-        ("event=0", "What predicts “y = 0”", "“y” is 0 in 278 of 400 cases (70%)."),
+        ("", "What predicts “y”", "In 122 of 400 cases (31%), “y” is 1."),
+        ("event=0", "What predicts “y = 0”", "In 278 of 400 cases (70%), “y” is 0."),
         ("label=left the company", "Who left the company?", "122 of 400 (31%) left the company."),
         ("label=Was readmitted", "Who was readmitted?", "122 of 400 (31%) were readmitted."),
         (
@@ -64,9 +62,10 @@ def test_the_title_and_the_headline(options, title, headline):
     assert first == title and second.startswith(headline)
 
 
-def test_a_weighted_headline_gives_no_count_of_events():
+def test_a_weighted_headline_sets_the_estimate_apart_from_the_count():
     data = OVERTIME.assign(w=np.where(OVERTIME["Overtime"] == "Yes", 4, 1))
-    assert page(data, options="weights=w")["Text"][1] == "“y” is 1 in 38% (weighted) of 400 cases."
+    headline = page(data, options="weights=w")["Text"][1]
+    assert headline == "In an estimated 38% of cases, “y” is 1 (weighted; 122 of the 400 sampled)."
 
 
 def test_the_greatest_predictor_leads_whatever_its_column():
@@ -87,7 +86,8 @@ def test_rounded_figures_that_do_not_add_up_say_about():
 def test_a_u_shape_is_described_and_a_line_is_offered_the_curve(model):
     [line] = lines(U_SHAPE, model)
     assert "is lowest at 2 (15%), and higher on both sides: 80% at 1 and 80% at 3." in line
-    assert ("put factor(dose) in the model in place of dose" in line) == (model == "y ~ dose")
+    offer = " ".join(lines(U_SHAPE, model, part="How sure we are"))
+    assert ("put factor(dose) in the model" in offer) == (model == "y ~ dose")
 
 
 def test_the_model_that_is_offered_follows_the_bend():
@@ -113,8 +113,8 @@ def test_effects_that_cancel_are_told_by_group():
     cells = [("F", "No", 0.3), ("F", "Yes", 0.7), ("M or X", "No", 0.7), ("M or X", "Yes", 0.3)]
     told = " ".join(lines(with_rates(["Sex", "Drug"], *cells), "y ~ Sex*Drug"))
     assert (
-        "Its link depends on Sex. From No to Yes, the share rises from 30% to 70% where Sex is “F”;"
-        " it falls from 70% to 30% where Sex is “M or X”."
+        "Drug. The link depends on Sex. Where Sex is “F”, the share is 30% with No against 70% with Yes."
+        " Where it is “M or X”: 70% against 30%."
     ) in told
 
 
@@ -134,13 +134,15 @@ def test_a_reversal_is_explained_by_its_cause():
     new, old = (fit.predict(data.assign(Method=level)).mean() for level in ("New", "Old"))
     line = lines(data)[1]
     assert f"{new:.0%} if this were “New” for everyone, and {old:.0%} if it were “Old”" in line
-    assert "As observed: 66% and 70%. That points the other way," in line and "differ in Stone" in line
+    assert (
+        "As observed: 66% and 70%. The raw figures point the other way" in line and "differ in Stone" in line
+    )
 
 
 def test_a_link_that_another_predictor_explains_is_not_denied():
     sizes = {("M", "A"): (400, 0.6), ("F", "A"): (100, 0.6), ("M", "B"): (100, 0.2), ("F", "B"): (400, 0.2)}
     data = pd.concat(with_rates(["Sex", "Dept"], (*key, rate), size=n) for key, (n, rate) in sizes.items())
-    assert re.fullmatch(r"No clear link of its own\. Sex: .* once Dept is allowed for\.", lines(data)[1])
+    assert re.fullmatch(r"Link in doubt\. Sex: .* but Dept could account for it\.", lines(data)[1])
 
 
 def test_a_rare_event_is_compared_where_it_happens():
@@ -214,7 +216,7 @@ def test_a_year_is_not_a_curve_of_a_trend():
 def test_a_shared_bend_gives_away_nobody():
     k = np.repeat(range(6), [12, 4, 1, 4, 4, 4])
     pay = np.array([40000, 70000, 83456, 75000, 50000, 35000])[k] + 100 * np.arange(29) * (k != 2)
-    model = lx.logit_model(pd.DataFrame({"k": k, "pay": pay}), "pay ~ k", "family=gaussian")
-    assert "83,456" in " ".join(lx.logit_explain(model)["Text"])
-    shared = page_one_table(shared_account(shared_model(model.fit)))
-    assert "83,456" not in " ".join(shared.column("text"))
+    data = pd.DataFrame({"k": k, "pay": pay})
+    assert "83,456" in lines(data, "pay ~ k", "family=gaussian")[0]
+    shared = describe_report(data, "pay ~ k", "family=gaussian", with_data=False)
+    assert "83,456" not in " ".join(str(one.content) for sheet in shared.sheets for one in sheet.entries)
