@@ -90,7 +90,7 @@ def drivers_of(fit: Fit) -> list[Driver]:
     drivers = []
     for variable, regressors, test in zip(variables, owned, tests, strict=True):
         share, is_linked = beyond_chance[variable.name] / total, _seems_linked(credits[variable.name])
-        is_linked = is_linked and (test.p < alpha or _is_linked_alone(fit, variable))
+        is_linked = is_linked and (test.p <= limit or _is_linked_alone(fit, variable))
         is_clear = is_linked if np.isnan(test.p) else test.p < alpha
         drivers.append(Driver(variable, share, regressors, test, is_clear, is_linked, limit < test.p < alpha))
     return sorted(drivers, key=lambda one: (-one.share, np.nan_to_num(one.test.p, nan=1), one.variable.name))

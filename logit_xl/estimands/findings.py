@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logit_xl.arrays import Mask
 from logit_xl.errors import LogitError
 from logit_xl.estimands.bends import Bend, bends_of
 from logit_xl.estimands.defaults import compared_levels
@@ -22,6 +23,7 @@ _MOST_GROUPS = 40
 
 class Subgroup(NamedTuple):
     rows: Comparison
+    members: Mask
     pattern: Pattern
 
 
@@ -42,7 +44,7 @@ def _partner(fit: Fit, driver: Driver) -> Variable | None:
     return min(clear, key=p_values.__getitem__, default=None)
 
 
-def _groups_of(fit: Fit, partner: Variable, audience: Audience) -> list[Comparison]:
+def _groups_of(fit: Fit, partner: Variable, audience: Audience) -> dict[Comparison, Mask]:
     """The partner's larger levels, or its two sides."""
     name, label, values = partner.name, partner.column.label, partner.column.values
     if levels := sorted(compared_levels(partner)):
@@ -60,7 +62,7 @@ def _groups_of(fit: Fit, partner: Variable, audience: Audience) -> list[Comparis
         if audience.sees_rows or people.among(rows) >= FEWEST
     }
     largest = sorted(sizes, key=lambda group: -sizes[group])[:_MOST_GROUPS]
-    return [group for group in groups if group in largest and sizes[group] >= _FEWEST_CASES]
+    return {one: rows for one, rows in groups.items() if one in largest and sizes[one] >= _FEWEST_CASES}
 
 
 def _subgroups(fit: Fit, pattern: Pattern, partner: Variable, audience: Audience) -> list[Subgroup]:
@@ -72,12 +74,14 @@ def _subgroups(fit: Fit, pattern: Pattern, partner: Variable, audience: Audience
     groups, found = _groups_of(fit, partner, audience), []
     try:
         # Effects that cancel overall may have chosen any level of an unordered outcome.
-        first = widest(fit, lambda model: within(model, groups[0])) if groups else ""
+        first = widest(fit, lambda model: within(model, next(iter(groups)))) if groups else ""
     except LogitError:
         return []
-    for rows in groups:
+    for rows, members in groups.items():
         try:
-            found.append(Subgroup(rows, within(pattern.fit if isinstance(first, str) else first.fit, rows)))
+            found.append(
+                Subgroup(rows, members, within(pattern.fit if isinstance(first, str) else first.fit, rows))
+            )
         except LogitError:
             continue
     return found if len(found) > 1 else []

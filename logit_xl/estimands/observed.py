@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logit_xl.arrays import Floats
+from logit_xl.arrays import Floats, Mask
 from logit_xl.estimands.defaults import round_values
 from logit_xl.estimands.drivers import drivers_of
 from logit_xl.fitting.models import Fit
@@ -28,7 +28,9 @@ def cut_between(variable: Variable, low: float, high: float) -> float:
     )
 
 
-def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floats, list[float]]:
+def _shares(
+    fit: Fit, variable: Variable, values: Sequence[float], among: Mask | bool = True
+) -> tuple[Floats, list[float]]:
     """For each value, the weights that average over its rows. A number's values are in rising order."""
     held, cuts = fit.as_observed(variable.column).values, []
     if variable.levels or variable.two_valued:
@@ -36,13 +38,13 @@ def _shares(fit: Fit, variable: Variable, values: Sequence[float]) -> tuple[Floa
     else:
         cuts = [cut_between(variable, *pair) for pair in pairwise(values)]
         rows = np.array([(low <= held) & (held < high) for low, high in pairwise([-np.inf, *cuts, np.inf])])
-    weights = rows * fit.sample.average_weights
+    weights = rows * among * fit.sample.average_weights
     return weights / weights.sum(axis=1, keepdims=True), cuts
 
 
-def observed_at(fit: Fit, variable: Variable, values: Sequence[float]) -> Observed:
+def observed_at(fit: Fit, variable: Variable, values: Sequence[float], among: Mask | bool = True) -> Observed:
     """The outcome's mean in the rows at each level, or nearest to each number."""
-    shares, cuts = _shares(fit, variable, values)
+    shares, cuts = _shares(fit, variable, values, among)
     return Observed(shares @ fit.family.observed(fit.sample.outcome), shares @ fit.fitted_means, cuts)
 
 

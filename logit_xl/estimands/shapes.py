@@ -1,7 +1,7 @@
 """How the outcome moves with one predictor: between two values, among its levels, or along a curve."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
@@ -59,6 +59,7 @@ class Pattern:
     end: int = 1
     gap: Estimate | None = None  # where those are not picked for being far apart, which an SE would ignore
     refused: Sequence[float] = ()  # levels that are not too small, and for which the model has no answer
+    steep: Sequence[float] = ()  # the two numbers between which most of a line's swing lies, if not its ends
 
     @property
     def ends(self) -> tuple[float, float]:
@@ -153,7 +154,9 @@ def _along_line(fit: Fit, variable: Variable, audience: Audience) -> Pattern:
     overall = np.average(fit.fitted_means, weights=sample.average_weights)
     low, *_, high = audience.along(variable)
     if np.abs(pattern.heights - overall).max() > _BEYOND * abs(pattern.swing):
-        return between(fit, variable, (min(low, pattern.values[0]), max(high, pattern.values[1])))
+        (first, third), ends = pattern.values, (min(low, pattern.values[0]), max(high, pattern.values[1]))
+        steep = (third, ends[1]) if (overall - pattern.heights[0]) * pattern.swing > 0 else (ends[0], first)
+        return replace(between(fit, variable, ends), steep=steep if steep[0] < steep[1] else ())
     return pattern
 
 

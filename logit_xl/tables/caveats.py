@@ -10,6 +10,7 @@ from logit_xl.estimands.imputed import odds_tests
 from logit_xl.estimands.people import FEWEST
 from logit_xl.fitting.evidence import Evidence, Shortfall, Widening
 from logit_xl.fitting.models import Fit, Model
+from logit_xl.language.model import Term
 from logit_xl.scenarios.collinearity import NearlyFixed, nearly_fixed, pulled_apart
 from logit_xl.scenarios.scenario import Group, Scenario
 
@@ -101,11 +102,15 @@ def small_changes_note(fit: Model, name: str) -> str:
     return f"true only of small changes, since {going_together(column)}" if column else ""
 
 
-def unequal_odds(fit: Fit) -> str:
-    """Sentences on the terms for which proportional odds clearly fail; empty if there are none."""
+def uneven_terms(fit: Fit) -> list[Term]:
+    """The terms for which proportional odds clearly fail."""
     tests = odds_tests(fit)
-    failing = [fit.specification.terms[k] for k, test in tests.items() if test.p * len(tests) < _CLEAR]
-    if not failing:
+    return [fit.specification.terms[k] for k, test in tests.items() if test.p * len(tests) < _CLEAR]
+
+
+def unequal_odds(fit: Fit) -> str:
+    """Sentences on those terms; empty if there are none."""
+    if not (failing := uneven_terms(fit)):
         return ""
     names = listed((quoted(":".join(atom.text() for atom in term)) for term in failing), most=4)
     return (

@@ -47,7 +47,7 @@ def _row(fit: Fit, finding: Finding, sees_rows: bool) -> dict[str, Any]:
     row["swing"] = pattern.swing * vocabulary_of(fit).difference_factor
     row |= zip(("before", "after"), pattern.heights[[pattern.start, pattern.end]], strict=True)
     if sees_rows and pattern.shape in (Shape.TWO, Shape.LEVELS):
-        rates = observed_at(pattern.fit, variable, pattern.ends).rates
+        rates = observed_at(pattern.fit, variable, pattern.steep or pattern.ends).rates
         row |= zip(("observed before", "observed after"), rates, strict=True)
     return row
 

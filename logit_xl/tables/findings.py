@@ -13,7 +13,7 @@ from logit_xl.estimands.observed import confounder_of, observed_at
 from logit_xl.estimands.shapes import Pattern, Shape
 from logit_xl.fitting.models import Fit
 from logit_xl.scenarios.scenario import at_level, group_of
-from logit_xl.tables.caveats import scenario_note
+from logit_xl.tables.caveats import scenario_note, uneven_terms
 from logit_xl.tables.helper_notes import following_note
 from logit_xl.tables.patterns import Telling, is_clear, subject_of
 from logit_xl.tables.prose import (
@@ -33,16 +33,17 @@ def _near(variable: Variable, rates: list[str], cuts: list[float]) -> str:
     low = f"under {value_text(variable, cuts[0])}" if np.ptp(below) else value_text(variable, below[0])
     if len(cuts) == 1:
         return f"{first} where it is {low}, and {last} elsewhere"
-    return (
-        f"{first} where it is {low}, {last} from {value_text(variable, cuts[1])} up, and {rates[1]} between"
-    )
+    high = value_text(variable, cuts[1])
+    return f"{first} where it is {low}, {rates[1]} from there to under {high}, and {last} from {high} up"
 
 
 def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterator[str]:
     """The pattern with the observed rates at its values, and why those point the other way if they do."""
     pattern, variable, show = telling.pattern, telling.pattern.variable, telling.rounding.average
     fit = replace(fit, family=pattern.fit.family)  # a curve may come from an imputed copy
-    rates, fitted, cuts = observed_at(fit, variable, [pattern.values[place] for place in telling.named])
+    rates, fitted, cuts = observed_at(
+        fit, variable, pattern.steep or [pattern.values[place] for place in telling.named]
+    )
     shown = list(map(show, rates)) if np.isfinite(rates).all() else []
     is_same = shown == list(map(telling.height, telling.named))
     if pattern.shape is Shape.LEVELS and not is_same:
@@ -56,9 +57,9 @@ def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterat
     if pattern.shape is Shape.LEVELS or is_clear(pattern.gap):
         start, end = map(telling.named.index, (pattern.start, pattern.end))
         if (rates[end] - rates[start]) * pattern.swing < 0 and show(rates[start]) != show(rates[end]):
-            cause = "which the model's form cannot follow"
+            cause = "and nothing in the model explains why"
             if (fitted[end] - fitted[start]) * pattern.swing < 0:
-                other = confounder_of(fit, variable, pattern.ends)
+                other = confounder_of(fit, variable, pattern.steep or pattern.ends)
                 others = f"{name_text(labels[other.name])} above all" if other else "the other predictors"
                 cause = f"as those rows also differ in {others}"
             yield f"The raw figures point the other way, {cause}."
@@ -87,21 +88,30 @@ def _rows_in(group: Subgroup, partner: Variable) -> str:
     return {"=": shown, "<": f"under {shown}", ">=": f"{shown} or more"}[operator]
 
 
-def _by_group(groups: list[Subgroup], partner: Variable, name: str) -> str:
+def _by_group(groups: list[Subgroup], partner: Variable, name: str, sees_rows: bool) -> str:
     """The two averages in each of a few groups, or in the two that differ most."""
     rest = f" Those are the extremes of the {len(groups)} groups compared." * (len(groups) > _LISTED_GROUPS)
     if rest:
         groups = [pick(groups, key=lambda one: one.pattern.swing) for pick in (max, min)]
-    telling = Telling(groups[0].pattern)
+    telling, sentences = Telling(groups[0].pattern), list[str]()
     show = rounding_for(telling.pattern.fit, (x for group in groups for x in group.pattern.heights)).average
-    (first, second), *others = ([show(height) for height in group.pattern.heights] for group in groups)
-    joint, places = "with" if telling.is_category else "at", [_rows_in(group, partner) for group in groups]
-    told = f"{first} {joint} {telling.value(0)} against {second} {joint} {telling.value(1)}"
-    more = (
-        f"Where it is {place}: {' against '.join(pair)}."
-        for place, pair in zip(places[1:], others, strict=True)
-    )
-    return f"Where {name} is {places[0]}, {subject_of(telling.pattern.fit)} is {told}. {' '.join(more)}{rest}"
+    for group in groups:
+        pattern, joint = group.pattern, "with" if telling.is_category else "at"
+        figures = list(map(show, pattern.heights))
+        rates = observed_at(
+            pattern.fit, pattern.variable, pattern.steep or pattern.values, group.members
+        ).rates
+        is_shown = sees_rows and np.isfinite(rates).all() and list(map(show, rates)) != figures
+        observed = f" (observed: {listed(map(show, rates))})" if is_shown else ""
+        if sentences:
+            sentences.append(
+                f"Where it is {_rows_in(group, partner)}: {' against '.join(figures)}{observed}."
+            )
+        else:
+            told = " against ".join(f"{figures[k]} {joint} {telling.value(k)}" for k in range(2))
+            start = f"Where {name} is {_rows_in(group, partner)}, {subject_of(pattern.fit)}"
+            sentences.append(f"{start} would be {told}{observed}.")
+    return " ".join(sentences) + rest
 
 
 def _refusal(fit: Fit, variable: Variable, message: str, sees_rows: bool, in_full: bool) -> Iterator[str]:
@@ -125,7 +135,16 @@ def _about_pattern(
         yield _too_small(pattern)
     if partner:
         name = name_text(labels[partner.name])
-        yield f"The link depends on {name}. {_by_group(groups, partner, name) if groups else ''}".strip()
+        yield f"The link depends on {name}."
+        yield _by_group(groups, partner, name, sees_rows) if groups else ""
+    if fit.options.family == "ordinal" and any(
+        atom.column == pattern.variable.name for term in uneven_terms(fit) for atom in term
+    ):
+        yield (
+            "The model fits this one badly along the scale"
+            + ", so go by the observed figures" * sees_rows
+            + "."
+        )
 
 
 def _asides(fit: Fit, pattern: Pattern, sees_rows: bool, in_full: bool) -> Iterator[str]:

@@ -30,7 +30,10 @@ _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.1
 _AT_OWN_OUTCOME = "hold those rows at their own outcome"
 _ROWS_NAMED = 10
-_UNEQUAL_ODDS = "Some links differ along the scale, and the model takes each as even. Its figures may be off."
+_UNEQUAL_ODDS = (
+    "Some predictors move one end of the scale more than the other, which this model cannot show. The option"
+    " family=multinomial can."
+)
 
 
 def columns_read(fit: Model) -> list[str]:

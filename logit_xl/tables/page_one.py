@@ -83,9 +83,9 @@ def _findings(account: Account, clear: list[Lead]) -> Iterator[_Line]:
 def _what_matters(account: Account, each: list[Lead]) -> list[_Line]:
     fit, unclear = account.fit, [one for one in each if not one.is_clear]
     lines = list(_findings(account, [one for one in each if one.is_clear]))
-    weak = [one for one in unclear if one.driver.is_clear]
+    weak = [one for one in unclear if one.driver.is_clear and not one.driver.is_linked]
     untested = [one for one in unclear if np.isnan(one.driver.test.p)]
-    if linked := [one for one in unclear if one.driver.is_linked and one not in weak and len(each) > 1]:
+    if linked := [one for one in unclear if one.driver.is_linked and len(each) > 1]:
         is_first = linked[0] is each[0]
         lines.insert(0 if is_first else len(lines), _explained_away(account, linked, is_first))
     if (rest := [one for one in unclear if one not in weak + untested + linked]) and not lines:
@@ -112,11 +112,12 @@ def _on_bends(account: Account) -> Iterator[_Line]:
     if atoms := [bend.atom for bend in bends_of(account.fit, account.audience).values()]:
         labels = labels_of(account.fit)
         names = listed(name_text(labels[atom.column]) for atom in atoms)
-        terms = listed(
-            atom.text(lambda name: as_typed(name) if labels[name] == name else labels[name]) for atom in atoms
+        terms, ending = listed(atom.text(as_typed) for atom in atoms), "s" * (len(atoms) > 1)
+        text = (
+            f"Only the ranking and the finding{ending} for {names} follow the bend{ending}. All other figures"
+            f" assume a straight line, unless you put {terms} in the model."
         )
-        text = f"This page follows the bend in {names}. The model's other results use straight lines"
-        yield {"lead": "The data bend.", "text": f"{text}, unless you put {terms} in the model."}
+        yield {"lead": "The data bend.", "text": text}
 
 
 def _prediction(fit: Fit) -> str | None:

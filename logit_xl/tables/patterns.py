@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from logit_xl.tables.prose import (
 )
 from logit_xl.tables.vocabulary import level_of
 
-_LISTED_LEVELS = 5
+_LISTED_LEVELS = 3
 _LONGEST_DEED = 30  # characters, for each finding to repeat it
 _EXACT_VALUES = 7  # a curve with no more is drawn through all of its values
 
@@ -80,7 +81,7 @@ class Telling:
             )
             return [int(away[:turn].argmax()), turn, turn + int(away[turn:].argmax())]
         if len(places) > _LISTED_LEVELS or pattern.shape is Shape.WAVE:
-            return [pattern.start, pattern.end]
+            return sorted([pattern.start, pattern.end]) if in_order else [pattern.start, pattern.end]
         if not self.is_category or (in_order and pattern.shape is Shape.LEVELS):
             return places
         return sorted(places, key=lambda place: -heights[place])
@@ -116,14 +117,16 @@ class Telling:
     def levels(self) -> str:
         each = [f"{self.height(place)} with {self.value(place)}" for place in self.named]
         for place, observed in enumerate(self.beside):
-            each[place] += f" ({observed})" if place else f" ({observed} as observed)"
+            each[place] += f" (observed: {observed})"
         is_whole = len(each) == len(self.pattern.values)
         return f"would be {listed(each)}." if is_whole else f"would run from {' to '.join(each)}."
 
     def curve(self) -> str:
         pattern, points = self.pattern, list(map(self.point, self.named))
         if pattern.shape is Shape.SLOPE:
-            return f"{'rises' if pattern.swing > 0 else 'falls'} unevenly: {listed(points)}."
+            steps = (pair for pair in pairwise(self.named) if self.height(pair[0]) != self.height(pair[1]))
+            ways = {"rises" if pattern.heights[b] > pattern.heights[a] else "falls" for a, b in steps}
+            return f"{ways.pop() if len(ways) == 1 else 'changes'} unevenly: {listed(points)}."
         near = "near" if len(pattern.values) > _EXACT_VALUES else "at"
         low, high = (f"{near} {self.value(k)} ({self.height(k)})" for k in (pattern.start, pattern.end))
         if pattern.shape is Shape.WAVE:

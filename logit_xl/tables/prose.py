@@ -12,7 +12,7 @@ from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.models import Model
 from logit_xl.terms.specification import Variable
 
-_SHORT, _LONGEST_QUOTE = 36, 60  # characters
+_SHORT, _LONGEST_QUOTE = 60, 60  # characters
 _CODE = re.compile(r"[A-Za-z]{0,3}\d[\w.]*[.:)]? ")  # as in "Q3. "
 _FIGURES = 7  # beyond them, a number that was once saved in single precision has noise
 _MOST_PLACES = 2  # for a tiny percentage among larger ones
@@ -95,19 +95,26 @@ def _cut(text: str, most: int) -> str:
     return f"{start.rstrip(' ,-:')}…"
 
 
+def _without_middle(text: str, most: int) -> str:
+    """A question's subject comes late as often as early, so a label keeps both its ends."""
+    if len(text) <= most:
+        return text
+    return f"{_cut(text, most // 2)} {text[-(most // 2) :].split(' ', 1)[-1]}"
+
+
 def _shared_start(first: list[str], second: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
 def short_labels(names: Iterable[str], most: int = _SHORT) -> dict[str, str]:
-    """A distinct label for each name: a long one's code, and the first of the words that set it apart."""
+    """A distinct label for each name: a long one's code, and the words that set it apart."""
     codes = {name: found[0] if (found := _CODE.match(name)) else "" for name in names}
-    long = {name: name.removeprefix(code).split() for name, code in codes.items() if len(name) > _SHORT}
+    long = {name: name.removeprefix(code).split() for name, code in codes.items() if len(name) > _SHORT // 2}
     labels = {name: name for name in codes}
     for name, words in long.items():
         stem = max((_shared_start(words, rest) for other, rest in long.items() if other != name), default=0)
         own = f"…{' '.join(words[stem:])}" if _LONG_STEM <= stem < len(words) else " ".join(words)
-        labels[name] = _cut(codes[name] + own, most)
+        labels[name] = _without_middle(codes[name] + own, most)
     shown = list(labels.values())
     return {name: label if shown.count(label) == 1 else name for name, label in labels.items()}
 

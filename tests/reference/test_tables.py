@@ -86,10 +86,6 @@ def test_no_function_lacks_an_outside_value():
     assert functions - NOT_IN_R == {function for _, function in CALLS}
 
 
-def figures_in(text):
-    return re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d)|95% interval", "", text))
-
-
 def expected_table(call):
     return labelled(pd.DataFrame(call["rows"], columns=call["header"]))
 
@@ -100,14 +96,17 @@ def test_the_figures_in_the_findings(name):
     unit = 1 if is_linear else 100
     texts = labelled(lx.logit_explain(model_of(name)))["Text"]
     cases = expected_table(calls_of(name, "logit_stats")[0]).loc["N", "Value"]
-    *_, first, second = figures_in(texts["Summary"])
-    assert sorted([cases, unit * CASES[name]["overall"]]) == as_printed(*sorted([first, second], key=float))
+    rate = re.search(r"is ([\d.]+)" if is_linear else r"([\d.]+)%", texts["Summary"])[1]
+    assert [unit * CASES[name]["overall"]] == as_printed(rate)
+    assert re.search(rf"\b{cases:,.0f} (cases|sampled)", texts["Summary"])
 
     regions = expected_table(calls_of(name, "prob_diff")[-1])
     gaps = regions.loc["Difference" if is_linear else "Risk difference"].set_index("To")["Estimate"]
     shown = re.findall(r"([\d.]+)%? with “(\w+)”", texts["region"])
-    expected = [unit * (regions["Estimate"].iloc[0] + gaps.get(level, 0)) for _, level in shown]
-    assert len(shown) == len(gaps) + 1 and expected == as_printed(*(figure for figure, _ in shown))
+    named = [gaps.get(level, 0) for _, level in shown]
+    assert {min(0, *gaps), max(0, *gaps)} <= set(named)
+    expected = [unit * (regions["Estimate"].iloc[0] + gap) for gap in named]
+    assert expected == as_printed(*(figure for figure, _ in shown))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -113,7 +113,7 @@ def test_effects_that_cancel_are_told_by_group():
     cells = [("F", "No", 0.3), ("F", "Yes", 0.7), ("M or X", "No", 0.7), ("M or X", "Yes", 0.3)]
     told = " ".join(lines(with_rates(["Sex", "Drug"], *cells), "y ~ Sex*Drug"))
     assert (
-        "Drug. The link depends on Sex. Where Sex is “F”, the share is 30% with No against 70% with Yes."
+        "Drug. The link depends on Sex. Where Sex is “F”, the share would be 30% with No against 70% with Yes."
         " Where it is “M or X”: 70% against 30%."
     ) in told
 
@@ -147,8 +147,10 @@ def test_a_link_that_another_predictor_explains_is_not_denied():
 
 def test_a_rare_event_is_compared_where_it_happens():
     data = noise(20_000, 1, 2)
-    [line] = lines(drawn(data, 2.5 * data["x0"] - 6))
+    [line] = lines(data := drawn(data, 2.5 * data["x0"] - 6))
     assert float(re.search(r"to ([\d.]+)% at", line)[1]) > 5 and "from 0%" not in line
+    cut, shown = map(float, re.search(r"under ([\d.]+), and ([\d.]+)% elsewhere", line).groups())
+    assert shown > 5 and shown == pytest.approx(100 * data["y"][data["x0"] >= cut].mean(), abs=0.5)
 
 
 def test_noise_seldom_matters_most():
@@ -167,7 +169,9 @@ def test_a_long_question_is_named_once_and_its_label_sets_it_apart():
     cells = [(a, b, 0.2 + 0.5 * (a == "Yes") * (b == "F")) for a in ("Yes", "No") for b in "FM"]
     data = with_rates([question, "Sex"], *cells)
     told = " ".join(lines(data, f"y ~ [{question}]*Sex"))
-    assert told.count(question) == 1 and "depends on “Q3. I am impressed by the quality…”" in told
+    assert (
+        told.count(question) == 1 and "depends on “Q3. I am impressed by the… in this organisation”" in told
+    )
 
 
 def test_a_predictor_that_all_but_separates_is_not_dismissed():
@@ -191,7 +195,7 @@ def test_twins_matter_together():
 def test_a_misfit_is_not_blamed_on_other_predictors():
     cells = [(f"L{k}", z, rate) for k, rate in enumerate([0.5, 0.1, 0.5, 0.9, 0.4]) for z in "ab"]
     told = lines(with_rates(["g", "z"], *cells), "y ~ score(g) + z", "levels(g)=L0, L1, L2, L3, L4")[0]
-    assert "point the other way, which the model's form cannot follow" in told
+    assert "point the other way, and nothing in the model explains why" in told
 
 
 def test_a_raw_link_is_claimed_only_if_the_crude_fit_has_one():
