@@ -86,6 +86,10 @@ def test_no_function_lacks_an_outside_value():
     assert functions - NOT_IN_R == {function for _, function in CALLS}
 
 
+def figures_in(text):
+    return re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d)", "", text))
+
+
 def expected_table(call):
     return labelled(pd.DataFrame(call["rows"], columns=call["header"]))
 
@@ -96,7 +100,7 @@ def test_the_figures_in_the_findings(name):
     unit = 1 if is_linear else 100
     texts = labelled(lx.logit_explain(model_of(name)))["Text"]
     cases = expected_table(calls_of(name, "logit_stats")[0]).loc["N", "Value"]
-    rate = re.search(r"is ([\d.]+)" if is_linear else r"([\d.]+)%", texts["Summary"])[1]
+    rate = re.search(r"is ([\d.]*\d)" if is_linear else r"([\d.]+)%", texts["Summary"])[1]
     assert [unit * CASES[name]["overall"]] == as_printed(rate)
     assert re.search(rf"\b{cases:,.0f} (cases|sampled)", texts["Summary"])
 

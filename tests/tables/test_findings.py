@@ -113,8 +113,8 @@ def test_effects_that_cancel_are_told_by_group():
     cells = [("F", "No", 0.3), ("F", "Yes", 0.7), ("M or X", "No", 0.7), ("M or X", "Yes", 0.3)]
     told = " ".join(lines(with_rates(["Sex", "Drug"], *cells), "y ~ Sex*Drug"))
     assert (
-        "Drug. The link depends on Sex. Where Sex is “F”, the share would be 30% with No against 70% with Yes."
-        " Where it is “M or X”: 70% against 30%."
+        "Drug. The link depends on Sex. Where Sex is “F”, the share would be 30% with No against 70% with"
+        " Yes. Where it is “M or X”: 70% against 30%."
     ) in told
 
 
