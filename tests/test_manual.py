@@ -85,7 +85,7 @@ def test_the_recipes_give_answers():
     cells = {"H1": f'"{re.search(r"weights=.*", page)[0]}"', "A:F": "Data"}
     cells = dict(re.findall(r"^\| ([HK]\d) \| `=(.*)` \|", page, re.MULTILINE)) | cells
     formulas = re.findall(r"`=(.*)` \|", page)
-    assert len(formulas) == 17
+    assert len(formulas) == 19
     for formula in formulas:
         for cell, content in cells.items():
             formula = formula.replace(cell, content)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from logit_xl.errors import listed
-from logit_xl.estimands.defaults import compared_levels
+from logit_xl.estimands.defaults import compared_levels, outcomes_to_compare
 from logit_xl.estimands.findings import Finding, Subgroup
 from logit_xl.estimands.imputed import effect_in_complete_rows
 from logit_xl.estimands.observed import confounder_of, observed_at
@@ -40,7 +40,8 @@ def _near(variable: Variable, rates: list[str], cuts: list[float]) -> str:
 def _with_observed(fit: Fit, telling: Telling, labels: dict[str, str]) -> Iterator[str]:
     """The pattern with the observed rates at its values, and why those point the other way if they do."""
     pattern, variable, show = telling.pattern, telling.pattern.variable, telling.rounding.average
-    fit = replace(fit, family=pattern.fit.family)  # a curve may come from an imputed copy
+    # A bend's own model may be of an imputed copy, whose values were not all observed.
+    fit = next(one for one in outcomes_to_compare(fit) if one.asked == pattern.fit.asked)
     rates, fitted, cuts = observed_at(
         fit, variable, pattern.steep or [pattern.values[place] for place in telling.named]
     )

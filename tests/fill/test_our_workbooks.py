@@ -134,7 +134,7 @@ def test_the_title_follows_the_event(tmp_path, edition):
     words = NEW.assign(ill=NEW["ill"].map({0: "No", 1: "Yes"}))
     path = filled(report(tmp_path, "old", OLD, "--edition", edition), words)
     title, _, headline, *_ = (row[0] for row in stored(path, "Summary"))
-    assert title == "What predicts “ill”" and headline.startswith("“ill” is Yes in ")
+    assert title == "What predicts “ill”" and headline.endswith("“ill” is Yes.")
     assert stored(path, "Probabilities")[0][0] == "Probability of “ill = Yes”"
     assert not any(re.search("ill = 1|“ill” is 1".encode(), content) for content in parts(path).values())
 

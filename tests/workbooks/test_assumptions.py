@@ -89,5 +89,5 @@ def test_a_report_with_no_predictor_left_says_why(data):
     said = succeed("report", data, "--model", "ill", "-o", path := data.with_name("r.xlsx")).stdout
     assert "No column is left" in said and 'leave out "uid"' in said
     dead = frame.ill == "Dead"
-    assert f"“ill” is “Dead” in {dead.sum()} of 300 cases ({dead.mean():.0%})." in page_one(path)
+    assert f"In {dead.sum()} of 300 cases ({dead.mean():.0%}), “ill” is “Dead”." in page_one(path)
     assert "The model has no predictors." in page_one(path)

@@ -68,7 +68,7 @@ def test_the_first_edit_of_the_data_reaches_the_summary(office, written):
     sheet = office.open(written[1])
     sheet.set("Data!H2", 1 - int(PEOPLE.ill[0]))
     edited = PEOPLE.assign(ill=PEOPLE.ill.where(PEOPLE.index > 0, 1 - PEOPLE.ill))
-    assert sheet.get("Summary!A3").startswith(f"“ill” is 1 in {edited.ill.sum()} of 300 cases")
+    assert sheet.get("Summary!A3").startswith(f"In {edited.ill.sum()} of 300 cases")
     effect = logit_xl.avg_effect(logit_xl.logit_model(edited, MODEL), "smoker").Effect[0]
     assert beside(sheet.rows("Drivers"), "smoker")[3] == pytest.approx(100 * effect, abs=1e-9)
 
