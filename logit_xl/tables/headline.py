@@ -16,7 +16,8 @@ _DEED = re.compile(
     r"(was|were|is|are|has|have|had|did|would|will|can|could|left|quit|got|won|lost|paid|bought|sold|went|came"
     r"|made|took|gave|said|felt|fell|chose|became|died|survived|defaulted|churned|voted|responded|passed|failed"
     r"|resigned|renewed|graduated|recovered|relapsed|agreed|cancell?ed|subscribed|smoked|stayed|dropped|clicked"
-    r"|attended|applied|complained|switched|moved|replied|retired|\w+ed (the|an?|their|our))(?![\w-])",
+    r"|attended|applied|complained|switched|moved|replied|retired|claimed"
+    r"|\w+ed (the|an?|their|our))(?![\w-])",
     re.IGNORECASE,
 )
 _PLURALS = {"was": "were", "is": "are", "has": "have"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
@@ -36,7 +37,7 @@ def subject_of(fit: Fit) -> str:
 
 
 def _ratio(logarithm: float) -> str:
-    return f"{np.exp(logarithm):#.3g}".rstrip(".")
+    return f"{Decimal(f'{np.exp(logarithm):.2e}'):,f}"  # three figures, with no exponent
 
 
 def is_clear(gap: Estimate | None) -> bool:
