@@ -98,7 +98,7 @@ def _bend(fit: Fit, variable: Variable, audience: Audience, checked: int) -> Ben
 def _lines(fit: Fit) -> Iterator[Variable]:
     for driver in drivers_of(fit):
         one = driver.variable
-        is_plain = (Atom(one.name),) in fit.specification.terms and not (one.levels or one.two_valued)
+        is_plain = (Atom(one.name),) in fit.specification.terms and not one.is_category
         if is_plain and not is_curved(fit, one, driver.regressors):
             yield one
 

@@ -33,7 +33,7 @@ def _shares(
 ) -> tuple[Floats, list[float]]:
     """For each value, the weights that average over its rows. A number's values are in rising order."""
     held, cuts = fit.as_observed(variable.column).values, []
-    if variable.levels or variable.two_valued:
+    if variable.is_category:
         rows = np.equal.outer(values, held)
     else:
         cuts = [cut_between(variable, *pair) for pair in pairwise(values)]

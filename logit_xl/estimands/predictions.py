@@ -26,7 +26,7 @@ def _groupings(fit: Model, values: dict[str, Floats], size: int) -> Iterator[Int
     levels = {
         name: values[name] if variable.levels else (values[name] == variable.span[1]) * 1.0
         for name, variable in fit.variables.items()
-        if variable.levels or variable.two_valued
+        if variable.is_category
     }
     terms = ({piece.variable for piece in regressor.pieces} for regressor in fit.specification.regressors)
     for names in {frozenset(names & levels.keys()) for names in terms}:

@@ -100,15 +100,13 @@ def reasons_for(fit: Model, values: Values, means: Floats) -> Reasons:
         effects[:count, rows] = np.where(matters, np.take_along_axis(each, order, axis=0), np.nan)
         is_ordinary[rows] = ~matters[0] & ~np.isnan(each).any(axis=0)
     for place, one in enumerate(predictors):
-        amounts = [name for name in one.names if is_amount(fit, name) and not is_implied(fit, name)]
+        amounts = [
+            name for name in one.names if not (fit.variables[name].is_category or is_implied(fit, name))
+        ]
         if len(amounts) == 1 and (cells := np.nonzero(chosen == place))[1].size:
             own = {name: column[cells[1]] for name, column in values.items()}
             sides[cells] = _sides(one, amounts[0], own, means[cells[1]], effects[cells])
     return Reasons([one.names for one in predictors], chosen, effects, sides, is_ordinary, typical)
-
-
-def is_amount(fit: Model, name: str) -> bool:
-    return fit.variables[name].levels is None and not fit.variables[name].two_valued
 
 
 def is_implied(fit: Model, name: str) -> bool:

@@ -165,7 +165,7 @@ def pattern_of(fit: Fit, variable: Variable, regressors: Mask, audience: Audienc
         return widest(fit, lambda model: _among_levels(model, variable))
     if len(values) < 2:
         return "It has only one value."
-    if variable.levels or variable.two_valued:
+    if variable.is_category:
         return widest(fit, lambda model: between(model, variable, values))
     if is_curved(fit, variable, regressors):
         return widest(fit, lambda model: along_curve(model, variable, audience.along(variable)))

@@ -18,7 +18,6 @@ from logit_xl.fill.levels import calculator_inputs, rules_of
 from logit_xl.fitting.models import Model
 from logit_xl.formulas import Spreadsheet
 from logit_xl.formulas.syntax import calls_of
-from logit_xl.workbooks.report.study import is_measured
 from logit_xl.workbooks.write import LISTS_SHEET
 
 
@@ -28,7 +27,7 @@ def renew_predictors(draft: Draft, book: Spreadsheet, fit: Model) -> list[str | 
         return []
     allowed = settable(fit)
     choices = [one for one in main_variables(fit) if one in allowed]
-    measured = [one.name for one in choices if is_measured(one) and not one.column.is_date]
+    measured = [one.name for one in choices if not (one.is_category or one.column.is_date)]
     resets: list[str | LogitError] = [
         *_renew(draft, _pickers(book, "PROB_GRID"), [one.name for one in choices]),
         *_renew(draft, _pickers(book, "AVG_PROB"), measured),

@@ -74,7 +74,7 @@ def _outcomes_in(sample: Sample, rows: Mask) -> str:
 def _suspect_groups(variable: Variable, sample: Sample) -> Iterator[tuple[Relation, float, Mask]]:
     """Each level; or, where the events' values and the others' do not overlap, each side of the gap."""
     values = variable.column.values
-    if variable.levels is not None or variable.two_valued:
+    if variable.is_category:
         yield from (("=", level, values == level) for level in variable.levels or variable.span)
         return
     if sample.levels:

@@ -125,7 +125,7 @@ def system_of(frame: ModelFrame, helpers: Helpers, options: Options) -> System:
         discrete={
             name: np.unique(one.column.values[~np.isnan(one.column.values)])
             for name, one in variables.items()
-            if one.levels or one.two_valued
+            if one.is_category
         },
         outcomes=outcomes, classes=classes,
         design=np.vstack([weights, weights * outcomes]) if np.ptp(weights) else outcomes[:0],

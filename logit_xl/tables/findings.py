@@ -97,7 +97,7 @@ def _by_group(groups: list[Subgroup], partner: Variable, name: str, sees_rows: b
     telling, sentences = Telling(groups[0].pattern), list[str]()
     show = rounding_for(telling.pattern.fit, (x for group in groups for x in group.pattern.heights)).average
     for group in groups:
-        pattern, joint = group.pattern, "with" if telling.is_category else "at"
+        pattern, joint = group.pattern, "with" if telling.pattern.variable.is_category else "at"
         figures = list(map(show, pattern.heights))
         rates = observed_at(
             pattern.fit, pattern.variable, pattern.steep or pattern.values, group.members

@@ -55,10 +55,6 @@ class Telling:
     def rounding(self) -> Rounding:
         return rounding_for(self.pattern.fit, self.pattern.heights)
 
-    @property
-    def is_category(self) -> bool:
-        return bool(self.pattern.variable.levels or self.pattern.variable.two_valued)
-
     def height(self, place: int) -> str:
         return self.rounding.average(self.pattern.heights[place])
 
@@ -83,7 +79,7 @@ class Telling:
             return [int(away[:turn].argmax()), turn, turn + int(away[turn:].argmax())]
         if len(places) > _LISTED_LEVELS or pattern.shape is Shape.WAVE:
             return sorted([pattern.start, pattern.end]) if in_order else [pattern.start, pattern.end]
-        if not self.is_category or (in_order and pattern.shape is Shape.LEVELS):
+        if not self.pattern.variable.is_category or (in_order and pattern.shape is Shape.LEVELS):
             return places
         return sorted(places, key=lambda place: -heights[place])
 
@@ -102,7 +98,7 @@ class Telling:
 
     def two(self) -> str:
         pattern, (first, second) = self.pattern, self.named
-        if self.is_category:
+        if self.pattern.variable.is_category:
             told = (
                 f"would be {self.height(first)} if this were {self.value(first)} for everyone, and"
                 f" {self.height(second)} if it were {self.value(second)}"

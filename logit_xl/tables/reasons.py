@@ -13,9 +13,10 @@ from logit_xl.cells.table import Table
 from logit_xl.cells.words import number_text, tidy
 from logit_xl.derived.search import helpers_of
 from logit_xl.errors import listed
-from logit_xl.estimands.reasons import Reasons, is_amount, is_implied, outcome_sd
+from logit_xl.estimands.reasons import Reasons, is_implied, outcome_sd
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import MEANS
+from logit_xl.tables.prose import YEARS
 
 Texts: TypeAlias = NDArray[np.object_]
 
@@ -23,7 +24,6 @@ ORDINARY = "No one thing stands out"
 _MOST_NAMED = 3  # columns in one reason
 _LONGEST_NAME, _KEPT_END = 60, 18  # characters
 _MOST_WORDS = 4  # in a header that "is" can follow
-_YEARS = (1000, 2200)
 
 
 def _each(word: Callable[[Any], str], keys: Floats) -> Texts:
@@ -58,7 +58,7 @@ def _openings(names: Iterable[str]) -> dict[str, str]:
 def _amounts(fit: Model, table: Table, name: str, values: Floats, sides: Integers) -> Texts:
     """Numbers rounded for reading, as "low, 2,100", "35%" or "late, 2024-03-01"."""
     variable = fit.variables[name]
-    is_year = _YEARS[0] <= variable.span[0] and variable.span[1] <= _YEARS[1]
+    is_year = YEARS[0] <= variable.span[0] and variable.span[1] <= YEARS[1]
     if variable.column.is_date:
         return np.array(["", "late, ", "early, "], dtype=object)[sides] + _each(variable.column.label, values)
     look = table.given.looks[table.names.index(table.name(name))]
@@ -128,9 +128,9 @@ def reason_texts(fit: Model, table: Table, values: Mapping[str, Floats], reasons
         names, rows = [name for name in columns if not is_implied(fit, name)], cells[1]
         own = {name: values[name][rows] for name in names}
         phrases = [
-            openings[name] + _amounts(fit, table, name, own[name], reasons.sides[cells])
-            if is_amount(fit, name)
-            else openings[name] + _levels(fit, table, name, own[name], rows)
+            openings[name] + _levels(fit, table, name, own[name], rows)
+            if fit.variables[name].is_category
+            else openings[name] + _amounts(fit, table, name, own[name], reasons.sides[cells])
             for name in names
         ]
         if len(names) > 1:

@@ -89,6 +89,11 @@ class Variable(Predictor):
     def two_valued(self) -> bool:
         return has_two_values(self.column.values)
 
+    @property
+    def is_category(self) -> bool:
+        """Whether it is shown and set by its levels, as a flag of ones and zeros is too."""
+        return self.levels is not None or self.two_valued
+
     def quantiles(self, *fractions: float) -> Floats:
         values = self.column.values
         return quantiles(

@@ -19,7 +19,7 @@ _LEAST_LEVERAGE = 0.002  # rows with less add too little to such a share to matt
 def in_small_cells(term: Term, variables: Mapping[str, Variable], people: People) -> Mask:
     """The rows whose combination of this term's categories and flags is rare."""
     crossed = (variables[atom.column] for atom in term)
-    columns = [one.column.values for one in crossed if one.levels or one.two_valued]
+    columns = [one.column.values for one in crossed if one.is_category]
     return people.are_few(patterns(columns, len(people.counts))[1])
 
 

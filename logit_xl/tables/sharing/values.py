@@ -20,7 +20,7 @@ def usual_range(variable: Variable, people: People) -> tuple[float, float]:
 def shared_values(variable: Variable, people: People) -> list[str | float]:
     """The full report's values, less those that would point to a few people."""
     usual, observed = default_values(variable), variable.column.values
-    if variable.levels is not None or variable.two_valued:
+    if variable.is_category:
         return usual
     distinct, (low, high) = unique(observed), people.inner_range(observed)
     if len(distinct) <= FEW_VALUES:
@@ -37,7 +37,7 @@ def shared_values(variable: Variable, people: People) -> list[str | float]:
 def shared_comparison(variable: Variable, people: People) -> list[float]:
     """The values that the findings compare: the full report's, unless they reach the outermost people."""
     usual = compared_values(variable)
-    if variable.levels is not None or variable.two_valued:
+    if variable.is_category:
         return usual
     low, high = people.inner_range(variable.column.values)
     common = [people.among(variable.column.values == value) >= FEWEST for value in usual]
@@ -58,12 +58,12 @@ def can_share_formula(fit: Model) -> bool:
         for j in fit.regressors_of(fit.not_estimable)
         for piece in regressors[j].pieces
     )
-    return all(rule.shareable for rule in rules) and all(one.levels or one.two_valued for one in separating)
+    return all(rule.shareable for rule in rules) and all(one.is_category for one in separating)
 
 
 def about_a_round_centre(fit: Model, rule: Rule) -> Rule:
     """The same rule. A curve's own centre is the median of its source, and so somebody's value."""
     source = fit.variables.get(rule.names[0])
-    if source is None or source.levels or source.two_valued:
+    if source is None or source.is_category:
         return rule
     return rule.recentred(float(people_of(fit.sample, fit.options).round_quantiles(source, (0, 0.5, 1))[1]))

@@ -16,7 +16,7 @@ from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref, literal
-from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.page_one import PageOne
 from logit_xl.workbooks.sections.tables import PlacedTable, styles_of
 from logit_xl.workbooks.sections.what_ifs import flag
@@ -73,7 +73,7 @@ class SharedStudy(Study):
         tests = [
             f"IFERROR(OR({cell}+0<{literal(low)},{cell}+0>{literal(high)}),FALSE)"
             for variable, cell in inputs.items()
-            if is_measured(variable)
+            if not variable.is_category
             for low, high in [usual_range(variable, self.shared.people)]
         ]
         if tests:

@@ -179,7 +179,3 @@ def schema_of(function: str, fit: Model) -> Schema:
         return ORDINAL_TESTS
     schema = if_imputed(fit, SCHEMAS[function], *_WHEN_IMPUTED.get(function, ()))
     return with_outcome(schema) if fit.sample.levels and function in _BY_LEVEL else schema
-
-
-def is_measured(variable: Variable) -> bool:
-    return variable.levels is None and not variable.two_valued

@@ -17,7 +17,7 @@ from logit_xl.workbooks.contents import Formula
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.report.shared import SharedStudy
-from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections.subgroups import WIDTHS, group_curves, subgroup_forest, work_out
 from logit_xl.workbooks.sections.what_ifs import setting
 
@@ -40,7 +40,7 @@ class _Interaction(NamedTuple):
 
 
 def _has_curve(variable: Variable) -> bool:
-    return is_measured(variable) and not variable.column.is_date
+    return not (variable.is_category or variable.column.is_date)
 
 
 def _interaction(study: Study, variable: Variable, by: str) -> _Interaction:
@@ -57,7 +57,7 @@ def _interactions(study: Study) -> Iterator[_Interaction]:
     """Each pair that has an answer. A category makes the groups, and of two, the one with more levels."""
 
     def rank(variable: Variable) -> float:
-        if is_measured(variable):
+        if not variable.is_category:
             return 0 if _has_curve(variable) else math.inf
         return len(compared_values(variable))
 

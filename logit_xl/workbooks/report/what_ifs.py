@@ -18,7 +18,7 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.heights import height_of, pixel_width
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.report.shared import SharedStudy
-from logit_xl.workbooks.report.study import Study, is_measured
+from logit_xl.workbooks.report.study import Study
 from logit_xl.workbooks.sections import what_ifs
 from logit_xl.workbooks.sections.distribution import Bar, observed_bar, scenario_bars
 from logit_xl.workbooks.sections.tables import ABOUT_PROBABILITIES, PlacedTable
@@ -117,7 +117,7 @@ def _note(study: Study, name: Ref, passed_over: Ref | None = None) -> str:
 
 def curve(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
     """The greatest measured predictor's curve, if there is one, with its chart beside it."""
-    measured = [one for one in study.choices if is_measured(one) and not one.column.is_date]
+    measured = [one for one in study.choices if not (one.is_category or one.column.is_date)]
     smooth_first = sorted(measured, key=lambda one: len(unique(one.column.values)) <= FEW_VALUES)
     first = next(
         (one for one in smooth_first if study.answers("AVG_PROB", one.name, [_steps(study, one)])), None
@@ -153,7 +153,7 @@ def _steps(study: Study, variable: Variable) -> list[float]:
 def calculator(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
     usual = {one: _usual(study, one) for one in main_variables(study.model.fit)}
     if usual and study.answers("PROB_AT", [[one.name] for one in usual], [[usual[one]] for one in usual]):
-        levels = {one: study.values(one) for one in usual if not is_measured(one)}
+        levels = {one: study.values(one) for one in usual if one.is_category}
         person = {one.name: Input(value, levels.get(one)) for one, value in usual.items()}
         inputs = what_ifs.calculator(sheet, study.cell, person, len(sheet.widths), study.words, outcome)
         study.range_warning(sheet, {one: inputs.cell(row) for row, one in enumerate(usual)})
@@ -162,7 +162,7 @@ def calculator(study: Study, sheet: Sheet, outcome: Ref | None) -> None:
 def _usual(study: Study, variable: Variable) -> Cell:
     """The commonest level, or the round value nearest the median: never one person's own row."""
     values = variable.column.values
-    if not is_measured(variable):
+    if variable.is_category:
         distinct, counts = np.unique(values, return_counts=True)
         return variable.shown(float(distinct[counts.argmax()]))
     median = float(np.median(values))
