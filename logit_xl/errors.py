@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
 from typing import TypeAlias
 
 from logit_xl.choices import Choice, in_formula, python_string
+from logit_xl.held import DataFile
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class UnsettledError(NotEstimableError):
     """Separation or a helper's rule leaves the answer open here, as a native formula can also tell."""
 
 
-def damaged(path: Path, detail: object) -> LogitError:
+def damaged(path: DataFile, detail: object) -> LogitError:
     """The refusal of a file that its reader cannot make out."""
     reason = " ".join(str(detail).split())[:120]
     return LogitError(

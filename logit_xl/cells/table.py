@@ -208,6 +208,8 @@ def _from_frame(frame: DataFrame, model: str) -> Table:
 
 def read_table(data: Any, model: str | None = None) -> Table:
     """The data as a table. Where a range holds several, the columns that `model` names help to choose."""
+    if isinstance(data, Table):
+        return data
     if isinstance(data, DataFrame):
         return replace(_from_frame(data, model or ""), saved=saved_with(data))
     if isinstance(data, Range):

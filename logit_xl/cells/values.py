@@ -53,6 +53,8 @@ class Range:
     letters: Sequence[str] = ()  # of the sheet's column at each place in a row, if they are known
     is_whole_sheet: bool = False  # no one chose these cells
     notes: tuple[str, ...] = ()  # on how the sheet was chosen
+    sheet: str = ""  # its name, if the cells come from a workbook
+    tabs: tuple[str, ...] = ()  # the names of all that workbook's visible sheets
 
 
 _DAY_ZERO = datetime(1899, 12, 30)

@@ -58,14 +58,14 @@ def predict(
     with progress(3) as step:
         step("Fitting")
         from logit_xl.files.csv_bytes import csv_bytes
-        from logit_xl.files.output import replacing
+        from logit_xl.files.output import replacing, write_bytes
         from logit_xl.fill.saved_model import saved_model
         from logit_xl.tables.file_notes import file_notes
         from logit_xl.tables.methods import event_line, rows_line
         from logit_xl.tables.notes import cautions
         from logit_xl.tables.scores import ranked_by, score_rows
         from logit_xl.workbooks.data_sheet import lost_formats
-        from logit_xl.workbooks.scores import list_table, scores_book, trimmed_note, write_scores
+        from logit_xl.workbooks.scores import list_table, scores_book, trimmed_note, xlsx_bytes
 
         with replacing(output, force) as draft:
             # A sheet or range with a model of its own asks for nothing that a report holds.
@@ -95,11 +95,9 @@ def predict(
                 origin += ", with changes." if model or options is not None else "."
             book = scores_book(scores, origin or " ".join(notes), settled.assumptions)
             step("Writing")
-            if suffix == ".csv":
-                draft.write_bytes(csv_bytes(book.data or [], book.data_looks))
-            else:
-                write_scores(book, draft)
-    if suffix == ".csv" and (unhidden := [name for name, look in book.data_looks.items() if look.hidden]):
+            is_csv = suffix == ".csv"
+            write_bytes(draft, csv_bytes(book.data or [], book.data_looks) if is_csv else xlsx_bytes(book))
+    if is_csv and (unhidden := [name for name, look in book.data_looks.items() if look.hidden]):
         notes.append(f"A csv file cannot hide columns, so it shows {listed(map(quoted, unhidden))}.")
     if listing or rows_sheet:
         notes += [f"In the data: {note}" for note in fit.sample.table.notes]

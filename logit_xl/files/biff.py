@@ -3,8 +3,9 @@
 import struct
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import Path
 from typing import NamedTuple
+
+from logit_xl.held import DataFile
 
 _EOF, _SHEET, _COLUMNS, _DIMENSIONS, _MULRK = 0x0A, 0x85, 0x7D, 0x200, 0xBD
 _CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, _MULRK}  # those with a value
@@ -19,7 +20,7 @@ class Record(NamedTuple):
 class Biff:
     """An xls file's records. An unexpected file has no sheets here, and is left for calamine to judge."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: DataFile) -> None:
         from pyopenvba.cfb import CFB  # slow to load, and only these files need it
         from pyopenvba.exceptions import CFBError
 

@@ -16,9 +16,10 @@ from logit_xl.errors import LogitError, damaged, quoted, suggestion
 from logit_xl.files.sas import convert_dates, with_usual_header
 from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
 from logit_xl.files.value_labels import apply_labels
+from logit_xl.held import DataFile, for_library
 
 
-def read_dataset(path: Path, encoding: str | None, codes: bool | Collection[str]) -> pd.DataFrame:
+def read_dataset(path: DataFile, encoding: str | None, codes: bool | Collection[str]) -> pd.DataFrame:
     if path.suffix.lower() == ".parquet":
         return _parquet(path)
     try:
@@ -52,14 +53,14 @@ def _require_size(rows: int, columns: int) -> None:
     limits.require(8 * rows * columns, limits.UNZIPPED_BYTES, "bytes of data", advice)
 
 
-def _parquet(path: Path) -> pd.DataFrame:
+def _parquet(path: DataFile) -> pd.DataFrame:
     try:
         import pyarrow
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise LogitError('A parquet file needs an extra. Run: pip install "logit-xl[parquet]"') from None
     try:
-        with ParquetFile(path) as file:
+        with ParquetFile(for_library(path)) as file:
             about = file.metadata
             _require_size(about.num_rows, about.num_columns)
             size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
@@ -71,7 +72,7 @@ def _parquet(path: Path) -> pd.DataFrame:
     return (frame.reset_index(indexed) if indexed else frame).reset_index(drop=True)
 
 
-def _encoding_refusal(path: Path, encoding: str | None) -> LogitError:
+def _encoding_refusal(path: DataFile, encoding: str | None) -> LogitError:
     problem = (
         f"is not {encoding} text"
         if encoding
@@ -84,7 +85,7 @@ def _encoding_refusal(path: Path, encoding: str | None) -> LogitError:
 
 
 def _statistics_file(
-    path: Path, encoding: str | None
+    path: DataFile, encoding: str | None
 ) -> tuple[pd.DataFrame, Mapping[str, Any], dict[str, str], str | None]:
     """The data, with user-missing codes as missing; value and variable labels; and the weight's column."""
     import pyreadstat
@@ -95,8 +96,8 @@ def _statistics_file(
         kind, pyreadstat.read_sav
     )
 
-    def source(file: Path) -> Any:
-        return with_usual_header(file, bool(encoding)) if is_sas else file
+    def source(file: DataFile) -> Any:
+        return with_usual_header(file, bool(encoding)) if is_sas else for_library(file)
 
     try:
         _, about = read(source(path), metadataonly=True, encoding=encoding)
@@ -105,7 +106,7 @@ def _statistics_file(
         sets = dict(about.value_labels)
         if is_sas:
             convert_dates(frame, about.original_variable_types)
-            # SAS keeps value labels in a file of their own.
+        if is_sas and isinstance(path, Path):  # SAS keeps value labels in a file of their own
             for catalog in (path.with_name("formats.sas7bcat"), path.with_suffix(".sas7bcat")):
                 if catalog.is_file():
                     sets |= pyreadstat.read_sas7bcat(source(catalog), encoding=encoding)[1].value_labels

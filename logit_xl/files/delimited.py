@@ -2,7 +2,6 @@
 
 import csv
 import io
-from pathlib import Path
 
 import chardet
 from clevercsv import Detector, Error
@@ -11,6 +10,7 @@ from logit_xl import limits
 from logit_xl.cells.layout import filled_cells, header_position, heads_numbers
 from logit_xl.cells.values import Cell
 from logit_xl.errors import LogitError, damaged, quoted
+from logit_xl.held import DataFile, size_of
 
 # What Excel writes. Left free to choose, chardet reads a Western file with few accents as Thai or Mac text.
 _ENCODINGS = (
@@ -20,7 +20,7 @@ _ENCODINGS = (
 _SAMPLE = 20_000  # characters
 
 
-def _text(path: Path, encoding: str | None) -> str:
+def _text(path: DataFile, encoding: str | None) -> str:
     raw = path.read_bytes()
     encoding = (
         encoding or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"]
@@ -36,9 +36,9 @@ def _text(path: Path, encoding: str | None) -> str:
         raise LogitError(f"{quoted(path.name)} is not {encoding} text. {advice}") from None
 
 
-def read_delimited(path: Path, encoding: str | None) -> list[list[Cell]]:
+def read_delimited(path: DataFile, encoding: str | None) -> list[list[Cell]]:
     """The rows, each as long as it is in the file."""
-    limits.require(path.stat().st_size, limits.UNZIPPED_BYTES, "bytes in the file", "Save it as parquet.")
+    limits.require(size_of(path), limits.UNZIPPED_BYTES, "bytes in the file", "Save it as parquet.")
     text = _text(path, encoding)
     try:
         dialect = Detector().detect(text[:_SAMPLE], delimiters=[",", ";", "\t", "|"])
@@ -57,7 +57,7 @@ def read_delimited(path: Path, encoding: str | None) -> list[list[Cell]]:
     return rows
 
 
-def _widest_header(rows: list[list[Cell]], first_row: int, path: Path) -> int:
+def _widest_header(rows: list[list[Cell]], first_row: int, path: DataFile) -> int:
     """The length of the longest header. After a blank row, a longer row may head another table."""
     header = header_position(rows, first_row)
     width = len(rows[header])
@@ -75,7 +75,7 @@ def _widest_header(rows: list[list[Cell]], first_row: int, path: Path) -> int:
     return width
 
 
-def evened(rows: list[list[Cell]], first_row: int, path: Path) -> list[list[Cell]]:
+def evened(rows: list[list[Cell]], first_row: int, path: DataFile) -> list[list[Cell]]:
     """Rows of one length. One longer than its header has a stray separator, which would shift its values."""
     widths = set(map(len, rows))
     width = _widest_header(rows, first_row, path) if len(widths - {0}) > 1 else max(widths)

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
@@ -17,6 +16,7 @@ from lxml import etree
 from logit_xl import limits
 from logit_xl.areas import Area, parse_area
 from logit_xl.errors import damaged, quoted
+from logit_xl.held import DataFile, for_library
 
 Element: TypeAlias = etree._Element
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -122,9 +122,9 @@ def streamed(xml: bytes, *tags: str) -> Iterator[Element]:
 
 
 @contextmanager
-def open_package(path: Path) -> Iterator[Package]:
+def open_package(path: DataFile) -> Iterator[Package]:
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(for_library(path)) as archive:
             size = sum(member.file_size for member in archive.infolist())
             advice = "Keep only the sheets and columns that are needed, or save the data as parquet."
             limits.require(size, limits.UNZIPPED_BYTES, f"bytes in {quoted(path.name)} once unzipped", advice)

@@ -15,6 +15,7 @@ from logit_xl.areas import LAST_COLUMN, LAST_ROW, Area, column_letters, parse_ar
 from logit_xl.cells.values import Grid, Range
 from logit_xl.choices import Choice
 from logit_xl.errors import LogitError, Part, listed, quoted
+from logit_xl.held import DataFile
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
@@ -23,7 +24,7 @@ _TELLING_BYTES = 512
 
 
 def read_data(
-    path: str | Path,
+    path: str | DataFile,
     sheet: str | None = None,
     cell_range: str | None = None,
     *,
@@ -35,7 +36,7 @@ def read_data(
 
     The columns that `model` names help to choose among a workbook's sheets.
     """
-    path = Path(path)
+    path = Path(path) if isinstance(path, str) else path
     kind = path.suffix.lower()
     if not path.is_file():
         raise LogitError(f"There is no file {quoted(path, 200)}.")
@@ -69,7 +70,7 @@ def read_data(
     return replace(cells, is_whole_sheet=not cell_range)
 
 
-def _refuse_text(path: Path) -> None:
+def _refuse_text(path: DataFile) -> None:
     """Many programs export text or a web page under the name of a workbook, since Excel opens it anyway."""
     with path.open("rb") as file:
         start = file.read(_TELLING_BYTES)
@@ -80,11 +81,11 @@ def _refuse_text(path: Path) -> None:
     if start.removeprefix(BOM_UTF8).lstrip().startswith((b"<", b"MIME-Version")):
         what, advice = "a web page or XML", "Open it in a spreadsheet program, and save it as xlsx"
     else:
-        what, advice = "text", f"Rename it {quoted(path.with_suffix('.csv').name, 200)}"
+        what, advice = "text", f"Rename it {quoted(f'{path.stem}.csv', 200)}"
     raise LogitError(f"{quoted(path.name)} is {what}, not a {path.suffix.lower()} workbook. {advice}.")
 
 
-def _text_cells(path: Path, encoding: str | None, area: Area) -> Range:
+def _text_cells(path: DataFile, encoding: str | None, area: Area) -> Range:
     from logit_xl.files.delimited import evened, read_delimited
 
     rows = read_delimited(path, encoding)[area.top - 1 : area.bottom]
@@ -100,7 +101,7 @@ def _has_data(rows: Grid) -> bool:
     return any(cell not in (None, "") for row in rows for cell in row)
 
 
-def _area(path: Path, cell_range: str) -> Area:
+def _area(path: DataFile, cell_range: str) -> Area:
     sheet, cells = split_sheet(cell_range.strip())
     area = parse_area(cells, sheet or "")
     if not area and path.suffix.lower() in (".xlsx", ".xlsm"):

@@ -8,10 +8,13 @@ import mmap
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 from pandas.io.sas.sas_constants import sas_date_formats, sas_datetime_formats
+
+from logit_xl.held import DataFile, for_library, size_of
 
 # The layout is from "SAS7BDAT Database Binary Format", by Shotwell and Cummins.
 _WIDE_AT, _PADDED_AT, _ENCODING_AT, _RELEASE_AT, _RELEASE_BYTES = 32, 35, 70, 216, 8
@@ -26,12 +29,16 @@ _SECONDS_IN_UNIT = dict.fromkeys((*sas_datetime_formats, *_TIMES), 1) | dict.fro
 _DAY_ZERO, _FIRST_DAY, _END = np.array(["1960-01-01", "0001-01-01", "10000-01-01"], dtype="datetime64[us]")
 
 
-def with_usual_header(path: Path, has_encoding: bool) -> mmap.mmap | Path:
+def with_usual_header(path: DataFile, has_encoding: bool) -> mmap.mmap | Path | BinaryIO:
     """The file, with a release that ReadStat knows, and no encoding of its own if the user named one."""
-    if path.stat().st_size < _RELEASE_AT + 2 * _RELEASE_BYTES:
-        return path
-    with path.open("rb") as file:
-        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)  # changes stay in memory
+    if size_of(path) < _RELEASE_AT + 2 * _RELEASE_BYTES:
+        return for_library(path)
+    if isinstance(path, Path):
+        with path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)  # changes stay in memory
+    else:
+        content = mmap.mmap(-1, len(path.content))
+        content[:] = path.content
     start = _RELEASE_AT + 4 * sum(content[at] == _FOUR_MORE for at in (_WIDE_AT, _PADDED_AT))
     release = slice(start, start + _RELEASE_BYTES)
     if not _USUAL_RELEASE.fullmatch(content[release]):

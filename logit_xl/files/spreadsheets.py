@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from itertools import chain, product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import python_calamine as calamine
@@ -25,6 +24,7 @@ from logit_xl.files import filters, number_formats, uncalculated
 from logit_xl.files.biff import Biff
 from logit_xl.files.package import open_package
 from logit_xl.files.packing import Packed, pack_ods, pack_xls, pack_xlsx, unpacked
+from logit_xl.held import DataFile, for_library
 
 _USUAL_SHEET = "Data"
 _MOST_CELLS = 100_000_000  # calamine's own limit too
@@ -49,6 +49,7 @@ class _Sheet:
     place: int  # among the tabs
     loaded: calamine.CalamineSheet
     homes: list[Area] | None  # of its cells, if they were packed
+    tabs: tuple[str, ...]  # the names of the workbook's visible sheets
     notes: tuple[str, ...] = ()  # on why it was chosen
 
     def values(self) -> list[list[Any]]:
@@ -101,19 +102,19 @@ def _chosen(
     """The sheet asked for; else the one called Data; else the only one that may hold the model's data."""
 
     def load(place: int) -> _Sheet:
-        return _Sheet(
-            place, book.get_sheet_by_index(place, load_merged_cells=merges), packed.homes.get(place)
-        )
+        loaded = book.get_sheet_by_index(place, load_merged_cells=merges)
+        return _Sheet(place, loaded, packed.homes.get(place), tuple(visible.values()))
 
     tabs = {
         k: tab for k, tab in enumerate(book.sheets_metadata) if tab.typ == calamine.SheetTypeEnum.WorkSheet
     }
+    visible = {k: tab.name for k, tab in tabs.items() if tab.visible == calamine.SheetVisibleEnum.Visible}
     for place, tab in tabs.items():
         if tab.name.casefold() == (wanted or _USUAL_SHEET).casefold():
             return load(place)
     if wanted:
         raise LogitError(f"No sheet {quoted(wanted)}. {suggestion(wanted, book.sheet_names)}")
-    sheets = [load(place) for place, tab in tabs.items() if tab.visible == calamine.SheetVisibleEnum.Visible]
+    sheets = list(map(load, visible))
     filled = [sheet for sheet in sheets if all(sheet.size)] or sheets[:1]
     filled = [sheet for sheet in filled if sheet.size[0] > _MOST_NOTE_ROWS and sheet.size[1] > 1] or filled
     if model and len(filled) > 1:
@@ -125,9 +126,10 @@ def _chosen(
     return filled[0]
 
 
-def _loaded(path: Path, packed: Packed, wanted: str | None, model: str, merges: bool = True) -> _Sheet:
+def _loaded(path: DataFile, packed: Packed, wanted: str | None, model: str, merges: bool = True) -> _Sheet:
     try:
-        with calamine.load_workbook(io.BytesIO(packed.content) if packed.content else path) as book:
+        content = io.BytesIO(packed.content) if packed.content else for_library(path)
+        with calamine.load_workbook(content) as book:
             return _chosen(book, packed, wanted, model, merges)
     except calamine.CalamineError as error:
         if "Cell limit" in str(error):
@@ -135,7 +137,7 @@ def _loaded(path: Path, packed: Packed, wanted: str | None, model: str, merges: 
         raise damaged(path, error) from error
 
 
-def _opened(path: Path, wanted: str | None, model: str) -> tuple[_Sheet, _Marks]:
+def _opened(path: DataFile, wanted: str | None, model: str) -> tuple[_Sheet, _Marks]:
     if path.suffix.lower() == ".xls":
         file = Biff(path)
         sheet = _loaded(path, pack_xls(file), wanted, model)
@@ -214,7 +216,7 @@ def _fill_merged(rows: list[list[Cell]], columns: Sequence[int], sheet: calamine
                 row[places[left]] = rows[top][places[left]]
 
 
-def read_sheet(path: Path, wanted: str | None, area: Area, model: str = "") -> Range:
+def read_sheet(path: DataFile, wanted: str | None, area: Area, model: str = "") -> Range:
     """The cells in `area`, as far as the sheet is filled."""
     excel = path.suffix.lower() != ".ods"
     sheet, marks = _opened(path, wanted, model)
@@ -228,12 +230,11 @@ def read_sheet(path: Path, wanted: str | None, area: Area, model: str = "") -> R
         for at in columns
     ]
     letters = list(map(column_letters, columns))
-    return Range(
-        rows[area.top - 1 : area.bottom], area.top, hidden_rows, looks, letters=letters, notes=sheet.notes
-    )
+    cells = Range(rows[area.top - 1 : area.bottom], area.top, hidden_rows, looks, letters=letters)
+    return replace(cells, notes=sheet.notes, sheet=sheet.loaded.name, tabs=sheet.tabs)
 
 
-def find_table(path: Path, name: str) -> Area | None:
+def find_table(path: DataFile, name: str) -> Area | None:
     """Where an Excel table lies, from its header to its last row of data."""
     with open_package(path) as package:
         for table in package.tables():

@@ -2,12 +2,12 @@
 
 import math
 import struct
-from pathlib import Path
 
 import pandas as pd
 
 from logit_xl.cells.saved import SPSS_FILTER, Weight
 from logit_xl.errors import damaged
+from logit_xl.held import DataFile
 
 # The layout is from "System File Format" in the GNU PSPP Developers Guide.
 _HEADER_BYTES, _LAYOUT_CODE_AT, _WEIGHT_INDEX_AT = 176, 64, 76
@@ -16,7 +16,7 @@ _LARGEST_MEAN_COUNT = 10
 _LEAST_FILLED = 1 / 3  # of the cells of a table of counts
 
 
-def weight_place(path: Path) -> int | None:
+def weight_place(path: DataFile) -> int | None:
     """The weight's place among the numeric variables, if one is on. pyreadstat does not pass it on."""
     with path.open("rb") as file:
         header = file.read(_HEADER_BYTES)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import date, time, timedelta
 from itertools import count, takewhile
-from pathlib import Path
 
 from logit_xl.areas import Address
 from logit_xl.cells.table import Table, read_table
@@ -14,6 +13,7 @@ from logit_xl.fill.columns import with_headers
 from logit_xl.fill.destination import header_of
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.template import TemplateFile
+from logit_xl.held import DataFile
 from logit_xl.workbooks.data_sheet import distinct_headers
 from logit_xl.workbooks.description import DATA_SHEET, DATA_TABLE
 
@@ -42,7 +42,7 @@ def as_it_stands(template: TemplateFile, table: TablePart) -> TablePart:
     return with_headers(template, replace(table, area=area), names)
 
 
-def keep_rows(template: TemplateFile, table: TablePart, source: Path) -> tuple[Draft, Table]:
+def keep_rows(template: TemplateFile, table: TablePart, source: DataFile) -> tuple[Draft, Table]:
     """A draft on the table's own rows, and those rows as data."""
     area, sheet = table.area, template.sheets[table.area.sheet]
     rows = [header_of(sheet, area), *sheet.rows(area)[1:]]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 
 from logit_xl.areas import Address, Area
 from logit_xl.cells.table import Table
@@ -32,6 +33,7 @@ from logit_xl.formulas.sheets import Sheets
 from logit_xl.formulas.spreadsheet import Results
 from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions import FUNCTIONS
+from logit_xl.held import DataFile
 from logit_xl.workbooks.portable.record import ResultBlock
 
 _MOST_CAUSES = 10
@@ -71,13 +73,15 @@ def _settings(template: TemplateFile, request: Request, header: Sequence[str]) -
     return [*model_settings(template, request.models, request.options, header), *request.settings]
 
 
-def _own_rows(template: TemplateFile, table: TablePart, request: Request, source: Path) -> _Placed:
+def _own_rows(template: TemplateFile, table: TablePart, request: Request, source: DataFile) -> _Placed:
     table = as_it_stands(template, table)
     draft, data = keep_rows(template, table, source)
     return _Placed(draft, data, _settings(template, request, data.names))
 
 
-def _new_rows(template: TemplateFile, old: TablePart, request: Request, data: Table, source: Path) -> _Placed:
+def _new_rows(
+    template: TemplateFile, old: TablePart, request: Request, data: Table, source: DataFile
+) -> _Placed:
     sheet = template.sheets[old.area.sheet]
     header = list(map(str, header_of(sheet, old.area)))
     renames = read_renames(request.renames, header, data)
@@ -109,7 +113,7 @@ def _new_rows(template: TemplateFile, old: TablePart, request: Request, data: Ta
     )
 
 
-def fill(source: Path, request: Request, target: Path, step: Callable[[str], None]) -> Filled:
+def fill(source: DataFile, request: Request, target: Path | BinaryIO, step: Callable[[str], None]) -> Filled:
     """Write to `target` the workbook `source`, changed as requested and recalculated."""
     if source.suffix.lower() not in (".xlsx", ".xlsm"):
         raise LogitError(f"{quoted(source.name)} is not an xlsx or xlsm workbook. Save it as one.")
@@ -162,7 +166,7 @@ def fill(source: Path, request: Request, target: Path, step: Callable[[str], Non
     return Filled(placed.data, [*cautions, *placed.data.notes])
 
 
-def _left_behind(cells: list[Address], source: Path) -> list[str]:
+def _left_behind(cells: list[Address], source: DataFile) -> list[str]:
     advice = f"They belonged to the old rows, and are still in {quoted(source.name)}."
     places = listed(sorted(set(cells)), most=6)
     return [f"Left behind: the notes, links and one-off entries in {places}. {advice}"] if cells else []

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
-from pathlib import Path
 
 from pyopenvba.formula._calc.nodes import render
 
@@ -27,6 +26,7 @@ from logit_xl.fill.portable import take_out_blocks
 from logit_xl.fill.template import TemplateFile
 from logit_xl.fitting.models import Fit
 from logit_xl.formulas.syntax import calls_of
+from logit_xl.held import DataFile
 from logit_xl.language.model import read_outcome
 from logit_xl.language.option_text import (
     IN_QUOTES,
@@ -101,7 +101,7 @@ def _model_text(names: Mapping[str, Area], text: Callable[[str], str]) -> str | 
     return None
 
 
-def _in_formula(path: Path, cell: Address) -> list[str]:
+def _in_formula(path: DataFile, cell: Address) -> list[str]:
     """The model and any options, where they are typed into the cell's own LOGIT_MODEL. Otherwise nothing."""
     with open_package(path) as package:
         template = TemplateFile(package)
@@ -112,7 +112,7 @@ def _in_formula(path: Path, cell: Address) -> list[str]:
     return list(map(unquoted, arguments)) if all(re.fullmatch(IN_QUOTES, one) for one in arguments) else []
 
 
-def _rows(path: Path, table: TablePart | None) -> Range:
+def _rows(path: DataFile, table: TablePart | None) -> Range:
     """The table, with any rows and columns that were pasted onto it, over which Calc does not extend it."""
     if table and table.has_totals:
         return read_sheet(path, table.area.sheet, table.area)
@@ -124,14 +124,14 @@ def _rows(path: Path, table: TablePart | None) -> Range:
     return replace(cells, rows=[row[:width] for row in cells.rows]) if width < len(header) else cells
 
 
-def _no_rows(path: Path) -> LogitError:
+def _no_rows(path: DataFile) -> LogitError:
     return LogitError(
         f"{quoted(path.name)} holds no rows to fit its model to, as when a report is made with --no-data. "
         "Name the full report in its place, or the data file with --model."
     )
 
 
-def saved_model(path: Path) -> SavedModel | None:
+def saved_model(path: DataFile) -> SavedModel | None:
     """What a workbook holds in its named cells and its table. None for a file that is only data."""
     kind = path.suffix.lower() if path.is_file() else ""
     if kind == ".xls" and FORMAT_PROPERTY.encode() in path.read_bytes():  # else its model would be guessed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from logit_xl.areas import Area, parse_area
@@ -83,7 +84,7 @@ class TemplateFile:
             (name, drawing) for name, part in self.sheet_parts.items() for drawing in related(part, "drawing")
         ]
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | BinaryIO) -> None:
         new = {self.sheet_parts[name]: xml for name, page in self.sheets.items() if (xml := page.finished())}
         self._forget_unused_text()
         if any(sheet.formulas_removed for sheet in self.sheets.values()):

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from heapq import nlargest
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +30,7 @@ from logit_xl.workbooks.heights import width_for
 from logit_xl.workbooks.list_sheet import WIDEST_PAGE
 from logit_xl.workbooks.report.assumptions import shared_assumptions
 from logit_xl.workbooks.report.titles import title_of
-from logit_xl.workbooks.write import write_book
+from logit_xl.workbooks.write import book_bytes
 
 TOP_SHEET = "Top of the list"
 _TOP = 25  # rows
@@ -94,15 +92,9 @@ def scores_book(scores: Scores, origin: str | None = None, assumed: Sequence[Ass
     return book
 
 
-def write_scores(book: Book, path: Path) -> None:
-    limits.require(len(book.data or ()), LAST_ROW, "rows for a sheet", "Write the list as a csv file.")
-    write_book(book, path, "excel")  # it has no formulas, so it needs no record for a refit
-
-
 def xlsx_bytes(book: Book) -> bytes:
-    with TemporaryDirectory() as folder:
-        write_scores(book, path := Path(folder, "list.xlsx"))
-        return path.read_bytes()
+    limits.require(len(book.data or ()), LAST_ROW, "rows for a sheet", "Write the list as a csv file.")
+    return book_bytes(book, "excel")  # it has no formulas, so it needs no record for a refit
 
 
 def _decimals(fit: Fit) -> int:

@@ -1,5 +1,6 @@
 """Writes a described workbook in one edition, with every formula's result stored."""
 
+import io
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -33,10 +34,25 @@ from logit_xl.workbooks.styles import Look, look_of
 from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION, Reader, Written, constants, reader_of
 
 LISTS_SHEET = "Lists"
+_SETTINGS = {"use_future_functions": True}
 _EXCEL_365 = 191029  # Excel recalculates on opening a file whose calculation id is older than its own
 
 
 def write_book(book: Book, path: Path | str, edition: Edition) -> None:
+    workbook = _drawn(book, Workbook(str(path), _SETTINGS), edition)
+    try:
+        _save(workbook, Path(path))
+    except (FileCreateError, OSError) as error:
+        raise LogitError(f"Cannot write the workbook: {error}") from error
+
+
+def book_bytes(book: Book, edition: Edition) -> bytes:
+    """The file's content, made with no part of it on disk."""
+    _drawn(book, Workbook(content := io.BytesIO(), _SETTINGS | {"in_memory": True}), edition).close()
+    return content.getvalue()
+
+
+def _drawn(book: Book, workbook: Workbook, edition: Edition) -> Workbook:
     if not book.with_data and edition != "portable":
         raise LogitError(f"The {edition} edition refits from its rows. Only the portable one can go without.")
     if book.data and book.with_data:
@@ -51,7 +67,6 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
         record, hidden_names = record_of(blocks)
         rows = book.data if book.with_data else None
         cells += record + freeze(blocks, read, book.data_cells.area, rows)
-    workbook = Workbook(str(path), {"use_future_functions": True})
     _draw(workbook, book, entries, cells, read, edition)
     for name, address in (names_of(entries) | hidden_names).items():
         workbook.define_name(name, f"={address}")
@@ -62,10 +77,7 @@ def write_book(book: Book, path: Path | str, edition: Edition) -> None:
     workbook.set_size(2200, 1400)
     # Where the add-in is missing, recalculating would turn every stored result into #NAME?.
     workbook.calc_on_load, workbook.calc_id = False, _EXCEL_365
-    try:
-        _save(workbook, Path(path))
-    except (FileCreateError, OSError) as error:
-        raise LogitError(f"Cannot write the workbook: {error}") from error
+    return workbook
 
 
 def _save(workbook: Workbook, path: Path) -> None:
