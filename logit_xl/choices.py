@@ -31,6 +31,17 @@ class Choice:
         return bool(self.options) and not self.model
 
 
+@dataclass(frozen=True)
+class Flags(Choice):
+    """A way on that only commands and the app have: flags, each with its value."""
+
+    pairs: tuple[tuple[str, str], ...] = ()
+
+
+class ForCommand(str):
+    """Words of a refusal that name a command or a flag, and that the app therefore leaves out."""
+
+
 def typed_list(*values: str) -> str:
     """An option's values, with quotes round any that would otherwise be split."""
     return ", ".join(formula_string(one) if re.search(r'[,;\[]|^"', one) else one for one in values)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from logit_xl.choices import Flags
 from logit_xl.cli.options import FILE, DataFlags, output_options, source_options, workbook_path
 from logit_xl.cli.refusals import shell_argument, worded
 from logit_xl.cli.terminal import printable, progress, say
@@ -22,7 +23,6 @@ def _pairs(
 
 def _worded(message: str | LogitError) -> str:
     """A refusal or a caution, with the flags that it offers quoted for the shell."""
-    from logit_xl.fill.flags import Flags
 
     def spelled(part: Part) -> Part:
         if isinstance(part, Flags):

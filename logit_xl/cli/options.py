@@ -16,14 +16,6 @@ from logit_xl.errors import LogitError, quoted
 
 Command = Callable[..., None]
 FILE = click.Path(path_type=Path, readable=False)
-# The model and options for each example whose columns do not settle them.
-_EXAMPLE_MODELS = {
-    "poverty": ("inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight"),
-    "nhanes": ("High cholesterol", "weights=Weight; strata=Stratum; psu=PSU"),
-    "opinion": ("Satisfaction >= 4 ~ Region + Customer", None),
-    "cohort": ("Chronic cough", None),
-    "managers": ("manager ~ sex + minority + educ + exper", None),
-}
 
 
 @dataclass(frozen=True)
@@ -90,7 +82,7 @@ def model_options(command: Command) -> Command:
     @click.option("--options", metavar="OPTIONS", help='Such as "weights=wt; event=Yes".')
     @wraps(command)
     def with_model(model: str | None, options: str | None, **given: Any) -> None:
-        usual_model, usual_options = _EXAMPLE_MODELS.get(given["example"], (None, None))
+        usual_model, usual_options = examples.MODELS.get(given["example"], (None, None))
         model, options = model or usual_model, usual_options if options is None else options
         while True:
             try:

@@ -16,7 +16,7 @@ from logit_xl.workbooks.charts import AXIS_ROWS
 from logit_xl.workbooks.contents import ByEdition, Chart, Entry, Input, Notice
 from logit_xl.workbooks.description import Book, Sheet
 from logit_xl.workbooks.heights import pixel_heights, pixel_width
-from logit_xl.workbooks.number_formats import number_format
+from logit_xl.workbooks.number_formats import as_shown
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.styles import HEADER_OVER, KEY
 from logit_xl.workbooks.written import Reader, reader_of
@@ -176,7 +176,7 @@ def _text(value: Cell, style: str, row_label: Cell) -> str:
     if isinstance(value, str):
         return value.rstrip().lstrip(" \t\r\n")  # no-break spaces indent a label
     number = for_engine(value)
-    return format_value(number, number_format(number, style, row_label) if isinstance(number, float) else "")
+    return as_shown(number, style, row_label) if isinstance(number, float) else format_value(number, "")
 
 
 def _figure(sheet: Sheet, place: Ref, chart: Chart, pieces: dict[int, list[Piece]], read: Reader) -> Figure:

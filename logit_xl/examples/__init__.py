@@ -17,6 +17,14 @@ ORIGINS = {
     "cohort": _GENERATED,
     "managers": _GENERATED,
 }
+# The model and options for each example whose columns do not settle them.
+MODELS = {
+    "poverty": ("inpov ~ pubhouse + bigcit + wagehd + edhd", "average weights=weight"),
+    "nhanes": ("High cholesterol", "weights=Weight; strata=Stratum; psu=PSU"),
+    "opinion": ("Satisfaction >= 4 ~ Region + Customer", None),
+    "cohort": ("Chronic cough", None),
+    "managers": ("manager ~ sex + minority + educ + exper", None),
+}
 
 
 def path(name: str) -> Path:

@@ -9,6 +9,7 @@ from clevercsv import Detector, Error
 from logit_xl import limits
 from logit_xl.cells.layout import filled_cells, header_position, heads_numbers
 from logit_xl.cells.values import Cell
+from logit_xl.choices import ForCommand
 from logit_xl.errors import LogitError, damaged, quoted
 from logit_xl.held import DataFile, size_of
 
@@ -32,8 +33,8 @@ def _text(path: DataFile, encoding: str | None) -> str:
     except LookupError:
         raise LogitError(f"There is no encoding {quoted(encoding)}. Try utf-8 or cp1250.") from None
     except UnicodeError:
-        advice = "Save it as CSV UTF-8, or name its encoding, as in --encoding cp1250."
-        raise LogitError(f"{quoted(path.name)} is not {encoding} text. {advice}") from None
+        advice = "Save it as CSV UTF-8, or name its encoding", ForCommand(", as in --encoding cp1250"), "."
+        raise LogitError(f"{quoted(path.name)} is not {encoding} text. ", *advice) from None
 
 
 def read_delimited(path: DataFile, encoding: str | None) -> list[list[Cell]]:

@@ -8,6 +8,7 @@ from logit_xl.areas import Area
 from logit_xl.cells.table import read_table
 from logit_xl.cells.values import Grid
 from logit_xl.cells.words import name_key
+from logit_xl.choices import ForCommand
 from logit_xl.errors import LogitError, Part, listed, quoted
 from logit_xl.files.package import TablePart
 from logit_xl.fill.destination import Matched
@@ -43,11 +44,12 @@ def left_empty(
     parts += offer(renames)
     if unmatched := set(map(name_key, needed)) - {name_key(one.old) for one in renames}:
         if spare := [name for name in new.unused if name not in (one.new for one in renames)]:
-            parts += [f' The data also have {listed(map(quoted, spare))}: match one with --rename "Old=New".']
+            parts += [f" The data also have {listed(map(quoted, spare))}"]
+            parts += [ForCommand(': match one with --rename "Old=New"'), "."]
         if modelled and name_key(modelled[0]) not in unmatched:
-            parts += [" To do without a column, give a --model and --options that leave it out."]
+            parts += [ForCommand(" To do without a column, give a --model and --options that leave it out.")]
         elif len(needed) == 1:
-            parts += [" To score rows that have no outcome yet, use logit-xl predict."]
+            parts += [ForCommand(" To score rows that have no outcome yet, use logit-xl predict.")]
     raise LogitError(*parts)
 
 

@@ -8,6 +8,7 @@ from pyopenvba.formula._calc.nodes import render
 from logit_xl.areas import Address, Area
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key
+from logit_xl.choices import ForCommand
 from logit_xl.errors import LogitError, listed, quoted, suggestion
 from logit_xl.files.package import TablePart
 from logit_xl.fill.cell_xml import as_text
@@ -38,7 +39,8 @@ def find_table(template: TemplateFile, name: str | None) -> TablePart:
         raise LogitError(f"The workbook has no table {quoted(name)}. {suggestion(name, names)}".strip())
     if names:
         raise LogitError(
-            f"Which table holds the data? Add --table with {listed(map(quoted, names), last='or')}."
+            "Which table holds the data?",
+            ForCommand(f" Add --table with {listed(map(quoted, names), last='or')}."),
         )
     if RECORD_SHEET in template.sheets:
         raise LogitError("The workbook has no table of data to fill. Make it anew with logit-xl report.")

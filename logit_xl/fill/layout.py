@@ -7,10 +7,10 @@ from pyopenvba.formula._calc.nodes import render
 
 from logit_xl.areas import Address, parse_area
 from logit_xl.cells.raw import cell_text
+from logit_xl.choices import Flags, ForCommand
 from logit_xl.errors import LogitError, Part, quoted
 from logit_xl.estimands.defaults import usual_outcome
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.flags import Flags
 from logit_xl.fill.model_cells import text_in
 from logit_xl.fill.settings import cell_named
 from logit_xl.fitting.models import Model
@@ -54,8 +54,9 @@ def require_layout(draft: Draft, fit: Model) -> None:
         cause = f"This workbook has room for {room} levels of the outcome, and {name} has {count}."
     else:
         return
-    flags: list[Part] = [" with ", Flags(pairs=pairs)] if (pairs := typed_flags(draft)) else []
-    raise LogitError(f"{cause} For a new one, run logit-xl report on the data", *flags, ".")
+    flags: list[Part] = [ForCommand(" with "), Flags(pairs=pairs)] if (pairs := typed_flags(draft)) else []
+    advice = ForCommand(" For a new one, run logit-xl report on the data")
+    raise LogitError(cause, advice, *flags, ForCommand("."))
 
 
 def typed_flags(draft: Draft) -> tuple[tuple[str, str], ...]:

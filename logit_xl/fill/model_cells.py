@@ -7,10 +7,9 @@ from itertools import count, takewhile
 from logit_xl.areas import Address
 from logit_xl.cells.values import Cell
 from logit_xl.cells.words import name_key
-from logit_xl.choices import Choice
-from logit_xl.errors import LogitError, Part, listed, quoted
+from logit_xl.choices import Choice, Flags, ForCommand
+from logit_xl.errors import LogitError, Part, listed, meaning_of, quoted
 from logit_xl.fill.cell_xml import as_text
-from logit_xl.fill.flags import Flags
 from logit_xl.fill.template import TemplateFile
 from logit_xl.language.model import Atom, read_atom, read_outcome, read_terms
 from logit_xl.language.option_text import edited
@@ -106,7 +105,7 @@ def ways_on(
         model, added = edited(choice, None, options)
         pairs = [("--set", f"{own}={model}") if own else ("--model", model)] if model else []
         pairs += [("--options", added)] if choice.options else []
-        return Flags(pairs=tuple(pairs)) if pairs else choice
+        return Flags(pairs=tuple(pairs), meaning=meaning_of(choice)) if pairs else choice
 
     parts = [as_flags(part) if isinstance(part, Choice) else part for part in refusal.parts]
     if refusal.choices:
@@ -120,4 +119,5 @@ def ways_on(
     held = listed(f"the {name} {quoted(text, 200)}" for name, text in now.items() if text)
     flag = "--model (once for each model)" if own else "--model"
     flag += " (the outcome ~ the exposure + any others)" * (names == _AROUND_EXPOSURE)
-    return [*parts, f" The workbook has {held}." * bool(held), f" Give your own with {flag} and --options."]
+    advice = ForCommand(f" Give your own with {flag} and --options.")
+    return [*parts, f" The workbook has {held}." * bool(held), advice]

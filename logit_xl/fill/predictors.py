@@ -7,11 +7,11 @@ from pyopenvba.formula._calc.nodes import render
 
 from logit_xl.areas import Address, parse_area
 from logit_xl.cells.words import name_key
+from logit_xl.choices import Flags, ForCommand
 from logit_xl.equations.parts import settable
 from logit_xl.errors import LogitError, quoted
 from logit_xl.estimands.defaults import main_variables
 from logit_xl.fill.draft import Draft
-from logit_xl.fill.flags import Flags
 from logit_xl.fill.landmarks import journal_test, report_look_ups
 from logit_xl.fill.layout import typed_flags
 from logit_xl.fill.levels import calculator_inputs, rules_of
@@ -37,10 +37,10 @@ def renew_predictors(draft: Draft, book: Spreadsheet, fit: Model) -> list[str | 
         return resets
     parts, them = ("and the journal table were", "them") if journal_test(draft) else ("was", "it")
     advice = LogitError(
-        f"The calculator {parts} laid out for other predictors. "
-        f"To have {them} anew, run logit-xl report on this workbook with ",
+        f"The calculator {parts} laid out for other predictors.",
+        ForCommand(f" To have {them} anew, run logit-xl report on this workbook with "),
         Flags(pairs=(("--sheet", draft.data.area.sheet), *typed_flags(draft))),
-        ".",
+        ForCommand("."),
     )
     return [*resets, advice]
 

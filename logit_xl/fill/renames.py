@@ -11,8 +11,8 @@ from logit_xl.cells.names import Names
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import Cell, Grid
 from logit_xl.cells.words import name_key, tidy
+from logit_xl.choices import Flags, ForCommand
 from logit_xl.errors import LogitError, Part, listed, quoted, suggestion
-from logit_xl.fill.flags import Flags
 
 _SAMPLE = 500  # rows that show what a column holds
 _LIKELY = 0.6
@@ -126,5 +126,6 @@ def likely_renames(old_rows: Grid, new_rows: Grid) -> list[Rename]:
 def offer(renames: Sequence[Rename]) -> list[Part]:
     """The sentence that offers these as flags, as parts of a refusal."""
     guesses = listed((f"{quoted(old)} is now {quoted(new)}" for old, new in renames), most=4)
-    flags = Flags(pairs=tuple(("--rename", f"{old}={new}") for old, new in renames))
-    return [f" If {guesses}, add ", flags, "."] if renames else []
+    pairs = tuple(("--rename", f"{old}={new}") for old, new in renames)
+    flags = Flags(pairs=pairs, meaning=f"take it that {guesses}")
+    return [ForCommand(f" If {guesses}, add "), flags, ForCommand(".")] if renames else []

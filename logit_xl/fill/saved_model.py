@@ -15,7 +15,7 @@ from logit_xl.cells.saved import Saved
 from logit_xl.cells.table import Table
 from logit_xl.cells.values import CellError, Grid, Range
 from logit_xl.cells.words import name_key
-from logit_xl.choices import Choice
+from logit_xl.choices import Choice, ForCommand
 from logit_xl.errors import LogitError, quoted
 from logit_xl.files.package import ODS_TABLE, Package, TablePart, open_package, streamed
 from logit_xl.files.spreadsheets import read_sheet
@@ -36,12 +36,12 @@ from logit_xl.language.option_text import (
     split_options,
     unquoted,
 )
+from logit_xl.language.options import ABOUT_OUTCOME
 from logit_xl.language.scanner import Scanner
 from logit_xl.workbooks.description import DATA_SHEET, DATA_TABLE
 from logit_xl.workbooks.written import FORMAT_PROPERTY, FORMAT_VERSION
 
 _WHOLE_SHEET = Area("", 1, 1, LAST_ROW, LAST_COLUMN)
-_ABOUT_OUTCOME = ("event", "label", "family", "trials", "non-events")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class SavedModel:
         """
         kept = [] if options == "" else split_options(self.options)
         if model and self.model and _outcome(model, table) != _outcome(self.model, table):
-            kept = [pair for pair in kept if option_name(pair[0]) not in _ABOUT_OUTCOME]
+            kept = [pair for pair in kept if option_name(pair[0]) not in ABOUT_OUTCOME]
         return edited(Choice(model, options or ""), self.model, options_text(kept))
 
 
@@ -126,8 +126,10 @@ def _rows(path: DataFile, table: TablePart | None) -> Range:
 
 def _no_rows(path: DataFile) -> LogitError:
     return LogitError(
-        f"{quoted(path.name)} holds no rows to fit its model to, as when a report is made with --no-data. "
-        "Name the full report in its place, or the data file with --model."
+        f"{quoted(path.name)} holds no rows to fit its model to, as when a report is made for "
+        "sharing. Use the full report in its place, or the data file",
+        ForCommand(" with --model"),
+        ".",
     )
 
 
@@ -170,8 +172,8 @@ def saved_model(path: DataFile) -> SavedModel | None:
         typed = [model, text("Options")]
     elif is_ods or "Model" not in names or not (typed := _in_formula(path, names["Model"].corner)):
         raise LogitError(
-            f"{quoted(path.name)} no longer has the cells that hold its model and options. "
-            f"Add --sheet {DATA_SHEET} and --model, to use it as a plain data file."
+            f"{quoted(path.name)} no longer has the cells that hold its model and options.",
+            ForCommand(f" Add --sheet {DATA_SHEET} and --model, to use it as a plain data file."),
         )
     rows = _rows(path, table)
     if all(is_blank(cell) for row in rows.rows[1:] for cell in row):

@@ -14,7 +14,7 @@ from logit_xl.cells.bands import sides_of
 from logit_xl.cells.columns import Column
 from logit_xl.cells.scales import Basis, Scale, answers_among
 from logit_xl.cells.words import level_key
-from logit_xl.choices import Choice, typed_option
+from logit_xl.choices import Choice, ForCommand, typed_option
 from logit_xl.errors import LogitError, Question, quoted
 from logit_xl.language.scanner import Scanner
 
@@ -211,7 +211,9 @@ def _refuse_renumbered(comparison: Comparison, column: Column, by_code: Mapping[
         raise LogitError(
             f"{comparison} would compare the file's codes, but in {quoted(column.name)} the code "
             f"{column.label(codes[at])} is labelled {quoted(column.label(labels[at]))}. To compare on the "
-            f"labelled scale, leave out --codes-of {column.name}, or --codes."
+            "labelled scale, read the labels",
+            ForCommand(f": leave out --codes-of {column.name}, or --codes"),
+            ".",
         )
 
 

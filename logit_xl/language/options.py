@@ -26,6 +26,7 @@ NAMES = (
     "event", "reference", "levels", "pool", "missing", "complete", *COLUMN_OPTIONS, "subpop", "replicates",
     "fay", *CHOICES, "level", "impute", "seed", "label",
 )  # fmt: skip
+ABOUT_OUTCOME = ("event", "label", "family", "trials", "non-events")  # and so go when it changes
 _LINKS = {
     "binomial": CHOICES["link"], "poisson": ("log", "identity"), "gaussian": ("identity",),
     "ordinal": ("logit", "probit"), "multinomial": ("logit",),

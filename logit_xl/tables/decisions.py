@@ -1,5 +1,7 @@
 """The tables for acting on a model: how well it predicts new rows, and which cases to flag."""
 
+from enum import Enum
+
 import numpy as np
 
 from logit_xl.cells.table import Table
@@ -28,6 +30,22 @@ CUTOFFS = Schema([
     Field("validated cost", "Validated cost"), Field("validated flagged", "Validated flagged", "percent"),
     Field("validated caught", "Validated caught", "percent"),
 ], first_rows=(*Rule,)[:5])  # fmt: skip
+
+WORTH_IT = 0.99  # of the cost without a model
+
+
+class Advice(Enum):
+    """The sentence to act on. A workbook chooses and fills it by formula, and the app in Python."""
+
+    USE = (
+        "At these costs, flag every case whose risk is {cutoff} or more. Here that flags {flagged} of the "
+        "cases and catches {caught} of the events. On new cases it should cost about {saving} less than "
+        "flagging {whom}."
+    )
+    UNTESTED = "The model cannot be tested on these rows, so there is no advice."
+    CHANCE = "Do not flag cases by this model: it does not predict new ones clearly better than chance."
+    NO_GAIN = "At these costs, flag {whom}: choosing by the model saves little or nothing."
+
 
 _TOGETHER = {
     Unit.CASE: "",

@@ -6,6 +6,8 @@ A sheet takes them as conditional formats, which follow a refit. A document appl
 import re
 from dataclasses import dataclass
 
+from pyopenvba.formula._display import format_value
+
 from logit_xl.workbooks.styles import look_of
 
 _NOISE = 1e-14  # what rounding leaves of an exact zero
@@ -68,3 +70,8 @@ def number_format(number: float, style: str, row_label: object = None) -> str:
         style = "integer"
     fitting = (band.number_format for band in bands_of(style) if band.holds(number))
     return next(fitting, look_of(style).get("num_format", "General"))
+
+
+def as_shown(number: float, style: str, row_label: object = None) -> str:
+    """The number as a sheet shows it."""
+    return format_value(number, number_format(number, style, row_label))

@@ -56,7 +56,7 @@ def _drawn(book: Book, workbook: Workbook, edition: Edition) -> Workbook:
     if not book.with_data and edition != "portable":
         raise LogitError(f"The {edition} edition refits from its rows. Only the portable one can go without.")
     if book.data and book.with_data:
-        limits.require(len(book.data), LAST_ROW, "rows for a sheet", "Leave them out with --no-data.")
+        limits.require(len(book.data), LAST_ROW, "rows for a sheet", "Leave the rows out, as --no-data does.")
     entries = entries_for((entry for sheet in book.sheets for entry in sheet.entries), edition)
     sheets = calculated(book, entries)
     read = reader_of(sheets)

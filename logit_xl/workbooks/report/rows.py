@@ -1,7 +1,7 @@
 """A user's data as the rows of a sheet's table, with the model and options that give the same fit."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from logit_xl.choices import typed_option
 from logit_xl.errors import LogitError, quoted
 from logit_xl.functions.arguments import option_pairs
 from logit_xl.functions.models import NamedModel, model_of, table_of
-from logit_xl.language.model import factors_in, read_outcome, read_terms, scores_in
+from logit_xl.language.model import ModelFormula, factors_in, read_outcome, read_terms, scores_in
 from logit_xl.language.option_reading import read_options, saved_weight_option
 from logit_xl.language.option_text import options_text, split_options
 from logit_xl.language.options import Options
@@ -43,21 +43,23 @@ class ReportInputs:
     labels: dict[str, str]  # of the columns that the model reads, by header
 
 
-@np.errstate(all="ignore")
-def report_inputs(data: Any, model: str | None, options: Any, strict: bool = False) -> ReportInputs:
-    """The rows, model and options for a workbook, and the one fit, which is of those very cells.
+class SpelledOut(NamedTuple):
+    """A settled model and options that also say what the table's file did, since cells cannot hold that."""
 
-    Cells cannot hold all that a file does, so the rest is spelled out in the model and options.
-    """
-    table = table_of(data, "data", model)
-    settled = settle(table, *_in_names(table, model, options_text(option_pairs(options))), strict)
-    model, pairs = settled.model, split_options(settled.options)
-    chosen, headers, notes = read_options(pairs, table), distinct_headers(table.names), table.notes
-    formula = choose_formula(model, table, chosen)[0]
-    categories = factors_in(formula.terms) | scores_in(formula.terms) | chosen.categories
-    amounts = {*formula.outcome_columns, *formula.predictors, *chosen.amounts} - categories
-    rows: list[list[Cell]] = [[*headers], *given_rows(table, amounts, missing=chosen.missing_codes)[1:]]
-    lost: list[str] = []
+    settled: Settled
+    notes: list[str]  # on what there is no room to say
+
+
+def _chosen(table: Table, settled: Settled) -> tuple[ModelFormula, Options]:
+    options = read_options(split_options(settled.options), table)
+    return choose_formula(settled.model, table, options)[0], options
+
+
+@np.errstate(all="ignore")
+def spelled_out(table: Table, model: str | None, options: str, strict: bool = False) -> SpelledOut:
+    settled = settle(table, *_in_names(table, model, options), strict)
+    model, pairs, lost = settled.model, split_options(settled.options), list[str]()
+    formula, chosen = _chosen(table, settled)
     if table.unnamed or table.saved != NOTHING_SAVED or any(one.declared_levels for one in table.columns):
         # Some refusals rest on the file's labels, so they must be raised before those are gone.
         sample = draw_sample(table, formula, chosen)
@@ -73,19 +75,34 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
         orders, lost = _level_orders(to_order, limits.TEXT_LENGTH - length_in_excel(options_text(pairs)))
         pairs += orders
         marked = formula.with_factors([one.name for one in declared if not one.levels])
-        read = {*formula.outcome_columns, *formula.predictors, *chosen.columns_read}
         # As plain columns with a header, these would become predictors.
-        passed_over = {*table.unnamed, *filter(table.has, table.saved.bookkeeping)} - read
+        passed_over = {*table.unnamed, *filter(table.has, table.saved.bookkeeping)} - _read(formula, chosen)
         if passed_over or marked != formula:
             model = str(marked)
-        # A few jottings beside the data would become a column that every refill must have.
-        if unused := sorted(name for name in table.unnamed - read if table.raw(name).blank().mean() > 0.5):
-            notes += tuple(f"{name} is left out: it has no header and is mostly empty." for name in unused)
-            kept = [place for place, name in enumerate(table.names) if name not in unused]
-            rows = [[row[place] for place in kept] for row in rows]
-    text = options_text(pairs)
+    return SpelledOut(replace(settled, model=model, options=options_text(pairs)), lost)
+
+
+def _read(formula: ModelFormula, options: Options) -> set[str]:
+    return {*formula.outcome_columns, *formula.predictors, *options.columns_read}
+
+
+@np.errstate(all="ignore")
+def report_inputs(data: Any, model: str | None, options: Any, strict: bool = False) -> ReportInputs:
+    """The rows, model and options for a workbook, and the one fit, which is of those very cells."""
+    table = table_of(data, "data", model)
+    settled, lost = spelled_out(table, model, options_text(option_pairs(options)), strict)
+    (formula, chosen), headers, notes = _chosen(table, settled), distinct_headers(table.names), table.notes
+    categories = factors_in(formula.terms) | scores_in(formula.terms) | chosen.categories
+    amounts = {*formula.outcome_columns, *formula.predictors, *chosen.amounts} - categories
+    rows: list[list[Cell]] = [[*headers], *given_rows(table, amounts, missing=chosen.missing_codes)[1:]]
+    # A few jottings beside the data would become a column that every refill must have.
+    spare = table.unnamed - _read(formula, chosen)
+    if unused := sorted(name for name in spare if table.raw(name).blank().mean() > 0.5):
+        notes += tuple(f"{name} is left out: it has no header and is mostly empty." for name in unused)
+        kept = [place for place, name in enumerate(table.names) if name not in unused]
+        rows = [[row[place] for place in kept] for row in rows]
     try:
-        fitted = model_of(rows, model, text)
+        fitted = model_of(rows, settled.model, settled.options)
     except LogitError:
         model_of(data, settled.model, settled.options)  # the same refusal, by the user's own row numbers
         raise
@@ -94,9 +111,7 @@ def report_inputs(data: Any, model: str | None, options: Any, strict: bool = Fal
         name: table.labels[name][:_LONGEST_LABEL] for name in columns_read(fitted.fit) if name in table.labels
     }
     looks = dict(zip(headers, table.given.looks, strict=True))
-    return ReportInputs(
-        rows, replace(settled, model=model, options=text), fitted, notes, recorded, looks, labels
-    )
+    return ReportInputs(rows, settled, fitted, notes, recorded, looks, labels)
 
 
 def _in_names(table: Table, model: str | None, options: str) -> tuple[str | None, str]:

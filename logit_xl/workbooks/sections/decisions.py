@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from logit_xl.estimands.cutoffs import MOST_CORNERS, ROUND_CUTOFFS, Rule
 from logit_xl.estimands.validation import Measure
-from logit_xl.tables.decisions import CUTOFFS
+from logit_xl.tables.decisions import CUTOFFS, WORTH_IT, Advice
 from logit_xl.workbooks.contents import Axis, Chart, Content, Formula, Input, Series
 from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
@@ -18,7 +18,6 @@ DECISION_WIDTHS = (36, *[14] * 6)
 VALIDATION_ROWS = 13  # with the header and the most notes
 _ROUND, _CORNERS = CUTOFFS.row(Rule.ROUND), CUTOFFS.row(Rule.ROUND) + len(ROUND_CUTOFFS)  # their first rows
 _PER = 1000  # cases, for which a cost is given
-_WORTH_IT = 0.99  # of the cost without a model
 _LINE_HEIGHT = 17.0  # points
 _COSTS = (
     "Type your own costs in the yellow cells, in any one unit: these start as examples. A missed event is "
@@ -138,23 +137,20 @@ def _advice(lines: dict[Rule, Ref], validation: PlacedTable) -> str:
     nobody, everybody = (lines[rule].cells()[-1] for rule in (Rule.NOBODY, Rule.EVERYBODY))
     simple, whom = f"MIN({nobody},{everybody})", f'IF({nobody}<={everybody},"nobody","everybody")'
     area, lower = (validation.cell(Measure.AUC, key) for key in ("validated", "validated lower"))
-    saving = _percent(f"(1-{cost}/{simple})")
-    use = (
-        f'"At these costs, flag every case whose risk is "&{_percent(cutoff)}&" or more. Here that flags "&'
-        f'{_percent(flagged)}&" of the cases and catches "&{_percent(caught)}&" of the events. On new cases '
-        f'it should cost about "&{saving}&" less than flagging "&{whom}&"."'
-    )
+    shares = {"cutoff": cutoff, "flagged": flagged, "caught": caught, "saving": f"(1-{cost}/{simple})"}
+    parts = {name: f'"&{_percent(share)}&"' for name, share in shares.items()} | {"whom": f'"&{whom}&"'}
+
+    def worded(advice: Advice) -> str:
+        return f'"{advice.value.format(**parts)}"'
+
     instead = {
-        f"NOT({_has_auc(validation)})": '"The model cannot be tested on these rows, so there is no advice."',
+        f"NOT({_has_auc(validation)})": worded(Advice.UNTESTED),
         f'{cost}=""': '"Type two costs above zero."',
-        f"IF(ISNUMBER({lower}),{lower}<=0.5,{area}<1)": (
-            '"Do not flag cases by this model: it does not predict new ones clearly better than chance."'
-        ),
-        f"OR({cost}>{_WORTH_IT}*{simple},{flagged}=0,{flagged}=1)": (
-            f'"At these costs, flag "&{whom}&": choosing by the model saves little or nothing."'
-        ),
+        f"IF(ISNUMBER({lower}),{lower}<=0.5,{area}<1)": worded(Advice.CHANCE),
+        f"OR({cost}>{WORTH_IT}*{simple},{flagged}=0,{flagged}=1)": worded(Advice.NO_GAIN),
     }
-    return "".join(f"IF({test},{words}," for test, words in instead.items()) + use + ")" * len(instead)
+    tests = "".join(f"IF({test},{words}," for test, words in instead.items())
+    return tests + worded(Advice.USE) + ")" * len(instead)
 
 
 def _cost_chart(look_ups: Sheet, costing: _Costing, chosen: dict[Rule, Ref]) -> Chart:
