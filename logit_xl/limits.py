@@ -24,6 +24,7 @@ MATCHED_WORK = 20_000_000  # those pairs × terms
 GEE_CLUSTERS = 50_000  # statsmodels takes them one by one
 GEE_CELLS = 20_000_000  # rows × terms, which it holds several times over
 UNZIPPED_BYTES = 4 * 2**30
+UPLOAD_BYTES = 500_000_000  # of a file that is dropped on the app
 CACHE_BYTES = 2**30
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from logit_xl import __version__
-from logit_xl.cli import addins, evaluate, fill, new, predict, report
+from logit_xl.cli import addins, app, evaluate, fill, new, predict, report
 from logit_xl.cli.refusals import worded
 from logit_xl.cli.terminal import printable
 from logit_xl.errors import LogitError, quoted
@@ -45,11 +45,13 @@ class _Commands(click.Group):
 def main() -> None:
     """Logistic regression in a spreadsheet, answered in probabilities.
 
-    To see what it does: logit-xl report --example poverty
+    To point and click: logit-xl app
+
+    To see a report: logit-xl report --example poverty
     """
 
 
-for _command in (report.report, predict.predict, evaluate.evaluate, new.new, fill.fill):
+for _command in (app.app, report.report, predict.predict, evaluate.evaluate, new.new, fill.fill):
     main.add_command(_command)
 for _command in (addins.install, addins.uninstall, addins.doctor):
     main.add_command(_command)

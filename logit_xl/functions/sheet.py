@@ -44,7 +44,7 @@ def table_cells(table: ResultTable) -> list[list[Cell]]:
     ]
     footer = [[_cell(line), *[""] * len(rest)] for line in ("", *table.footer)] if table.footer else []
     return [
-        [f"{first} (see cautions)" if table.has_cautions else first, *rest],
+        [f"{first} (see cautions)" if table.cautions else first, *rest],
         *map(list, zip(*columns, strict=True)),
         *footer,
     ]

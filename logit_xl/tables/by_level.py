@@ -1,12 +1,11 @@
 """A table for every level of an outcome, made from the table for one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import chain
 
 from logit_xl.errors import NotEstimableError
 from logit_xl.fitting.models import Kind
-from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.schema import Line, ResultTable
 from logit_xl.tables.schemas import with_outcome
 
 
@@ -32,8 +31,11 @@ def by_level(fit: Kind, table_of: Callable[[Kind], ResultTable], in_blocks: bool
         for label, table in tables.items()
     ]
     common = [line for line in first.footer if all(line in table.footer for table in tables.values())]
-    own = ((label, line) for label, table in tables.items() for line in table.footer if line not in common)
-    footer = [*common, *(f"{label}: {line}" for label, line in chain(refusals.items(), own))]
+    footer = [Line(line, any(line in table.cautions for table in tables.values())) for line in common]
+    footer += (Line(f"{label}: {refusal}", is_caution=True) for label, refusal in refusals.items())
+    for label, table in tables.items():
+        footer += (
+            Line(f"{label}: {line}", line in table.cautions) for line in table.footer if line not in common
+        )
     rows = chain.from_iterable(blocks if in_blocks else zip(*blocks, strict=True))
-    has_cautions = bool(refusals) or any(table.has_cautions for table in tables.values())
-    return replace(with_outcome(first.schema).of_rows(rows, footer), has_cautions=has_cautions)
+    return with_outcome(first.schema).of_rows(rows, footer)

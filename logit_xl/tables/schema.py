@@ -64,8 +64,9 @@ class Schema:
         given = (columns[field.key] for field in self.fields)
         full = [one if len(one) == height else [*one, *[BLANK] * (height - len(one))] for one in given]
         lines = [Line(line) if isinstance(line, str) else line for line in footer]
-        header, has_cautions = [field.header for field in self.fields], any(line.is_caution for line in lines)
-        return ResultTable(header, full, [line.text for line in lines], has_cautions, self)
+        header = [field.header for field in self.fields]
+        cautions = frozenset(line.text for line in lines if line.is_caution)
+        return ResultTable(header, full, [line.text for line in lines], cautions, self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ class ResultTable:
     header: Sequence[str]
     columns: Sequence[Any]  # each a sequence of numbers and texts, with NaN for a blank
     footer: Sequence[str]
-    has_cautions: bool
+    cautions: frozenset[str]  # among those lines
     schema: Schema
 
     def column(self, key: str) -> Any:

@@ -64,8 +64,9 @@ def _in_quotes(level: str) -> str:
     raise LogitError(f"The level {quoted(level)} has every kind of quotation mark. Take one out.")
 
 
-def _conditions(column: Column) -> Iterator[tuple[Any, str]]:
+def conditions_of(fit: Model, by: str) -> Iterator[tuple[Any, str]]:
     """The label of each of PROB_BY's groups that has any rows, and the `where` that picks them."""
+    column = _column(fit, by)
     labels, bounds = bands_of(column)
     known = column.values[~np.isnan(column.values)]
     name, is_banded = as_typed(column.name), not np.isin(known, bounds).all()
@@ -170,7 +171,7 @@ def _footer(fit: Model, sides: Sequence[Side]) -> Iterator[Line]:
 
 def subgroup_table(fit: Model, start: Side, ends: Sequence[Side], by: str) -> ResultTable:
     """For each of the ends against the start: a row for each group of `by`, one for all, and the tests."""
-    conditions, everyone = list(_conditions(_column(fit, by))), group_of(fit, None)
+    conditions, everyone = list(conditions_of(fit, by)), group_of(fit, None)
     if not conditions:
         raise LogitError(f"Column {quoted(by)} is blank in every row used, so it makes no groups.")
     limits.require(len(conditions), limits.SUBGROUPS, "groups", "Group by a column with fewer values.")

@@ -24,7 +24,7 @@ from logit_xl.workbooks.sections.what_ifs import setting
 _MOST_SHOWN = 3
 _SPARE_GROUPS, _MOST_BANDS = 2, 10
 _ROWS_ON_A_PAGE = 110
-_HOW_TO_READ = (
+HOW_TO_READ = (
     "Each row takes one group, gives everyone in it first one value and then the other, and leaves all else"
     " as observed. To judge whether the groups differ, use the test: one interval may cross zero and another"
     " not, by chance alone."
@@ -87,7 +87,7 @@ def _panels(
 ) -> None:
     fit, look_ups = study.model.fit, study.look_ups
     sheet.title("Does the effect differ between groups?", title)
-    sheet.text(_HOW_TO_READ, "note")
+    sheet.text(HOW_TO_READ, "note")
     if len(found) > len(clearest):
         chosen = (
             f"Of the model's {len(found)} interactions, these were the clearest when the report was made."

@@ -1,0 +1,1 @@
+"""What each of the page's screens shows, as blocks."""

@@ -1,0 +1,92 @@
+"""The screen Take away: the workbook, the Word document, a scored list and a refilled workbook."""
+
+import heapq
+from collections.abc import Iterator
+
+from logit_xl.app.blocks import Action, Block, Button, Entry, Figure, Grid, Group, Heading, Paragraph, Tick
+from logit_xl.app.downloads import edition_pick, scored_list, without_rows
+from logit_xl.app.figures import figure, outcome_pick
+from logit_xl.app.refusals import or_refusal
+from logit_xl.app.screens.data import cell_words, reading_controls
+from logit_xl.app.view import View
+from logit_xl.errors import counted, quoted
+from logit_xl.tables.sharing.model import why_not_shared
+from logit_xl.workbooks.description import Book
+
+_TOP = 5  # rows
+_REPORT = "The workbook has every result and live what-ifs. Drop it on this page to carry on from it."
+_LIST = "Give each row of a list its probability, rank and main reasons. The list needs no outcome."
+_REFILL = (
+    "Put these rows into a workbook that you made before. It keeps its own model and your changes to it."
+)
+
+
+def _report(view: View) -> Iterator[Block]:
+    yield Heading("The report")
+    fit = view.analysis.fit
+    yield Paragraph(_REPORT, "note")
+    title = Entry("Title", Action("edit", "text", "title"), view.study.title, "The question asked")
+    yield Group("fields", [title, *[edition_pick(view)] * (not without_rows(view))])
+    if reason := why_not_shared(fit):
+        yield Paragraph(reason, "note")
+    else:
+        text = "Leave out the rows, and all that describes fewer than 5 people"
+        yield Tick(text, Action("set", "without rows"), without_rows(view))
+    saves = [Button("Save the workbook", Action("save", "workbook"), "main")]
+    yield Group("row", [*saves, Button("Save as a Word document", Action("save", "document"))])
+
+
+def _top_rows(book: Book) -> Grid:
+    assert book.data and book.data_layout
+    (header, *rows), styles = book.data, [style for _, style in book.data_layout.columns]
+    top = heapq.nsmallest(_TOP, (row for row in rows if row[0]), key=lambda row: row[0])  # type: ignore[arg-type, return-value]
+    figures = [at for at, style in enumerate(styles) if style == "integer" or "%" in style or "#" in style]
+    lines = [
+        [
+            figure(row[at], style)
+            if at in figures and isinstance(row[at], float)
+            else Figure(cell_words(row[at]))
+            for at, style in enumerate(styles)
+        ]
+        for row in top
+    ]
+    words = [at for at in range(len(styles)) if at not in figures]
+    return Grid(
+        f"The top of {counted(len(rows), 'row')}", list(map(str, header[: len(styles)])), lines, words
+    )
+
+
+def _list(view: View) -> Iterator[Block]:
+    yield Heading("Score a list")
+    fit, source = view.analysis.fit, view.study.listing
+    yield Paragraph(_LIST, "note")
+    own = Button("Score these rows", Action("edit", "own_rows"))
+    yield Group("row", [Button("Choose the list", Action("pick", "listing")), own])
+    if not source:
+        return
+    yield Heading(source.name, 3)
+    if source != view.study.data:
+        yield reading_controls(view, source, "listing")
+    yield from filter(None, [outcome_pick(view, fit, "Rank by")])
+    book, notes = scored_list(view)
+    save = Button("Save the scored list", Action("save", "scores"), "main")
+    yield Group("row", [save, Button("Save it as csv", Action("save", "scores_csv"))])
+    yield from (Paragraph(note, "note") for note in notes)
+    yield _top_rows(book)
+
+
+def _refill(view: View) -> Iterator[Block]:
+    yield Heading("Refill a workbook")
+    yield Paragraph(_REFILL, "note")
+    buttons = [Button("Choose the workbook", Action("pick", "workbook"))]
+    if workbook := view.study.workbook:
+        buttons.append(Button(f"Refill {quoted(workbook.name)}", Action("save", "refill"), "main"))
+    yield Group("row", buttons)
+
+
+def take_away(view: View) -> Iterator[Block]:
+    _ = view.loaded  # with no data, one notice is enough
+    yield Group("card", or_refusal(_report(view)), "report")
+    if view.study.model:
+        yield Group("card", or_refusal(_list(view), "listing"), "list")
+    yield Group("card", list(_refill(view)), "refill")
