@@ -1,4 +1,4 @@
-"""The spreadsheet programs that call our functions. These adapters only convert values."""
+"""What we install into: spreadsheet programs, whose adapters only convert values, and the Start menu."""
 
 from pathlib import Path
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import logit_xl
+from logit_xl.errors import LogitError
 
 _FIRST_FIT = """
 import logit_xl
@@ -32,6 +33,17 @@ def compile_bytecode() -> None:
     Of the libraries, only what a fit imports is needed, and `check_statistics` leaves that compiled.
     """
     compile_dir(Path(logit_xl.__file__).parent, quiet=2)
+
+
+def refuse_store_python(written: Path, host: str) -> None:
+    """Take back a file that the host would never see, and say why."""
+    # Windows quietly moves what a Store program writes under AppData to a folder of that program's own.
+    if "LocalCache" in written.resolve().parts:
+        written.unlink()
+        raise LogitError(
+            f"Python from the Microsoft Store cannot install into {host}. "
+            "Double-click addin\\windows-setup.cmd, or use Python from python.org."
+        )
 
 
 def check_statistics() -> Check:

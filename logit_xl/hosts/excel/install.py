@@ -13,7 +13,7 @@ from logit_xl.hosts.excel import registry, vba
 from logit_xl.hosts.excel.build import FILE_NAME, addin_bytes
 from logit_xl.hosts.excel.client import started_server
 from logit_xl.hosts.excel.launch import Launch, local_launch
-from logit_xl.hosts.setup import Check
+from logit_xl.hosts.setup import Check, refuse_store_python
 
 REINSTALL = 'Close Excel and run "logit-xl install excel".'
 WINDOWS_ONLY = 'Elsewhere, use LibreOffice Calc, or the workbook that "logit-xl report" writes.'
@@ -37,13 +37,7 @@ def install() -> None:
     if sys.platform != "win32":
         raise LogitError(f"The Excel add-in runs only on Windows. {WINDOWS_ONLY}")
     (path,) = write_files(_start_folder())
-    # Windows quietly moves what a Store program writes under AppData to a folder that Excel never reads.
-    if "LocalCache" in path.resolve().parts:
-        path.unlink()
-        raise LogitError(
-            "Python from the Microsoft Store cannot install into Excel. "
-            "Double-click addin\\windows-setup.cmd, or use Python from python.org."
-        )
+    refuse_store_python(path, "Excel")
 
 
 def uninstall() -> bool:

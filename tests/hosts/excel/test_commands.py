@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from logit_xl.cli import main
+from logit_xl.cli import addins, main
 from logit_xl.hosts import setup
 from logit_xl.hosts.excel import install
 from logit_xl.hosts.excel.launch import local_launch
@@ -37,6 +37,11 @@ def test_doctor_stops_at_statistics_that_do_not_import(monkeypatch):
     status, output = run("doctor")
     assert status == 1
     assert output.startswith("FAIL  Statistics: ModuleNotFoundError")
+
+
+def test_doctor_prints_a_path_whose_letters_the_output_lacks(monkeypatch):
+    monkeypatch.setattr(addins, "check_statistics", lambda: setup.Check("Statistics", False, "Zoë 東京"))
+    assert CliRunner(charset="cp1252").invoke(main, ["doctor"]).output.startswith("FAIL  Statistics: Zoë ??")
 
 
 def test_doctor_notices_an_add_in_that_is_stale_or_damaged(tmp_path, monkeypatch):

@@ -18,6 +18,21 @@ EXCEL_KEY = r"HKCR\Excel.Application"
 TRUST_KEY = r"HKCU\Software\Microsoft\Office\16.0\Excel\Security"
 PRODUCTS_KEY = r"HKLM\Software\Microsoft\Office\ClickToRun\Configuration"
 RULES_KEY = rf"HKLM\{GROUP_POLICY}"
+USERS = wine.FOLDER / "prefix/drive_c/users"
+ENTRY = "*/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/logit_xl.lnk"
+READ_ENTRY = """
+import json, sys, pythoncom
+from win32com.shell import shell
+link = pythoncom.CoCreateInstance(shell.CLSID_ShellLink, None, pythoncom.CLSCTX_ALL, shell.IID_IShellLink)
+link.QueryInterface(pythoncom.IID_IPersistFile).Load(sys.argv[1])
+print(json.dumps([link.GetPath(0)[0], link.GetArguments()]))
+"""
+APP_STAND_IN = """
+import os, sys
+if sys.orig_argv[-1] == "app":
+    os.mkdir(sys.prefix + "/started")
+    os._exit(0)
+"""
 
 
 def command_line(*arguments):
@@ -26,7 +41,23 @@ def command_line(*arguments):
 
 
 def installed_files():
-    return list((wine.FOLDER / "prefix/drive_c/users").glob("*/AppData/Roaming/Microsoft/Excel/XLSTART/*"))
+    return list(USERS.glob("*/AppData/Roaming/Microsoft/Excel/XLSTART/*"))
+
+
+def start_menu_entry():
+    """The program that the entry runs, and its arguments."""
+    (path,) = USERS.glob(ENTRY)
+    return json.loads(wine.python("-c", READ_ENTRY, wine.windows_path(path)).stdout)
+
+
+def remove_installed():
+    for path in [*USERS.glob(ENTRY), *installed_files()]:
+        (shutil.rmtree if path.is_dir() else Path.unlink)(path)
+
+
+def add_excel():
+    wine.wine("reg", "add", EXCEL_KEY + r"\CurVer", "/ve", "/d", "Excel.Application.16", "/f")
+    wine.wine("reg", "add", PRODUCTS_KEY, "/v", "ProductReleaseIds", "/d", "O365ProPlusRetail", "/f")
 
 
 def remove_registry_keys():
@@ -39,10 +70,9 @@ def installed(tmp_path_factory):
     """A copy of the add-in that `install` wrote. Registry keys stand in for Excel."""
     needs(wine.available(), wine.MISSING)
     remove_registry_keys()
-    wine.wine("reg", "add", EXCEL_KEY + r"\CurVer", "/ve", "/d", "Excel.Application.16", "/f")
-    wine.wine("reg", "add", PRODUCTS_KEY, "/v", "ProductReleaseIds", "/d", "O365ProPlusRetail", "/f")
+    add_excel()
     status, output = command_line("install")
-    assert (status, output.startswith("Installed for Excel")) == (0, True), output
+    assert (status, "Installed for Excel" in output) == (0, True), output
     (path,) = installed_files()
     yield Path(shutil.copy(path, tmp_path_factory.mktemp("installed")))
     remove_registry_keys()
@@ -117,7 +147,7 @@ def test_the_com_server_gives_the_published_chd_results(call_server, shared_csv)
 
 def test_doctor_passes_and_after_uninstall_says_what_to_do(installed):
     status, output = command_line("doctor")
-    assert (status, output.count("ok  ")) == (0, 6), output
+    assert (status, output.count("ok  ")) == (0, 7), output
 
     assert command_line("uninstall", "excel") == (0, "Removed from Excel.\n")
     assert not installed_files()
@@ -154,3 +184,102 @@ def test_the_set_up_script_stops_when_it_is_run_from_inside_a_zip(tmp_path):
     script = shutil.copy(wine.PROJECT / "addin/windows-setup.cmd", tmp_path / "addin")
     run = wine.wine("cmd", "/c", wine.windows_path(script), stdin="\n")
     assert (run.returncode, "Extract All" in run.stdout) == (1, True)
+
+
+@pytest.fixture
+def bare_windows():
+    """Windows with no spreadsheet program, and nothing of ours installed."""
+    needs(wine.available(), wine.MISSING)
+    remove_registry_keys()
+    remove_installed()
+    yield
+    remove_registry_keys()
+    remove_installed()
+
+
+def test_with_no_spreadsheet_program_the_entry_is_installed_checked_and_removed(bare_windows):
+    status, output = command_line("install")
+    assert (status, "Found neither" in output, "Added logit_xl to the Start menu" in output) == (
+        0,
+        True,
+        True,
+    )
+    # This Python is no environment, so it may have packages of the user's own, which -I would hide.
+    pythonw = wine.windows_path(wine.PYTHON.with_name("pythonw.exe"))
+    assert start_menu_entry() == [pythonw, "-E -P -m logit_xl app"]
+
+    (path,) = USERS.glob(ENTRY)
+    path.write_bytes(path.read_bytes()[:10])
+    status, output = command_line("doctor", "menu")
+    assert (status, "is damaged" in output, "logit-xl install menu" in output) == (1, True, True)
+
+    assert command_line("uninstall")[1].startswith("Removed from the Start menu.")
+    assert not path.exists()
+    status, output = command_line("doctor", "menu")
+    assert (status, "Start menu entry: none" in output) == (0, True)
+
+
+def test_a_start_menu_that_cannot_be_written_does_not_stop_the_add_in(bare_windows):
+    add_excel()
+    (app_data,) = USERS.glob("*/AppData")
+    (app_data / ENTRY.removeprefix("*/AppData/")).mkdir()
+    status, output = command_line("install")
+    assert (status, "Installed for Excel" in output, "To open the app, run" in output) == (1, True, True)
+
+
+@pytest.fixture(scope="module")
+def local_app_data(tmp_path_factory):
+    """A folder in which the set-up script finds Python, and needs no network: pip does nothing."""
+    needs(wine.available(), wine.MISSING)
+    # Wine's shortcuts keep only the letters of its code page, so 東京 cannot be tried here.
+    folder = tmp_path_factory.mktemp("user") / "Zoë Müller (1)"
+    packages = folder / "logit_xl/python/Lib/site-packages"
+    for each in packages, folder / "Programs/Python":
+        each.mkdir(parents=True)
+    (folder / "Programs/Python/Python312").symlink_to(wine.PYTHON.parent)
+    (folder / "logit_xl/pip.py").touch()
+    (folder / "logit_xl/sitecustomize.py").write_text(APP_STAND_IN)
+    (packages / "stand_ins.pth").write_text(
+        "import site, sys; site.addsitedir(sys.base_prefix + '/Lib/site-packages');"
+        "sys.path.insert(0, sys.prefix + '/..')"
+    )
+    # Wine sets LOCALAPPDATA itself, whatever it is given.
+    (folder / "run.cmd").write_text('@set "LOCALAPPDATA=%CD%"\n@"%SCRIPT%"\n')
+    wine.python("-V")  # makes this checkout the installed one
+    return folder
+
+
+def set_up(local_app_data):
+    """The script's exit status, and its last two lines before it waits for a key."""
+    script = wine.windows_path(wine.PROJECT / "addin/windows-setup.cmd")
+    run = wine.wine("cmd", "/c", "run.cmd", cwd=local_app_data, stdin="\n", SCRIPT=script)
+    assert "Traceback" not in run.stderr, run.stderr
+    return run.returncode, *run.stdout.splitlines()[-3:-1]
+
+
+def test_the_set_up_script_leaves_an_entry_that_starts_the_app(bare_windows, local_app_data):
+    status, verdict, advice = set_up(local_app_data)
+    assert (status, verdict, "press the Windows key" in advice) == (0, "Set-up is finished.", True)
+    environment = local_app_data / "logit_xl/python"
+    pythonw = wine.windows_path(environment / "Scripts/pythonw.exe")
+    assert start_menu_entry() == [pythonw, "-I -m logit_xl app"]
+    wine.wine("start", "/wait", "/unix", *USERS.glob(ENTRY))
+    assert (environment / "started").exists()
+    assert "FAIL  Start menu entry: made for another Python" in command_line("doctor")[1]
+
+
+def test_the_set_up_script_leaves_an_entry_when_the_add_in_fails(bare_windows, local_app_data):
+    add_excel()
+    (app_data,) = USERS.glob("*/AppData")
+    (app_data / "Roaming/Microsoft/Excel/XLSTART/logit_xl.xlam").mkdir(parents=True)
+    status, verdict, advice = set_up(local_app_data)
+    assert (status, "did not finish" in verdict, "press the Windows key" in advice) == (1, True, True)
+    assert start_menu_entry()[1] == "-I -m logit_xl app"
+
+
+def test_the_set_up_script_leaves_an_entry_when_a_check_fails(bare_windows, local_app_data):
+    add_excel()
+    wine.wine("reg", "add", TRUST_KEY, "/v", "DisableAllAddins", "/t", "REG_DWORD", "/d", "1", "/f")
+    status, verdict, advice = set_up(local_app_data)
+    assert (status, "a check failed" in verdict, "press the Windows key" in advice) == (1, True, True)
+    assert start_menu_entry()[1] == "-I -m logit_xl app"
