@@ -193,6 +193,8 @@ def role(edit: Edit) -> Study:
     """Give a column the role that was picked. A tick makes it a predictor."""
     name, new = edit.about, {True: PREDICTOR, False: UNUSED}.get(edit.entered, edit.entered)
     options, weight = edit.options.without_role(name), edit.table.saved.weight
+    if new in ABOUT_OUTCOME:  # it then counts events, and no value is one
+        options = options.without("event", "family")
     if new not in (PREDICTOR, UNUSED):
         return edit.giving(edit.model.unnamed(name), options.setting(new, name))
     if weight and weight.column == name:

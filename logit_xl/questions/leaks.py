@@ -65,7 +65,7 @@ def wrong_guesses(draft: Draft, name: str) -> float:
 
 
 def giveaways(draft: Draft) -> Question | None:
-    if is_measured(draft.options) or not draft.rarer:
+    if is_measured(draft.options) or not np.ptp(draft.sample.outcome):
         return None
     wrong = {name: wrong_guesses(draft, name) for name in draft.optional}
     names = [name for name, share in wrong.items() if share <= _NEARLY]

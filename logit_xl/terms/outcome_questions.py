@@ -207,7 +207,11 @@ def too_many_values(
         choices += _families(column, counts, may_suggest=not choices)
     elif event is None and not may_keep_levels and not _are_rare(counts)[rarest]:
         advice = " With these options it cannot have several levels."
-    if any(choice.suggested for choice in choices):
+    if len(values) > limits.OUTCOME_LEVELS and 2 * np.sort(counts)[-2:].sum() < counts.sum():  # no mere slips
+        cause, advice = (problem.rstrip(),), ""
+        if may_keep_levels and column.levels is None:
+            choices.append(Choice(options="family=gaussian", meaning="model its average"))
+    elif any(choice.suggested for choice in choices):
         cause, advice = (f"The outcome {quoted(column.name)} has {len(values)} levels: {shown}.",), ""
         if column.levels and not column.scale:
             advice = (

@@ -36,15 +36,15 @@ class SharedStudy(Study):
     shared: SharedModel
 
     @cached_property
-    def _values(self) -> dict[Variable, list[str | float]]:
-        return {one: shared_values(one, self.shared.people) for one in self.model.fit.variables.values()}
+    def _values(self) -> dict[str, list[str | float]]:
+        return {one.name: shared_values(one, self.shared.people) for one in self.model.fit.variables.values()}
 
     @property
     def cautions(self) -> list[str]:
         return shared_cautions(self.shared.fit)
 
     def values(self, variable: Variable) -> list[str | float]:
-        return self._values[variable]
+        return self._values[variable.name]
 
     def table(
         self, sheet: Sheet, function: str, spare: int, rows: int | None = None, outcome: Ref | None = None
