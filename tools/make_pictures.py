@@ -1,14 +1,16 @@
-"""Remake the pictures in docs/images from real workbooks: `python -m tools.make_pictures`.
+"""Remake the pictures in docs/images from real workbooks and the app: `python -m tools.make_pictures`.
 
-Needs LibreOffice and poppler's pdftoppm.
+Needs Chromium, LibreOffice and poppler's pdftoppm.
 """
 
+import io
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image, ImageChops, ImageOps
+from playwright.sync_api import sync_playwright
 
 from logit_xl import examples
 from logit_xl.files import read_data
@@ -16,6 +18,8 @@ from logit_xl.workbooks.description import Book
 from logit_xl.workbooks.gallery import GALLERY
 from logit_xl.workbooks.report import describe_report
 from logit_xl.workbooks.write import write_book
+from tests.app.browsing import Visitor, launch
+from tests.app.running import running_app
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 FIRST_PAGE = 'pdf:calc_pdf_Export:{"PageRange":{"type":"string","value":"1"}}'
@@ -48,10 +52,21 @@ def cropped(page: Image.Image) -> Image.Image:
     return ImageOps.expand(body.crop(ImageChops.invert(body).getbbox()), 16, "white")
 
 
+def app_screen() -> Image.Image:
+    with running_app() as (_, address), sync_playwright() as playwright:
+        visitor = Visitor(launch(playwright), address, {"width": 1240, "height": 860})
+        visitor.click("Who leaves the company?", "Choose the outcome", "Outcome: Left company?")
+        return Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
+
+
+def save(name: str, picture: Image.Image) -> None:
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
+    print(IMAGES / f"{name}.png")
+
+
 if __name__ == "__main__":
     IMAGES.mkdir(parents=True, exist_ok=True)
+    save("app", app_screen())
     with tempfile.TemporaryDirectory() as scratch:
         for name, book in books():
-            picture = cropped(first_page(book, Path(scratch))).quantize(method=Image.Quantize.MAXCOVERAGE)
-            picture.save(IMAGES / f"{name}.png", optimize=True)
-            print(IMAGES / f"{name}.png")
+            save(name, cropped(first_page(book, Path(scratch))))

@@ -1,10 +1,12 @@
 """The options' text as clicks read and change it. It need not be a set of options that can go together."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from logit_xl.cells.table import Table
 from logit_xl.choices import typed_option
+from logit_xl.errors import LogitError
 from logit_xl.language.option_reading import no_codes
 from logit_xl.language.option_text import (
     list_values,
@@ -26,8 +28,10 @@ class TypedOptions:
         return self.text
 
     def _column(self, typed: str | None) -> str | None:
-        found = (self.table.name(one) for one in (typed or "", unquoted(typed or "")) if self.table.has(one))
-        return next(found, typed)
+        for spelling in (typed, unquoted(typed)) if typed else ():
+            with suppress(LogitError):
+                return self.table.name(spelling)
+        return typed
 
     def _is(self, typed: str, name: str, column: str | None) -> bool:
         return option_name(typed) == name and self._column(option_column(typed)) == column

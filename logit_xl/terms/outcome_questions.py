@@ -186,7 +186,7 @@ def too_many_values(
     labels = [column.label(value) for value in values[:50]]
     shown = listed(map(quoted, labels))
     problem = f"The outcome {quoted(column.name)} must have two values, but it has {len(values):,}: {shown}. "
-    codes = non_answers(labels) if column.levels else _non_answers(column, labels, counts[: len(labels)])
+    codes = _non_answers(column, labels, counts[: len(labels)])
     has_two_answers = len(values) - len(codes) == 2
     rarest = labels.index(codes[0]) if has_two_answers else int(np.argsort(-counts, kind="stable")[2])
     stray = column.label(values[rarest])

@@ -52,7 +52,9 @@ class Person:
         return self.act({"do": "edit", "name": "file", "about": use}, entered=source)
 
     def type(self, **texts):
-        return self.ask(edits=[{"name": "text", "about": key, "entered": text} for key, text in texts.items()])
+        return self.ask(
+            edits=[{"name": "text", "about": key, "entered": text} for key, text in texts.items()]
+        )
 
     @property
     def blocks(self):
@@ -83,7 +85,9 @@ class Person:
 
     def click(self, name, within=None):
         control = self.control(name, within)
-        return self.act(control["action"], **{"entered": not control["ticked"]} if "ticked" in control else {})
+        return self.act(
+            control["action"], **{"entered": not control["ticked"]} if "ticked" in control else {}
+        )
 
     def enter(self, name, text):
         """Type into a box, or pick from a list by the words that it shows."""

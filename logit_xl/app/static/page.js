@@ -88,7 +88,7 @@ export function startPage(backEnd) {
     if (isNewScreen && document.activeElement === document.body) byId("main").focus();
     TEXTS.forEach((name, at) => {
       const [box, text] = [boxes[at], reply.study[name] ?? ""];
-      if (box.defaultValue !== text || box !== document.activeElement) box.value = box.defaultValue = text;
+      if (box.dataset.drawn !== text || box !== document.activeElement) box.value = box.dataset.drawn = text;
     });
     model = reply.model;
     byId("formula").hidden = !model;
