@@ -53,10 +53,12 @@ export function saveFile(name, content) {
 
 /** @param {string} text */
 export async function copy(text) {
-  const said = await navigator.clipboard.writeText(text).then(
-    () => "Copied",
-    () => "The browser would not copy this",
-  );
+  let said = "Copied";
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    said = "The browser would not copy this";
+  }
   byId("copied").replaceChildren(`${said}: `, element("code", {}, text));
   clearTimeout(timer);
   timer = setTimeout(() => byId("copied").replaceChildren(), said === "Copied" ? SHOWN_FOR : 10 * SHOWN_FOR);

@@ -33,7 +33,7 @@ export function startPage(backEnd) {
    * @param {string} use
    */
   function open(file, use = "data") {
-    const id = crypto.randomUUID();
+    const id = crypto.getRandomValues(new Uint32Array(3)).join();
     /** @type {Promise<ArrayBuffer> | undefined} Read once, since the file may change on disk. */
     let content;
     talk.files.set(id, () => (content ??= file.arrayBuffer()));
