@@ -17,6 +17,7 @@ class Choice:
     meaning: str = ""  # what taking it does, such as "leave out {}". A suggestion's quotes no one's values
     columns: tuple[str, ...] = ()  # for which the {} stands
     suggested: bool = False  # the result under it is true as labelled
+    is_draft: bool = False  # it lists levels that the user may have to put in order
 
     @property
     def edited_model(self) -> str | None:

@@ -66,6 +66,10 @@ class StrayTextError(Question):
     """A word among numbers."""
 
 
+class EncodingError(LogitError):
+    """A file's text can be read only once its encoding is named."""
+
+
 class ModelGoneError(LogitError):
     """A model cell names a fit that is no longer in memory; recalculating that cell brings it back."""
 

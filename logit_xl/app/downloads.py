@@ -9,6 +9,8 @@ from logit_xl import examples
 from logit_xl.app.blocks import Pick
 from logit_xl.app.figures import outcome_pick
 from logit_xl.app.view import View
+from logit_xl.cells.names import Names
+from logit_xl.cells.numbers import read_number
 from logit_xl.cells.saved import Saved, saved_with
 from logit_xl.cells.table import read_table
 from logit_xl.errors import LogitError, counted, listed, quoted
@@ -27,9 +29,9 @@ from logit_xl.workbooks.scores import list_table, scores_book, trimmed_note, xls
 from logit_xl.workbooks.write import book_bytes
 
 _EDITIONS = {
-    "portable": "Portable: opens anywhere",
-    "excel": "For Excel with the add-in: refits",
-    "calc": "For Calc with the extension: refits",
+    "portable": "Portable",
+    "excel": "Excel with the add-in",
+    "calc": "Calc with the extension",
 }
 
 
@@ -55,7 +57,8 @@ def _report(view: View) -> tuple[Book, str, list[str]]:
     view.step("Laying out the report", False)
     inputs = report_inputs(view.loaded.table, study.model, study.options)
     shared = shared_model(inputs.fitted.fit.fitted) if is_shared else None
-    book = report_on(inputs, shared, study.data.example, study.title or None)
+    costs = read_number(study.missed_cost), read_number(study.false_alarm_cost)
+    book = report_on(inputs, shared, study.data.example, study.title or None, costs)
     notes = [withheld_sentence(shared), shared.differences] if shared else lost_formats(book.data_looks)
     stem = f"{study.data.stem.removesuffix('-report')}-report{'-no-data' * is_shared}"
     view.step("Writing the file", False)
@@ -91,14 +94,16 @@ def scored_list(view: View) -> tuple[Book, list[str]]:
         if coded := tuple(fitted_as_codes(fit, saved_with(rows))):
             notes.append(f"Codes are used for {listed(map(quoted, coded))}, as in the model.")
             rows = view.shelf.rows(replace(study.listing, codes=coded))
-        scores = score_rows(fit, list_table(fit, rows))
+        table, new_names = list_table(fit, rows), {own: name for name, own in study.matches}
+        names = Names((new_names.get(name, name) for name in table.names), table.labels)
+        scores = score_rows(fit, replace(table, names=names))
         origin = examples.ORIGINS.get(study.data.example or "", f"{quoted(study.data.name, 200)}.")
         if noted := sum(map(bool, scores.notes)):
             notes.append(f"There is a note on {counted(noted, 'row')}, after the reasons.")
         notes += filter(None, [trimmed_note(scores.table)])
         return scores_book(scores, f"The model was fitted to {origin}", analysis.settled.assumptions), notes
 
-    return view.memory.result((analysis, study.listing, fit.asked), score)
+    return view.memory.result((analysis, study.listing, study.matches, fit.asked), score)
 
 
 def _scores(view: View, suffix: str, content_of: Callable[[Book], bytes]) -> Download:

@@ -1,15 +1,17 @@
 """A function's answer as blocks, in which each number can be copied as its formula."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from logit_xl.app.analysis import Analysis, Call
 from logit_xl.app.blocks import Block, Figure, Formula, Grid, Paragraph, Pick, notice
 from logit_xl.app.view import View
-from logit_xl.estimands.defaults import usual_outcome
+from logit_xl.estimands.defaults import default_values, usual_outcome
 from logit_xl.fitting.models import Fit
 from logit_xl.tables.schema import ResultTable
+from logit_xl.tables.vocabulary import Vocabulary
+from logit_xl.terms.specification import Variable
 from logit_xl.workbooks.number_formats import as_shown
 
 _WORDS = ("text", "label", "remark")  # of the styles
@@ -24,6 +26,24 @@ def figure(value: Any, style: str, formula: Formula | None = None, row_label: ob
     return Figure(as_shown(float(value), style, row_label).replace("-", "−"), formula, float(value))
 
 
+def gap_figure(gap: Any, words: Vocabulary, formula: Formula | None = None) -> Figure:
+    """A difference of averages: in points, if they are probabilities."""
+    if (factor := words.difference_factor) > 1 and not isinstance(gap, str):
+        gap, formula = gap * factor, formula and formula._replace(after=f"{formula.after}*{factor}")
+    return figure(gap, words.difference_style, formula)
+
+
+def gap_name(words: Vocabulary) -> str:
+    return "Difference" + " in points" * (words.difference_factor > 1)
+
+
+def first_values(variable: Variable, most: int) -> tuple[list[str | float], list[Paragraph]]:
+    """The values at which to show a predictor, and a note if there is no room for them all."""
+    values = default_values(variable)
+    note = f"Only the first {most} of the {len(values)} levels of {variable.name} are shown. See Tables."
+    return values[:most], [Paragraph(note, "warning")] * (len(values) > most)
+
+
 def numbers(table: ResultTable, key: str) -> list[float]:
     """A column, with a blank where it holds words such as "not estimable"."""
     return [math.nan if isinstance(cell, str) else cell for cell in table.column(key)]
@@ -35,21 +55,29 @@ def grid(
     asked: Call,
     keys: Sequence[str] = (),
     rows: Iterable[int] | None = None,
-    styles: Mapping[str, str] = {},
+    words: Vocabulary | None = None,
+    gaps: Sequence[str] = (),
 ) -> Grid:
-    """These columns and rows of the table, or else all that hold anything."""
+    """These columns and rows, or else all that hold anything. `words` say how averages are shown."""
     fields = [table.schema.fields[table.schema.place(key)] for key in keys] or table.schema.fields
     labels = table.columns[0]
     rows = list(range(min(len(labels), _MOST_ROWS)) if rows is None else rows)
     columns: dict[int, list[Figure]] = {}
     for field in fields:
-        at, style = table.schema.place(field.key), styles.get(field.key, field.format)
-        cells = [figure(table.columns[at][r], style, asked.formula(r + 2, at + 1), labels[r]) for r in rows]
+        at = table.schema.place(field.key)
+        style = words.style if words and field.format == "percent" else field.format
+        found = [(table.columns[at][row], asked.formula(row + 2, at + 1), labels[row]) for row in rows]
+        cells = [
+            gap_figure(value, words, formula)
+            if words and field.key in gaps
+            else figure(value, style, formula, label)
+            for value, formula, label in found
+        ]
         if any(cell.text for cell in cells):
             columns[at] = cells
-    words = [k for k, at in enumerate(columns) if table.schema.fields[at].format in _WORDS]
+    texts = [k for k, at in enumerate(columns) if table.schema.fields[at].format in _WORDS]
     header = [table.header[at] for at in columns]
-    return Grid(caption, header, list(zip(*columns.values(), strict=True)), words)
+    return Grid(caption, header, list(zip(*columns.values(), strict=True)), texts)
 
 
 def footer(table: ResultTable) -> Iterator[Block]:
@@ -58,10 +86,8 @@ def footer(table: ResultTable) -> Iterator[Block]:
 
 
 def whole_table(caption: str, analysis: Analysis, asked: Call, *keys: str) -> Iterator[Block]:
-    """The table and the lines below it. A linear model's averages are no percentages."""
     table = analysis.answer(asked)
-    styles = {field.key: analysis.words.style for field in table.schema.fields if field.format == "percent"}
-    yield grid(caption, table, asked, keys, styles=styles)
+    yield grid(caption, table, asked, keys, words=analysis.words)
     if (more := len(table.columns[0]) - _MOST_ROWS) > 0:
         yield Paragraph(f"The workbook has {more:,} more rows.", "note")
     yield from footer(table)

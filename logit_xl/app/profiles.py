@@ -10,7 +10,9 @@ from logit_xl.app.blocks import Histogram
 from logit_xl.app.shelf import Loaded
 from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
+from logit_xl.cells.missing import match_codes
 from logit_xl.cells.reading import typed_column
+from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed
 
 _BARS = 12
@@ -64,3 +66,13 @@ def profile_of(loaded: Loaded, name: str, codes: Sequence[str] = (), order: Sequ
         known = column.values[~np.isnan(column.values)]
         loaded.profiles[key] = Profile(column, *np.unique(known, return_counts=True))
     return loaded.profiles[key]
+
+
+def codes_for(table: Table, name: str, codes: Sequence[str], label: str) -> list[str]:
+    """Those of a column's codes for missing that stand for the value with this label."""
+    (value,) = match_codes(table, name, [label])
+    matches = match_codes(table, name, codes)
+    is_number = value.number is not None
+    return [
+        one.typed for one in matches if one.texts & value.texts or (is_number and one.number == value.number)
+    ]

@@ -17,7 +17,9 @@ def choice_button(choice: Choice, use: str = "data") -> Button:
     """`use` says of which file the choice names a sheet or a range."""
     text = meaning_of(choice) or choice.sheet or choice.cells or choice.added or choice.model or ""
     text = text[0].upper() + text[1:] if choice.meaning else text
-    return Button(text, Action("edit", "choice", use, asdict(choice)))
+    if choice.is_draft:
+        text = "Take this order, if it runs from low to high; if not, change it under More:"
+    return Button(text, Action("edit", "choice", use, asdict(choice)), detail=choice.added * choice.is_draft)
 
 
 def _is_offered(choice: Choice) -> bool:

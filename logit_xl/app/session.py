@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from logit_xl.app.blocks import Block, Group, Paragraph, as_json, notice
 from logit_xl.app.downloads import DOWNLOADS
-from logit_xl.app.edits import EDITS, Edit
+from logit_xl.app.edit import Edit
+from logit_xl.app.model_edits import MODEL_EDITS
 from logit_xl.app.refusals import or_refusal, refusal_notice, words_of
 from logit_xl.app.screens.columns import columns
 from logit_xl.app.screens.data import data
@@ -22,10 +23,13 @@ from logit_xl.app.screens.take_away import take_away
 from logit_xl.app.screens.what_if import what_if
 from logit_xl.app.shelf import NotHeldError, Shelf
 from logit_xl.app.study import Source, Study, read_study
+from logit_xl.app.study_edits import STUDY_EDITS
 from logit_xl.app.view import Memory, View
 from logit_xl.errors import LogitError
+from logit_xl.language.option_text import options_text, split_options
 
 Message = dict[str, Any]
+_EDITS = {edit.__name__: edit for edit in (*STUDY_EDITS, *MODEL_EDITS)}
 SCREENS: dict[str, Callable[[View], Iterable[Block]]] = {
     screen.__name__: screen
     for screen in (data, columns, questions, summary, what_if, subgroups, tables, decision, take_away)
@@ -35,6 +39,7 @@ SCREENS: dict[str, Callable[[View], Iterable[Block]]] = {
 @dataclass
 class Reply:
     study: Study
+    earlier: list[Study] = field(default_factory=list)  # before each edit that changed it, for Undo
     notices: list[Block] = field(default_factory=list)  # on the edits and the download
     blocks: list[Block] = field(default_factory=list)
     beside: list[Block] = field(default_factory=list)  # page one, next to the choices that change it
@@ -73,7 +78,8 @@ class Session:
             self._edit(reply, request.get("edits", ()))
             settings, is_paused = request.get("settings", {}), bool(request.get("paused"))
             view = View(reply.study, settings, self._shelf, self._memory, step, is_paused)
-            if kind := request.get("save"):
+            is_refill_answered = any(len(one.flags) < len(reply.study.flags) for one in reply.earlier)
+            if kind := "refill" if is_refill_answered else request.get("save"):
                 content = _save(reply, view, kind)
             _draw(reply, view, request["screen"])
         except NotHeldError as absent:
@@ -84,11 +90,16 @@ class Session:
 
     def _edit(self, reply: Reply, edits: Iterable[Message]) -> None:
         for one in edits:
-            edit = Edit(reply.study, self._shelf, one.get("about", ""), one.get("value"), one.get("entered"))
+            study, remarks = reply.study, list[str]()
+            edit = Edit(
+                study, self._shelf, one.get("about", ""), one.get("value"), one.get("entered"), remarks
+            )
             try:
-                reply.study = EDITS[one["name"]](edit)
+                reply.study = _EDITS[one["name"]](edit)
             except LogitError as refusal:
                 reply.notices.append(notice(f"{words_of(refusal)} Nothing was changed.", "error"))
+            reply.notices += (notice(remark, "warning") for remark in remarks)
+            reply.earlier += [study] * bool(study.data and study != reply.study)
 
 
 def _save(reply: Reply, view: View, kind: str) -> bytes | None:
@@ -108,6 +119,10 @@ def _draw(reply: Reply, view: View, screen: str) -> None:
     if screen == "data":  # which must not wait for a fit
         return
     with suppress(LogitError):
-        reply.model, reply.assumed = view.analysis.formula, len(view.analysis.settled.assumptions)
-    if view.study.model and (screen == "columns" or (screen == "questions" and reply.model)):
+        analysis, typed = view.analysis, split_options(view.study.options)
+        reply.model, reply.assumed = analysis.formula, len(analysis.settled.assumptions)
+        added = (pair for pair in split_options(analysis.settled.options) if pair not in typed)
+        reply.study = replace(reply.study, assumed=options_text(added))
+    has_controls = any(isinstance(one, Group) and one.key == "columns" for one in reply.blocks)
+    if view.study.model and (has_controls or (screen == "questions" and reply.model)):
         reply.beside = or_refusal(summary(view))

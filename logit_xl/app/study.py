@@ -34,8 +34,12 @@ class Study:
     data: Source | None = None
     model: str = ""  # as typed, before any suggestion is taken
     options: str = ""
+    assumed: str = ""  # the options that those suggestions added, when last shown
     title: str = ""
+    missed_cost: str = ""
+    false_alarm_cost: str = ""
     listing: Source | None = None  # the rows to score
+    matches: tuple[tuple[str, str], ...] = ()  # a predictor, and the list's column for it
     workbook: Source | None = None  # to refill
     flags: tuple[tuple[str, str], ...] = ()  # the ways on that were taken for the refill
 
@@ -44,6 +48,7 @@ def read_study(given: dict[str, Any]) -> Study:
     def fields(record: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in record.items() if name != "type"}
 
-    own: dict[str, Any] = fields(given) | {"flags": tuple(map(tuple, given.get("flags", ())))}
+    own = fields(given)
+    own |= {pairs: tuple(map(tuple, given.get(pairs, ()))) for pairs in ("matches", "flags")}
     own |= {use: Source(**fields(given[use])) for use in _FILE_USES if given.get(use)}
     return Study(**own)

@@ -33,8 +33,12 @@ class TypedOptions:
                 return self.table.name(spelling)
         return typed
 
+    def column_of(self, typed: str) -> str | None:
+        """The column in a name such as `levels(size)`."""
+        return self._column(option_column(typed))
+
     def _is(self, typed: str, name: str, column: str | None) -> bool:
-        return option_name(typed) == name and self._column(option_column(typed)) == column
+        return option_name(typed) == name and self.column_of(typed) == column
 
     def _less(self, is_unwanted: Callable[[str, str], bool]) -> "TypedOptions":
         return replace(self, text=options_text(p for p in split_options(self.text) if not is_unwanted(*p)))
@@ -50,6 +54,9 @@ class TypedOptions:
         """A column's own codes for missing."""
         says_none = no_codes(self.table, column)
         return [code for code in self.values("missing", column) if code.casefold() != says_none]
+
+    def says_rest_is_real(self, column: str) -> bool:
+        return self.codes(column) != self.values("missing", column)
 
     @property
     def roles(self) -> dict[str | None, str]:

@@ -13,7 +13,7 @@ from logit_xl import limits
 from logit_xl.cells.raw import shortest_decimals
 from logit_xl.cells.saved import SAVED
 from logit_xl.choices import ForCommand
-from logit_xl.errors import LogitError, damaged, quoted, suggestion
+from logit_xl.errors import EncodingError, LogitError, damaged, quoted, suggestion
 from logit_xl.files.sas import convert_dates, with_usual_header
 from logit_xl.files.spss import saved_weight, unselected_rows, weight_place
 from logit_xl.files.value_labels import apply_labels
@@ -80,7 +80,7 @@ def _encoding_refusal(path: DataFile, encoding: str | None) -> LogitError:
         else "is not in the encoding that the file declares, or that one is unknown"
     )
     other = "utf-8" if encoding and "1252" in encoding else "cp1252"
-    return LogitError(
+    return EncodingError(
         f"The text in {quoted(path.name)} {problem}. Name its encoding",
         ForCommand(f", as in --encoding {other}"),
         ".",

@@ -10,7 +10,7 @@ from logit_xl import limits
 from logit_xl.cells.layout import filled_cells, header_position, heads_numbers
 from logit_xl.cells.values import Cell
 from logit_xl.choices import ForCommand
-from logit_xl.errors import LogitError, damaged, quoted
+from logit_xl.errors import EncodingError, LogitError, damaged, quoted
 from logit_xl.held import DataFile, size_of
 
 # What Excel writes. Left free to choose, chardet reads a Western file with few accents as Thai or Mac text.
@@ -34,7 +34,7 @@ def _text(path: DataFile, encoding: str | None) -> str:
         raise LogitError(f"There is no encoding {quoted(encoding)}. Try utf-8 or cp1250.") from None
     except UnicodeError:
         advice = "Save it as CSV UTF-8, or name its encoding", ForCommand(", as in --encoding cp1250"), "."
-        raise LogitError(f"{quoted(path.name)} is not {encoding} text. ", *advice) from None
+        raise EncodingError(f"{quoted(path.name)} is not {encoding} text. ", *advice) from None
 
 
 def read_delimited(path: DataFile, encoding: str | None) -> list[list[Cell]]:

@@ -62,6 +62,13 @@ class Condition:
         return " or ".join(" and ".join(map(str, parts)) for parts in self.alternatives)
 
 
+def typed_value(label: str) -> str:
+    """A level as it can safely be written in a condition."""
+    if not re.search(r"""[~=<>"'“]| and | or """, label, re.IGNORECASE):
+        return label
+    return f"“{label}”" if '"' in label else f'"{label}"'
+
+
 def _value(scanner: Scanner, ordered: bool) -> str:
     """The text up to the next comparison, so that `Research and Development` needs no quotes."""
     if in_quotes := scanner.take(rf"{_IN_QUOTES}(?= ?$| ?~| and | or )"):
@@ -168,7 +175,9 @@ def without_order(column: Column, use: str, otherwise: str = "") -> LogitError:
     if len(levels) > _MOST_LISTED or len(answers_among(levels)) < 2:
         return LogitError(cause, column=column.name)
     meaning = "give it one, with the levels rearranged from low to high"
-    listing = Choice(options=typed_option("levels", *levels, column=column.name), meaning=meaning)
+    listing = Choice(
+        options=typed_option("levels", *levels, column=column.name), meaning=meaning, is_draft=True
+    )
     return Question(cause, listing, column=column.name)
 
 

@@ -1,5 +1,7 @@
 """Categories that are read as amounts, or have more levels than the rows can support."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from logit_xl.arrays import Floats, patterns
@@ -25,7 +27,7 @@ def group_codes(draft: Draft) -> Question | None:
             return Question(
                 cause,
                 as_category(name, column.ordered(()).levels or (), True),
-                keeping(draft.typed, name),
+                replace(keeping(draft.typed, name), meaning="use {} as an amount"),
                 column=name,
             )
     return None

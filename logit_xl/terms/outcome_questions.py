@@ -20,7 +20,7 @@ from logit_xl.cells.strays import as_missing
 from logit_xl.cells.table import Table
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Part, Question, counted, listed, quoted
-from logit_xl.language.conditions import Comparison, Condition
+from logit_xl.language.conditions import Comparison, Condition, typed_value
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.option_reading import no_codes
 from logit_xl.language.options import Options
@@ -42,9 +42,7 @@ _MOST_GROUPS = 100  # in a longer table, a column that is always larger is likel
 
 
 def _with_condition(formula: ModelFormula, sign: str, label: str, meaning: str) -> Choice:
-    if re.search(r"""[~=<>"'“]| and | or """, label, re.IGNORECASE):
-        label = f"“{label}”" if '"' in label else f'"{label}"'
-    condition = Condition(((Comparison(formula.outcome_columns[0], sign, label),),))
+    condition = Condition(((Comparison(formula.outcome_columns[0], sign, typed_value(label)),),))
     return Choice(str(replace(formula, outcome=condition)), meaning=meaning)
 
 

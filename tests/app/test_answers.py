@@ -49,6 +49,18 @@ def test_changes_in_a_group(person):
     assert results(person.click("Put everything back")) == []
 
 
+def test_a_level_that_is_called_observed():
+    data = survey()[["Member", "Region"]].replace("West", "observed")
+    person = Person().open("a.csv", as_csv(data)).type(model="Member").go("what_if").enter("Region", "North")
+    assert results(person)[0] == pytest.approx((data["Member"] == "Yes").mean())
+
+
+def test_levels_that_there_is_no_room_for_are_noted():
+    data = survey()[["Member", "Region"]].assign(Town=[f"Town {k % 20}" for k in range(500)])
+    person = Person().open("a.csv", as_csv(data)).type(model="Member ~ Region + Town").go("what_if")
+    assert "Only the first 15 of the 20 levels of Town" in person.text
+
+
 def test_the_curve_and_the_heat_map(person):
     person.go("what_if").enter("Predictor", "Age").enter("Across", "Department").enter("Down", "Age")
     (chart,) = (one for one in person.blocks if one["type"] == "Chart")
@@ -96,7 +108,7 @@ def test_subgroups_need_the_interaction_first(person):
     for name, gap, *_ in groups:
         own = STAFF[STAFF["department"] == name["text"]]
         low, high = (peer.predict(own.assign(overtime=level)).mean() for level in ("No", "Yes"))
-        assert gap["number"] == pytest.approx(high - low)
+        assert gap["number"] == pytest.approx(100 * (high - low))
     assert len(groups) == 4
 
 
@@ -105,7 +117,7 @@ def test_subgroups_need_the_interaction_first(person):
     [("Left company?", "At these costs, flag every"), ("Overtime ~ Age", "Do not flag")],
 )
 def test_the_advice_is_the_workbooks(person, model, start):
-    person.type(model=model).go("decision")
+    person.type(model=model).go("decision").enter("Cost of a missed event", "7")
     advice = next(one["text"] for one in person.blocks if one.get("tone") == "headline")
     assert advice.startswith(start) and advice in text_of(person.ask(save="workbook"), "Decision")
 
@@ -145,7 +157,8 @@ def test_the_word_document(person):
 
 def test_a_scored_list(person):
     listing = pd.read_csv(examples.path("staff")).dropna().head(40).drop(columns="Left company?")
-    person.go("take_away").open("june.csv", as_csv(listing), "listing").click("Save it as csv")
+    person.go("take_away").open("june.csv", as_csv(listing.rename(columns={"Age": "Yrs"})), "listing")
+    person.enter("The list’s column for Age", "Yrs").click("Save it as csv")
     scored = pd.read_csv(io.BytesIO(person.download))
     assert scored["Probability"].to_numpy() == pytest.approx(PEER.predict(STAFF.head(40)).to_numpy())
     top = next(one for one in person.blocks if one["type"] == "Grid")["rows"][0]
@@ -157,6 +170,6 @@ def test_a_refill_offers_to_match_a_renamed_column(person):
     later = pd.read_csv(examples.path("staff")).head(400).rename(columns={"Monthly income": "Monthly pay"})
     person = Person().open("june.csv", as_csv(later)).go("take_away").open("may.xlsx", report, "workbook")
     assert "--" not in person.click('Refill "may.xlsx"').text and person.download is None
-    person.click('Take it that "Monthly income" is now "Monthly pay"').click('Refill "may.xlsx"')
+    person.click('Take it that "Monthly income" is now "Monthly pay"')
     used = later.dropna()
     assert f"In {(used['Left company?'] == 'Yes').sum()} of {len(used)} cases" in text_of(person, "Summary")

@@ -162,6 +162,22 @@ def test_users_text_stays_text(visitor):
     assert tag in visitor.text("#blocks") and visitor.page.locator("main :is(a, img)").count() == 0
 
 
+def test_a_double_click_answers_one_question(visitor):
+    data = survey().rename(columns={"Expansion": "Survey weight"})
+    with_survey(visitor, "Voted", data).click("Questions")
+    visitor.button('Use "Respondent ID" as a predictor').dblclick(delay=150)
+    assert visitor.wait().typed == ("Voted ~ . + Respondent ID", "")
+
+
+def test_stepping_through_a_list_changes_the_model_only_at_the_end(visitor):
+    with_survey(visitor, "Voted").click("More: Age").pick("Shape", "Curve")
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "ArrowUp", "Tab", "ArrowDown"):
+        (visitor.page.keyboard if key == "Tab" else visitor.field("Role")).press(key)
+    assert "spline(Age" in visitor.wait().typed[0]
+    visitor.field("Role").press("Enter")
+    assert visitor.wait().typed[0] == "Voted ~ . - Age"
+
+
 def test_the_keyboard_alone(visitor):
     def tab_to(name):
         for _ in range(60):

@@ -76,6 +76,67 @@ def test_a_weight_that_was_assumed_can_be_refused():
     assert "weights=" not in fitted(person.enter("Role", "Not used"))
 
 
+@pytest.fixture
+def designed():
+    """Its weight, strata and PSUs are assumed, and so is that the numbers of Race are categories."""
+    data = pd.read_csv(examples.path("nhanes")).sample(2000, random_state=1)
+    data = data.assign(Race=data["Race"].factorize()[0] + 1, Spare=data["Weight"].to_numpy()[::-1])
+    return Person().open("a.csv", as_csv(data)).go("columns").click("Outcome: High cholesterol")
+
+
+def is_designed(person):
+    return all(option in fitted(person) for option in ("weights=Weight", "strata=Stratum", "psu=PSU"))
+
+
+def test_the_design_outlasts_ticking_none(designed):
+    assert is_designed(designed) and is_designed(designed.click("Tick none").click("Predictor: Sex"))
+    assert designed.click("Predictor: Race").click("More: Race").control("Shape")["value"] == "factor"
+
+
+def test_codes_stay_categories_until_they_are_made_a_line(designed):
+    def terms():
+        grid = next(
+            one for one in designed.go("tables").click("Coefficients").blocks if one["type"] == "Grid"
+        )
+        designed.go("columns")
+        return sum("Race" in row[0]["text"] for row in grid["rows"])
+
+    assert terms() == 3
+    designed.click("Predictor: Race").click("Predictor: Race").click("More: Race")
+    assert terms() == 3
+    designed.enter("Add an interaction with", "Sex")
+    assert terms() == 6
+    designed.enter("Shape", "Straight line")
+    assert terms() == 2
+
+
+def test_a_column_that_loses_its_role_does_not_become_a_predictor(designed):
+    designed.click("More: Spare").enter("Role", "Weight")
+    assert "weights=Spare" in fitted(designed) and ticked(designed) == ["Sex", "Age group", "Race"]
+    assert "cluster cannot be used together" in designed.click("More: Race").enter("Role", "Cluster").text
+
+
+def test_words_for_one_event_do_not_pass_to_another(person):
+    person.enter("In your reader’s words", "voted").type(title="Who votes?", missed_cost="9")
+    assert person.click("Outcome: Voted").click("Yes", "event").typed == ("Voted", "label=voted")
+    study = person.click("No", "event").choices["study"]
+    assert "label" not in study["options"] and study["title"] == study["missed_cost"] == ""
+
+
+def test_refusals_stay_missing_as_the_event_is_built_up():
+    data = survey()[["Trust", "Age"]]
+    data.loc[:29, "Trust"] = "Refused"
+    person = Person().open("a.csv", as_csv(data)).go("columns").click("Outcome: Trust")
+    for count, level in enumerate(SCALE[3:], 1):
+        events = data["Trust"].isin(SCALE[3 : 3 + count]).sum()
+        assert f"In {events} of 470 cases" in person.click(level, "event").text
+
+
+def test_two_quick_clicks_on_a_value_undo_each_other(person):
+    click = person.click("More: Children").control("7", "missing")["action"]
+    assert pressed(person.ask(edits=[click, click]), "missing") == [] and len(person.reply["earlier"]) == 2
+
+
 def test_a_value_becomes_missing_and_real_again(person):
     assert person.click("More: Children").click("7", "missing").typed[1] == "missing(Children)=7"
     assert pressed(person, "missing") == ["7"]
@@ -122,9 +183,9 @@ def test_a_question_is_answered_on_what_was_typed(person):
     assert person.typed[0] == "Voted ~ . + Respondent ID" and "It identifies the rows." not in person.text
 
 
-def test_a_model_that_cannot_be_read_leaves_the_columns_to_click(person):
+def test_a_model_that_cannot_be_read_says_why_and_can_start_anew(person):
     assert 'No column "Aeg". Did you mean "Age"?' in person.type(model="Voted ~ Aeg").text
-    assert person.click("Outcome: Member").typed[0] == "Member"
+    assert person.click("Start the model anew").click("Outcome: Member").typed[0] == "Member"
 
 
 def test_options_that_clash_can_be_clicked_apart(person):
@@ -200,6 +261,7 @@ def test_a_new_file_keeps_the_model_if_it_has_the_columns(person):
     typed = person.click("Predictor: Age").typed
     assert person.open("june.csv", as_csv(survey(seed=2))).typed == typed
     assert person.open("other.csv", as_csv(survey().drop(columns="Age"))).typed == ("", "")
+    assert 'Undo brings it back. No column "Age".' in person.text and len(person.reply["earlier"]) == 1
 
 
 def test_python_may_forget_everything(person):

@@ -1,12 +1,24 @@
 """A slider or a drop-down for each predictor, and what the changes that they are set to would bring."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from logit_xl.app.analysis import Analysis, Call
-from logit_xl.app.blocks import Action, Block, Button, Entry, Group, Paragraph, Result, Slider
-from logit_xl.app.figures import figure, footer
+from logit_xl.app.blocks import (
+    Action,
+    Block,
+    Button,
+    Entry,
+    Figure,
+    Formula,
+    Group,
+    Paragraph,
+    Result,
+    Slider,
+)
+from logit_xl.app.figures import figure, footer, gap_figure, gap_name
 from logit_xl.app.refusals import or_refusal
 from logit_xl.app.view import View
 from logit_xl.cells.numbers import read_number
@@ -17,7 +29,6 @@ from logit_xl.terms.specification import Variable
 
 _PREFIX, _AS_OBSERVED = "change ", "As observed"  # the start of each setting's name
 _SHOWN, _STOPS = 6, 100
-_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
 
 
 def _drop_down(view: View, variable: Variable) -> tuple[Block, str]:
@@ -52,32 +63,25 @@ def _results(
             "Move a slider or pick a value. You can also type a change, such as “up 10%”.", "note"
         )
         return
-    var, value = ((tuple(tried),), (tuple(tried.values()),)) if len(tried) > 1 else next(iter(tried.items()))
-    asked = asking("PROB_DIFF", var=var, from_value="observed", to_value=value)
+    # A level may itself be called observed.
+    same = ["as " * analysis.fit.variables[name].column.has_level("observed") + "observed" for name in tried]
+    var, start, end = (
+        (tuple(row),) if len(tried) > 1 else next(iter(row)) for row in (tried, same, tried.values())
+    )
+    asked = asking("PROB_DIFF", var=var, from_value=start, to_value=end)
     table = analysis.answer(asked)
-    gap = asked.formula(4, table.schema.place("estimate") + 1)
-    lines = [
-        (
-            "As things are",
-            asking("AVG_PROB", var=next(iter(tried)), value="observed").formula(),
-            1,
-            words.style,
-        ),
-        ("With the change", asking("AVG_PROB", var=var, value=value).formula(), 1, words.style),
-        (
-            "Difference" + " in points" * (words.difference_factor > 1),
-            gap,
-            words.difference_factor,
-            words.difference_style,
-        ),
+
+    def result(text: str, row: int, shown: Callable[..., Figure], formula: Formula) -> Result:
+        ends = [shown(table.column(key)[row]).text for key in ("lower", "upper")]
+        detail = f"{level_of(analysis.fit)}% interval {' to '.join(ends)}" if all(ends) else "No interval"
+        return Result(text, shown(table.column("estimate")[row], formula=formula), detail)
+
+    mean, gap = partial(figure, style=words.style), partial(gap_figure, words=words)
+    results = [
+        result("As things are", 0, mean, asking("AVG_PROB", var=var, value=start).formula()),
+        result("With the change", 1, mean, asking("AVG_PROB", var=var, value=end).formula()),
+        result(gap_name(words), 2, gap, asked.formula(4, table.schema.place("estimate") + 1)),
     ]
-    results = []
-    for row, (text, formula, factor, style) in enumerate(lines):
-        estimate, lower, upper = (table.column(key)[row] * factor for key in ("estimate", "lower", "upper"))
-        ends = [figure(end, style).text for end in (lower, upper)]
-        detail = f"{level_of(analysis.fit)}% interval {_TO.join(ends)}" if all(ends) else "No interval"
-        scaled = formula._replace(after=f"{formula.after}*{factor}") if factor > 1 else formula
-        results.append(Result(text, figure(estimate, style, scaled), detail))
     yield Group("results", results)
     yield from footer(table)
 

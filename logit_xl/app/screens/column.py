@@ -5,12 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_xl.app.blocks import Action, Block, Button, Group, Paragraph, Pick
-from logit_xl.app.edits import PREDICTOR, UNUSED
-from logit_xl.app.profiles import Profile, profile_of
+from logit_xl.app.model_edits import LINE, PREDICTOR, UNUSED
+from logit_xl.app.profiles import Profile, codes_for, profile_of
 from logit_xl.app.screens.in_force import InForce
 from logit_xl.app.typed_model import TypedModel
-from logit_xl.cells.missing import match_codes
-from logit_xl.cells.words import level_key
 
 ROLES = {
     PREDICTOR: "Predictor", UNUSED: "Not used", "weights": "Weight", "strata": "Stratum", "psu": "PSU",
@@ -19,27 +17,29 @@ ROLES = {
     "average weights": "Weight for averages only",
 }  # fmt: skip
 SHAPES = {
-    "": "Straight line", "spline": "Curve", "log": "Logarithm", "sqrt": "Square root", "factor": "Categories",
-    "score": "Score",
+    LINE: "Straight line", "spline": "Curve", "log": "Logarithm", "sqrt": "Square root",
+    "factor": "Categories", "score": "Score",
 }  # fmt: skip
 _MOST_VALUES, _AT_EACH_END = 30, 4
 
 
-def _shape(model: TypedModel, name: str, profile: Profile) -> Iterator[Pick]:
-    if profile.is_amount:
+def _shape(now: InForce, model: TypedModel, name: str) -> Iterator[Pick]:
+    profile, (atom, *more) = now.profile(name), model.atoms(name)
+    if now.profile(name, is_ordered=False).is_amount:
         shapes = {function: words for function, words in SHAPES.items() if function != "score"}
+        is_category = now.options.values("levels", name) or now.options.values("pool", name)
+        function = atom.function or ("factor" if is_category else LINE)
     elif profile.column.scale and len(profile.values) > 2:
-        shapes = {"": "Categories", "score": "Score: 1, 2, 3…"}
+        shapes, function = {"": "Categories", "score": "Score: 1, 2, 3…"}, atom.function
     else:
         return
-    atom, *more = model.atoms(name)
-    now = "typed" if more or atom.power > 1 or atom.function not in shapes else atom.function
-    choices = [*shapes.items(), *[("typed", "As typed")] * (now == "typed")]
-    yield Pick("Shape", Action("edit", "shape", name), choices, now)
+    picked = "typed" if more or atom.power > 1 or function not in shapes else function
+    choices = [*shapes.items(), *[("typed", "As typed")] * (picked == "typed")]
+    yield Pick("Shape", Action("edit", "shape", name), choices, picked)
 
 
 def _as_predictor(now: InForce, model: TypedModel, name: str) -> Iterator[Block]:
-    yield from _shape(model, name, now.profile(name))
+    yield from _shape(now, model, name)
     taken = (name, *model.partners(name))
     if others := [other for other in now.table.names if other not in taken and now.role(other) == PREDICTOR]:
         choices = [("", "Choose a column"), *zip(others, others, strict=True)]
@@ -60,22 +60,19 @@ def _offered(profile: Profile) -> list[int]:
 
 
 def _missing(now: InForce, name: str) -> Iterator[Block]:
-    """Each value, with the codes that now make it missing. Those for every column are not offered."""
+    """Values that are missing in every column are not offered."""
     profile, codes = profile_of(now.loaded, name, now.options.values("missing")), now.options.codes(name)
-    texts, meant = now.table.raw(name).texts, dict[str, list[str]]()
-    for code in match_codes(now.table, name, codes):
-        labels = [texts[at] for at in code.texts] + [code.typed]
-        labels += [profile.column.label(code.number)] if code.number and not profile.column.levels else []
-        for key in set(map(level_key, labels)):
-            meant.setdefault(key, []).append(code.typed)
     chips = []
     for at in _offered(profile):
         label = profile.column.label(profile.values[at])
-        own = meant.get(level_key(label), [])
-        action = Action("edit", "missing", name, [own or [label], not own, codes])
-        chips.append(Button(label, action, "chip", bool(own), detail=f"{profile.counts[at]:,}"))
+        action, is_missing = Action("edit", "missing", name, label), codes_for(now.table, name, codes, label)
+        chips.append(Button(label, action, "chip", bool(is_missing), detail=f"{profile.counts[at]:,}"))
     yield Paragraph("Click a value to call it missing", "note")
     yield Group("row struck", chips, "missing")
+    if now.options.says_rest_is_real(name) and name in now.assumed_missing:
+        yield Paragraph(
+            "A word among numbers can only be missing, unless its shape is Categories.", "warning"
+        )
 
 
 def _order(now: InForce, name: str) -> Iterator[Block]:
@@ -89,7 +86,8 @@ def _order(now: InForce, name: str) -> Iterator[Block]:
             for sign, move, words in (("↑", -1, f"Move {label} up"), ("↓", 1, f"Move {label} down"))
         ]
         levels.append(Group("level", [*moves, Paragraph(label)], label))
-    compared = " The others are compared with the first." * (not now.is_outcome(name))
+    reference = ", ".join(now.options.values("reference", name)) or "the first"
+    compared = f" The others are compared with {reference}." * (not now.is_outcome(name))
     yield Paragraph(f"The order of the levels, from low to high.{compared}", "note")
     yield Group("levels", levels, "order")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from logit_xl.app.blocks import Action, Block, Button, Entry, Group, Heading, Paragraph, Tick
-from logit_xl.app.edits import PREDICTOR
+from logit_xl.app.blocks import Action, Block, Button, Entry, Group, Heading, Paragraph, Tick, notice
+from logit_xl.app.model_edits import PREDICTOR
 from logit_xl.app.refusals import or_refusal, words_of
 from logit_xl.app.screens.column import ROLES, SHAPES, column_controls
 from logit_xl.app.screens.in_force import InForce, in_force
@@ -48,7 +48,13 @@ def _line(view: View, now: InForce, name: str) -> Group:
 
 
 def columns(view: View) -> Iterator[Block]:
-    now = in_force(view)
+    _ = view.loaded  # whose refusal has its own buttons
+    try:
+        now = in_force(view)
+    except LogitError as refusal:
+        anew = Button("Start the model anew", Action("edit", "anew"))
+        yield notice(f"{words_of(refusal)} Correct the text below, or press Undo.", "error", anew)
+        return
     if now.model:
         yield Group(
             "card sought", or_refusal(outcome_controls(now, now.model)), f"of {now.model.outcome_columns}"

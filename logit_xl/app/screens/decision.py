@@ -15,19 +15,16 @@ from logit_xl.errors import LogitError
 from logit_xl.estimands.cutoffs import Rule
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.estimands.scoring import RISK_GROUPS
+from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.tables.decisions import WORTH_IT, Advice
 from logit_xl.tables.printed import fixed
 from logit_xl.tables.schema import ResultTable
-from logit_xl.workbooks.sections.decisions import SKILL, TITLE
+from logit_xl.workbooks.sections.decisions import ABOUT_COSTS, SKILL, TITLE
 from logit_xl.workbooks.styles import FAINT, PALETTE
 
 _VALIDATION = call("LOGIT_VALIDATE")
 _SKILL = ("measure", "validated", "validated lower", "validated upper", "apparent")
 _NAMED = (Rule.CHEAPEST, Rule.BREAK_EVEN, Rule.NOBODY, Rule.EVERYBODY)  # the table's first rows
-_COSTS = (
-    "Type your own costs, in any one unit: these start as examples. A missed event is one that was not "
-    "flagged. A false alarm is a flagged case that has no event."
-)
 
 
 def _percent(share: float) -> str:
@@ -57,17 +54,15 @@ def _advice(cutoffs: ResultTable, validation: ResultTable) -> str:
 def _cost_chart(cutoffs: ResultTable) -> Chart:
     rules = np.array(cutoffs.column("rule"))
     flagged, cost = (np.array(numbers(cutoffs, f"validated {key}")) for key in ("flagged", "cost"))
-    traces = [
-        Trace(
-            "line" if rule is Rule.ROUND else "points",
-            name,
-            flagged[own].tolist(),
-            cost[own].tolist(),
-            colour,
+    traces = []
+    for rule, colour in zip((Rule.ROUND, *_NAMED[1:]), PALETTE, strict=False):
+        x, y = (figures[rules == rule.value].tolist() for figures in (flagged, cost))
+        is_line = rule is Rule.ROUND
+        traces.append(
+            Trace("line", "Any cutoff", x, y, colour)
+            if is_line
+            else Trace("points", rule.value, x, y, colour)
         )
-        for rule, colour in zip((Rule.ROUND, *_NAMED[1:]), PALETTE, strict=False)
-        for name, own in [("Any cutoff" if rule is Rule.ROUND else rule.value, rules == rule.value)]
-    ]
     across = Axis("Cases flagged, riskiest first", in_percent=True)
     return Chart("The cost on new cases", traces, across, Axis("Cost per case", from_zero=True))
 
@@ -77,14 +72,14 @@ def _cutoff(view: View, analysis: Analysis) -> Iterator[Block]:
     even = analysis.answer(call("LOGIT_CUTOFF", missed_cost=1, false_alarm_cost=1))
     rate = even.column("cost")[_NAMED.index(Rule.NOBODY)]
     entries = [
-        Entry(text, Action("set", text), view.settings.get(text) or str(max(1, round(odds))))
-        for text, odds in (
-            ("Cost of a missed event", (1 - rate) / rate),
-            ("Cost of a false alarm", rate / (1 - rate)),
+        Entry(text, Action("edit", "text", field), getattr(view.study, field) or str(max(1, round(odds))))
+        for text, field, odds in (
+            ("Cost of a missed event", "missed_cost", (1 - rate) / rate),
+            ("Cost of a false alarm", "false_alarm_cost", rate / (1 - rate)),
         )
     ]
     yield Group("fields", entries)
-    yield Paragraph(_COSTS, "note")
+    yield Paragraph(f"Type your own costs. {ABOUT_COSTS}", "note")
     missed, false_alarm = (read_number(entry.value) or 0 for entry in entries)
     if min(missed, false_alarm) <= 0:
         raise LogitError("Type two costs above zero.")
@@ -125,7 +120,7 @@ def decision(view: View) -> Iterator[Block]:
     skill = or_refusal(whole_table("Checked by cross-validation", analysis, _VALIDATION, *_SKILL))
     if has_risks:
         yield Group("card", [Heading(TITLE), *or_refusal(_cutoff(view, analysis))])
-        skill += or_refusal(_risk_charts(analysis))
+        skill += [] if isinstance(fit, ImputedFit) else or_refusal(_risk_charts(analysis))
     yield Group("card", [Heading(SKILL), *skill])
     if fit.sample.levels:
         yield Paragraph("For a cutoff, click the values that make the event, under Columns.", "note")

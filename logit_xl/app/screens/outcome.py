@@ -29,8 +29,9 @@ def _event_chips(now: InForce, name: str, profile: Profile) -> Iterator[Block]:
     counted, is_binary = _events(now, name), len(profile.values) <= 2
     chips = []
     for label, count in zip(profile.labels, profile.counts, strict=True):
-        change = [label, True, None] if is_binary else [label, label not in counted, counted]
-        action = Action("edit", "event", name, change)
+        action = Action("edit", "event", name, [label, None if is_binary else counted])
+        if is_binary and label in counted:  # a click must not cost the reader's words
+            action = Action("edit", "outcome", name)
         chips.append(Button(label, action, "chip", label in counted, detail=f"{count:,}"))
     yield Paragraph("Which value is the event?" if is_binary else "Which values make the event?", "note")
     yield Group("row", chips, "event")

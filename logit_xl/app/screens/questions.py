@@ -16,5 +16,6 @@ def questions(view: View) -> Iterator[Block]:
     yield Paragraph(_ABOUT if assumptions else _NONE, "note")
     for one in assumptions:
         others = [choice_button(choice) for choice in one.question.choices if not choice.suggested]
-        yield Group("card", [Paragraph(str(one), "headline"), Paragraph(one.cause), Group("row", others)])
+        told = [Paragraph(str(one), "headline"), Paragraph(one.cause), Paragraph(one.taken.added, "note")]
+        yield Group("card", [*told, Group("row", others)], one.taken.added)
     yield Group("row", [Button("See the answer", Action("go", "summary"), "main")])

@@ -7,13 +7,14 @@ import numpy as np
 
 from logit_xl.app.analysis import call
 from logit_xl.app.blocks import Action, Axis, Block, Button, Chart, Group, Heading, Paragraph, Trace, notice
-from logit_xl.app.figures import figure, footer, grid, numbers, outcome_pick
+from logit_xl.app.figures import figure, footer, gap_name, grid, numbers, outcome_pick
 from logit_xl.app.view import View
 from logit_xl.errors import LogitError
 from logit_xl.estimands.defaults import compared_values
 from logit_xl.scenarios.interactions import interacting_pairs
 from logit_xl.tables.vocabulary import level_of
 from logit_xl.workbooks.report.subgroups import HOW_TO_READ
+from logit_xl.workbooks.report.titles import title_of
 from logit_xl.workbooks.styles import PALETTE
 
 _KEYS = ("group", "estimate", "lower", "upper", "p", "before", "after", "cases", "note")
@@ -40,6 +41,7 @@ def subgroups(view: View) -> Iterator[Block]:
     shown = {f"{figure(end, 'value').text} against {figure(start, 'value').text}": end for end in ends}
     to = view.pick("Comparing", "comparing", list(shown))
     yield Heading("Does the effect differ between groups?")
+    yield Paragraph(title_of(fit), "note")
     yield Group("fields", [var, to, by, *filter(None, [outcome])])
     if by.value not in partners:
         add = Button("Add the interaction", Action("edit", "interaction", var.value, by.value), "main")
@@ -57,14 +59,18 @@ def subgroups(view: View) -> Iterator[Block]:
         "points", words.difference, gaps.tolist(), labels, PALETTE[0], lower.tolist(), upper.tolist()
     )
     caption = f"{var.value}: {to.value}, with its {level_of(fit)}% interval"
-    axis = Axis("Difference" + " in points" * (words.difference_factor > 1), from_zero=True)
-    gap_style = "+0.0%;-0.0%;0.0%" if words.difference_factor > 1 else words.style
-    styles = dict.fromkeys(("before", "after"), words.style) | dict.fromkeys(_GAPS, gap_style)
     below = range(count, len(table.column("group")))
     tests = grid("Whether the groups differ", table, asked, ("group", "p", "note"), below)
+    each = grid("Each group", table, asked, _KEYS, range(count), words, _GAPS)
+    at = {key: table.header[table.schema.place(key)] for key in ("estimate", "before", "after")}
+    headers = {at["estimate"]: gap_name(words)}
+    headers |= {
+        at[key]: f"If {figure(one, 'value').text}"
+        for key, one in (("before", start), ("after", shown[to.value]))
+    }
     blocks: list[Block] = [
-        Chart(caption, [trace], axis),
-        grid("Each group", table, asked, _KEYS, range(count), styles),
+        Chart(caption, [trace], Axis(gap_name(words), from_zero=True)),
+        replace(each, header=[headers.get(text, text) for text in each.header]),
         replace(tests, header=["Test", *tests.header[1:]]),
         Paragraph(HOW_TO_READ, "note"),
     ]

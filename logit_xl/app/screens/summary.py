@@ -18,12 +18,11 @@ from logit_xl.app.blocks import (
     Paragraph,
     Trace,
 )
-from logit_xl.app.figures import figure
+from logit_xl.app.figures import figure, first_values, numbers
 from logit_xl.app.refusals import or_refusal
 from logit_xl.app.view import View
 from logit_xl.errors import counted
 from logit_xl.estimands.bends import bends_of
-from logit_xl.estimands.defaults import default_values
 from logit_xl.estimands.shapes import Audience
 from logit_xl.examples import ORIGINS
 from logit_xl.tables.file_notes import file_notes
@@ -31,7 +30,7 @@ from logit_xl.tables.page_one import Part
 from logit_xl.workbooks.styles import level_colours
 
 _PAGE_ONE = call("LOGIT_EXPLAIN", show="summary")
-_MOST_BARS = 10
+_MOST_BARS = 15
 
 
 def bend_buttons(analysis: Analysis) -> Group:
@@ -51,20 +50,21 @@ def _shares(analysis: Analysis, rows: list[int]) -> Grid:
     return Grid("Each predictor’s part in what the model explains", ["Predictor", "Share"], lines)
 
 
-def _distribution(analysis: Analysis) -> Iterator[Chart]:
+def _distribution(analysis: Analysis) -> Iterator[Block]:
     """The share at each level of the outcome, along the predictor that matters most."""
     fit = analysis.fit
     if not (fit.sample.levels and analysis.predictors):
         return
     variable, labels = analysis.predictors[0], fit.sample.levels.labels
-    values = default_values(variable)[:_MOST_BARS]
+    values, cut = first_values(variable, _MOST_BARS)
     table = analysis.answer(call("PROB_TABLE", var=variable.name, values=(tuple(values),)))
     names = [figure(value, "value").text for value in values]
-    means = [None if isinstance(mean, str) else mean for mean in table.column("mean")]
+    means = numbers(table, "mean")
     colours = level_colours(len(labels), fit.options.family == "ordinal")
     traces = [Trace("bars", one, means[k :: len(labels)], names, colours[k]) for k, one in enumerate(labels)]
     caption = f"The share at each level, if everyone had this value of {variable.name}"
     yield Chart(caption, traces, Axis(in_percent=True))
+    yield from cut
 
 
 def summary(view: View) -> Iterator[Block]:

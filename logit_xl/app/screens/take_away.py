@@ -1,20 +1,39 @@
 """The screen Take away: the workbook, the Word document, a scored list and a refilled workbook."""
 
 import heapq
+import math
 from collections.abc import Iterator
 
-from logit_xl.app.blocks import Action, Block, Button, Entry, Figure, Grid, Group, Heading, Paragraph, Tick
+from logit_xl.app.blocks import (
+    Action,
+    Block,
+    Button,
+    Entry,
+    Figure,
+    Grid,
+    Group,
+    Heading,
+    Paragraph,
+    Pick,
+    Tick,
+)
 from logit_xl.app.downloads import edition_pick, scored_list, without_rows
 from logit_xl.app.figures import figure, outcome_pick
 from logit_xl.app.refusals import or_refusal
 from logit_xl.app.screens.data import cell_words, reading_controls
+from logit_xl.app.study import Source
 from logit_xl.app.view import View
 from logit_xl.errors import counted, quoted
+from logit_xl.estimands.defaults import main_variables
 from logit_xl.tables.sharing.model import why_not_shared
 from logit_xl.workbooks.description import Book
+from logit_xl.workbooks.scores import list_table
 
 _TOP = 5  # rows
-_REPORT = "The workbook has every result and live what-ifs. Drop it on this page to carry on from it."
+_REPORT = (
+    "The workbook has every result, and live what-ifs. The portable edition opens anywhere; the others also "
+    "refit as the rows change. Drop it on this page to carry on from it."
+)
 _LIST = "Give each row of a list its probability, rank and main reasons. The list needs no outcome."
 _REFILL = (
     "Put these rows into a workbook that you made before. It keeps its own model and your changes to it."
@@ -39,7 +58,7 @@ def _report(view: View) -> Iterator[Block]:
 def _top_rows(book: Book) -> Grid:
     assert book.data and book.data_layout
     (header, *rows), styles = book.data, [style for _, style in book.data_layout.columns]
-    top = heapq.nsmallest(_TOP, (row for row in rows if row[0]), key=lambda row: row[0])  # type: ignore[arg-type, return-value]
+    top = heapq.nsmallest(_TOP, rows, key=lambda row: row[0] if isinstance(row[0], float) else math.inf)
     figures = [at for at, style in enumerate(styles) if style == "integer" or "%" in style or "#" in style]
     lines = [
         [
@@ -56,6 +75,24 @@ def _top_rows(book: Book) -> Grid:
     )
 
 
+def _matches(view: View, source: Source) -> Group:
+    """A choice among the list's spare columns, for each predictor that it lacks."""
+    fit, matched = view.analysis.fit, dict(view.study.matches)
+    table = list_table(fit, view.shelf.rows(source))
+    spare = [("", "Choose one"), *((name, name) for name in table.names if not fit.sample.table.has(name))]
+    picks = [
+        Pick(
+            f"The list’s column for {one.name}",
+            Action("edit", "match", one.name),
+            spare,
+            matched.get(one.name, ""),
+        )
+        for one in main_variables(fit)
+        if not table.has(one.name)
+    ]
+    return Group("fields", picks if spare[1:] else [])
+
+
 def _list(view: View) -> Iterator[Block]:
     yield Heading("Score a list")
     fit, source = view.analysis.fit, view.study.listing
@@ -67,6 +104,7 @@ def _list(view: View) -> Iterator[Block]:
     yield Heading(source.name, 3)
     if source != view.study.data:
         yield reading_controls(view, source, "listing")
+        yield _matches(view, source)
     yield from filter(None, [outcome_pick(view, fit, "Rank by")])
     book, notes = scored_list(view)
     save = Button("Save the scored list", Action("save", "scores"), "main")

@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_xl.app.analysis import Analysis, Call, call
 from logit_xl.app.blocks import Axis, Block, Chart, Figure, Grid, Group, Heading, Paragraph, Trace
-from logit_xl.app.figures import figure, numbers, outcome_pick
+from logit_xl.app.figures import figure, first_values, numbers, outcome_pick
 from logit_xl.app.refusals import or_refusal
 from logit_xl.app.screens.changes import changes
 from logit_xl.app.screens.summary import bend_buttons
@@ -17,13 +17,15 @@ from logit_xl.app.view import View
 from logit_xl.errors import LogitError, listed
 from logit_xl.estimands.defaults import default_values, values_along
 from logit_xl.fitting.matched import no_probabilities
+from logit_xl.tables.prose import sentence
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.subgroups import conditions_of
 from logit_xl.tables.vocabulary import level_of
 from logit_xl.terms.specification import Variable
+from logit_xl.workbooks.report.titles import title_of
 from logit_xl.workbooks.styles import PALETTE
 
-_MOST_LEVELS, _GRID_SIDE = 30, 8
+_MOST_LEVELS, _GRID_SIDE = 30, 15
 
 
 class _Asking(NamedTuple):
@@ -48,7 +50,9 @@ def _notes(table: ResultTable, labels: Sequence[str]) -> Iterator[Paragraph]:
     noted: dict[str, list[str]] = {}
     for label, note in zip(labels, table.column("note"), strict=True):
         noted.setdefault(note, []).append(label)
-    return (Paragraph(f"At {listed(at, 4)}: {note}.", "warning") for note, at in noted.items() if note)
+    return (
+        Paragraph(sentence(f"At {listed(at, 4)}: {note}"), "warning") for note, at in noted.items() if note
+    )
 
 
 def _curve(view: View, asking: _Asking) -> Iterator[Block]:
@@ -57,7 +61,7 @@ def _curve(view: View, asking: _Asking) -> Iterator[Block]:
     yield (pick := view.pick("Predictor", "along", [one.name for one in amounts_first]))
     variable = asking.variable(pick.value)
     is_smooth = not (variable.is_category or variable.column.is_date)
-    values = values_along(variable) if is_smooth else default_values(variable)[:_MOST_LEVELS]
+    values, cut = (values_along(variable), []) if is_smooth else first_values(variable, _MOST_LEVELS)
     asked = asking.call("PROB_TABLE", var=variable.name, values=(tuple(values),))
     table, labels = analysis.answer(asked), [figure(value, "value").text for value in values]
     means, lower, upper = (numbers(table, key) for key in ("mean", "lower", "upper"))
@@ -71,7 +75,7 @@ def _curve(view: View, asking: _Asking) -> Iterator[Block]:
         yield Chart(caption, [trace], Axis(variable.name), axis)
     else:
         yield Chart(caption, [Trace("points", words.measure, means, labels, PALETTE[0], lower, upper)], axis)
-    yield from _notes(table, labels)
+    yield from (*cut, *_notes(table, labels))
     rows = [
         [Figure(label)]
         + [
@@ -100,7 +104,7 @@ def _heat_map(view: View, asking: _Asking) -> Iterator[Block]:
     down = view.pick("Down", "down", [name for name in names if name != across.value])
     yield Group("fields", [across, down])
     pair = (down.value, across.value)
-    side, top = (default_values(asking.variable(name))[:_GRID_SIDE] for name in pair)
+    (side, cut), (top, also_cut) = (first_values(asking.variable(name), _GRID_SIDE) for name in pair)
     scenarios = tuple(product(side, top))
     table = analysis.answer(asking.call("PROB_TABLE", var=(pair,), values=scenarios))
     means = np.array(numbers(table, "mean"))
@@ -116,6 +120,7 @@ def _heat_map(view: View, asking: _Asking) -> Iterator[Block]:
     rows = [[figure(one, "value"), *cells[k * len(top) : (k + 1) * len(top)]] for k, one in enumerate(side)]
     caption = f"If {asking.everyone} had this {across.value} (across) and {down.value} (down)"
     yield Grid(caption, [down.value, *(figure(one, "value").text for one in top)], rows)
+    yield from cut + also_cut
     yield from _notes(table, [f"({value})" for value in table.column("value")])
 
 
@@ -137,7 +142,9 @@ def what_if(view: View) -> Iterator[Block]:
         raise LogitError("The model has no predictors to change. Tick some under Columns.")
     outcome, among = outcome_pick(view, analysis.fit), view.pick("Among", "among", _groups(analysis))
     asking = _Asking(analysis, among.value or None, outcome.value if outcome else None)
-    yield Group("fields", [*filter(None, [outcome]), among])
+    yield Group(
+        "spread", [Heading(title_of(analysis.fit)), Group("fields", [*filter(None, [outcome]), among])]
+    )
     yield Group("card", [Heading("Try a change"), *changes(view, analysis, asking.call)], "change")
     cards = [Group("card", [Heading("Along one predictor"), *or_refusal(_curve(view, asking))])]
     if len(analysis.predictors) > 1:

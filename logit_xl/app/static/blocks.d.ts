@@ -63,6 +63,7 @@ export interface Study {
 }
 export interface Reply {
   study: Study;
+  earlier: Study[];
   notices: Block[];
   blocks: Block[];
   beside: Block[];

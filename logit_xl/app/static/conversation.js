@@ -55,8 +55,7 @@ export class Conversation {
   }
 
   undo() {
-    this.choices.study = { ...((this.edits.length ? null : this.earlier.pop()) ?? this.choices.study) };
-    this.edits = [];
+    if (!this.edits.pop()) this.choices.study = this.earlier.pop() ?? this.choices.study;
     this.#giveWay();
     this.refresh();
   }
@@ -84,24 +83,27 @@ export class Conversation {
     this.listener.working({ step: "Starting", can_pause: false });
     try {
       while (this.#isStale) await this.#exchange();
-    } catch {
-      this.listener.stopped();
+    } finally {
+      this.#isBusy = this.#canPause = false;
+      this.listener.working(null);
     }
-    this.#isBusy = this.#isStale = this.#canPause = false;
-    this.listener.working(null);
   }
 
   async #exchange() {
     this.#isStale = false;
     const { study } = this.choices;
     const request = { ...this.choices, edits: [...this.edits], save: this.#save, paused: this.#paused };
-    const [reply, download] = await this.#ask(request);
+    const [reply, download] = await this.#ask(request).catch(() => {
+      this.#isStale = false;
+      this.listener.stopped();
+      return [null, null];
+    });
     // After an undo, the reply is to choices that no longer stand.
     if (!reply || study !== this.choices.study || request.edits.some((edit) => !this.edits.includes(edit)))
       return;
     this.edits.splice(0, request.edits.length);
     if (request.save === this.#save) this.#save = "";
-    if (study.data && JSON.stringify(reply.study) !== JSON.stringify(study)) this.earlier.push(study);
+    this.earlier.push(...reply.earlier);
     if (reply.study.data?.id !== study.data?.id) this.#paused = false;
     this.choices.study = reply.study;
     this.listener.replied(reply, download);

@@ -100,7 +100,8 @@ const DRAWINGS = {
   Button: (button) => {
     const { text, look, detail, label } = button;
     const states = { "aria-pressed": spelled(button.pressed), "aria-expanded": spelled(button.expanded) };
-    const attributes = { class: look, "aria-label": label || undefined, ...states };
+    const picks = button.action.do === "pick" && button.action.name;
+    const attributes = { class: look, "aria-label": label || undefined, "data-picks": picks, ...states };
     const more = detail && element("small", {}, ` ${detail}`);
     return from(element("button", attributes, element("span", {}, text), more), button);
   },

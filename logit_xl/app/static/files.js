@@ -14,7 +14,7 @@ export function pickFile(take) {
   input.click();
 }
 
-/** @param {(file: File) => void} take */
+/** @param {(file: File, use?: string) => void} take */
 export function takeDropsAndPastes(take) {
   /** @param {DragEvent} event */
   const hasFile = (event) => Boolean(event.dataTransfer?.types.includes("Files"));
@@ -28,7 +28,12 @@ export function takeDropsAndPastes(take) {
     document.body.classList.remove("dropping");
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    take(event.dataTransfer.files[0]);
+    // A card that has a button for a file takes one that is dropped on it.
+    const card = event.target instanceof Element ? event.target.closest(".card") : null;
+    take(
+      event.dataTransfer.files[0],
+      card?.querySelector("[data-picks]")?.getAttribute("data-picks") ?? undefined,
+    );
   });
   document.addEventListener("paste", (event) => {
     const isTyping = event.target instanceof Element && event.target.matches("input, textarea:not(#paste)");

@@ -6,6 +6,7 @@ import { records } from "./elements.js";
 
 /** @type {Record<string, [down: number, across: number] | undefined>} */
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const SAME_PRESS = 100; // milliseconds
 
 /** @param {Event} event */
 function recordAt({ target }) {
@@ -39,13 +40,33 @@ function moveInTable(event) {
 export function listenToControls(act, copyFormula) {
   document.addEventListener("click", (event) => {
     const record = recordAt(event);
+    if (event.detail > 1) return; // the second click of a double one may fall on a new button
     if (record?.type === "Button") act({ ...record.action });
     else if (record?.formula) copyFormula(record.formula);
   });
+  // Keys step through a closed list's choices. Only the last may change the model, on Enter or on leaving.
+  let lastKey = -Infinity;
+  /** @type {Action | null} */
+  let held = null;
+  function release() {
+    if (held) act(held);
+    held = null;
+  }
+  document.addEventListener("keydown", (event) => {
+    lastKey = event.key === "Enter" ? -Infinity : event.timeStamp;
+    if (event.key !== "Enter" || !held) return;
+    event.preventDefault();
+    release();
+  });
+  document.addEventListener("focusout", release);
   document.addEventListener("change", (event) => {
     const [record, { value, checked }] = [recordAt(event), /** @type {HTMLInputElement} */ (event.target)];
     if (record?.type === "Tick") act({ ...record.action, entered: checked });
-    else if (record?.type === "Pick" || record?.type === "Entry") act({ ...record.action, entered: value });
+    if (record?.type !== "Pick" && record?.type !== "Entry") return;
+    held = { ...record.action, entered: value };
+    const isStepping = record.type === "Pick" && held.do === "edit" && event.timeStamp - lastKey < SAME_PRESS;
+    if (isStepping && value === record.value) held = null;
+    if (!isStepping) release();
   });
   document.addEventListener("input", (event) => {
     const [record, { value }] = [recordAt(event), /** @type {HTMLInputElement} */ (event.target)];

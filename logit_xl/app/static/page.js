@@ -25,6 +25,7 @@ export function startPage(backEnd) {
     byId("notices").replaceChildren();
     if (action.do === "pick") pickFile((file) => open(file, action.name));
     else talk.act(action);
+    if (action.do === "edit" && choices.study.data) byId("undo").removeAttribute("disabled");
     if (action.do === "go") markStep();
   }
 
@@ -67,6 +68,7 @@ export function startPage(backEnd) {
    */
   function replied(reply, download) {
     byId("stopped").hidden = true;
+    byId("main").inert = false;
     history.replaceState(choices, "");
     if (download) saveFile(reply.download, download);
     if (!reply.notices.length) return;
@@ -79,13 +81,14 @@ export function startPage(backEnd) {
   function draw(reply) {
     const isNewScreen = document.body.dataset.screen !== choices.screen;
     Object.assign(document.body.dataset, { screen: choices.screen, hasData: Boolean(reply.study.data) });
+    const hadFocus = byId("main").contains(document.activeElement);
     if (isNewScreen) byId("blocks").replaceChildren();
     const sought = document.querySelector(".sought");
     morph(byId("blocks"), reply.blocks.map(drawn));
     if (!sought?.isConnected) document.querySelector(".sought")?.scrollIntoView({ block: "nearest" });
     morph(byId("beside"), reply.beside.map(drawn));
     if (isNewScreen) byId("main").scrollTop = 0;
-    if (isNewScreen && document.activeElement === document.body) byId("main").focus();
+    if (hadFocus && !byId("main").contains(document.activeElement)) byId("main").focus();
     TEXTS.forEach((name, at) => {
       const [box, text] = [boxes[at], reply.study[name] ?? ""];
       if (box.dataset.drawn !== text || box !== document.activeElement) box.value = box.dataset.drawn = text;
@@ -100,6 +103,7 @@ export function startPage(backEnd) {
 
   function stopped() {
     byId("stopped").hidden = false;
+    byId("main").inert = true; // or a box could show a tick that the model's text lacks
   }
 
   TEXTS.forEach((about, at) => {

@@ -15,7 +15,9 @@ from logit_xl.workbooks.sections.tables import PlacedTable
 _CHART_ROWS = 16
 
 
-def decision(study: Study, title: str | Formula) -> tuple[Sheet | None, PlacedTable | None]:
+def decision(
+    study: Study, title: str | Formula, costs: decisions.TypedCosts
+) -> tuple[Sheet | None, PlacedTable | None]:
     """The sheet, unless the model predicts no risks; and its table of validation, if it has one."""
     fit, with_rows = study.model.fit, not isinstance(study, SharedStudy)
     is_validated, is_calibrated = map(study.answers, ("LOGIT_VALIDATE", "LOGIT_CALIBRATION"))
@@ -26,7 +28,7 @@ def decision(study: Study, title: str | Formula) -> tuple[Sheet | None, PlacedTa
     sheet.title(decisions.TITLE if has_costs else "Predicted risk against what happened", title)
     validation = validation_on(study, study.look_ups) if is_validated else None
     if validation and with_rows:
-        decisions.costs(sheet, study.look_ups, study.cell, validation)
+        decisions.costs(sheet, study.look_ups, study.cell, validation, costs)
     with sheet.in_document():  # which has no costs, since a reader cannot type their own there
         if validation:
             sheet.heading(decisions.SKILL)

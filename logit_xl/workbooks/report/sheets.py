@@ -15,6 +15,7 @@ from logit_xl.workbooks.report.shared import as_model
 from logit_xl.workbooks.report.subgroups import subgroups
 from logit_xl.workbooks.report.summary import Front, summary
 from logit_xl.workbooks.report.titles import title_of, while_same_event
+from logit_xl.workbooks.sections.decisions import TypedCosts
 
 
 def describe_report(
@@ -38,7 +39,11 @@ def describe_report(
 
 @np.errstate(all="ignore")
 def report_on(
-    source: ReportInputs, shared: SharedModel | None, example: str | None, title: str | None = None
+    source: ReportInputs,
+    shared: SharedModel | None,
+    example: str | None,
+    title: str | None = None,
+    costs: TypedCosts = (None, None),
 ) -> Book:
     """The report on rows that are already tidied and fitted. With `shared`, on that model, with no rows."""
     fitted = as_model(shared, source.fitted) if shared else source.fitted
@@ -52,7 +57,7 @@ def report_on(
     event = method.notes.cell(Topic.EVENT, "text")
     subject = about if shared else while_same_event(study, about, event)
     averages, every_level = what_ifs.probabilities(study, subject)
-    deciding, validation = decision(study, subject)
+    deciding, validation = decision(study, subject, costs)
     sheets = [
         summary(study, Front(book, source, shared, example, title), method, every_level),
         details.drivers(study, subject),

@@ -13,15 +13,16 @@ from logit_xl.workbooks.description import Sheet
 from logit_xl.workbooks.references import Ref
 from logit_xl.workbooks.sections.tables import PlacedTable, result_table
 
+TypedCosts = tuple[float | None, float | None]  # of a missed event, and of a false alarm
 TITLE, SKILL = "Which cases to flag", "How well does it predict new cases?"
 DECISION_WIDTHS = (36, *[14] * 6)
 VALIDATION_ROWS = 13  # with the header and the most notes
 _ROUND, _CORNERS = CUTOFFS.row(Rule.ROUND), CUTOFFS.row(Rule.ROUND) + len(ROUND_CUTOFFS)  # their first rows
 _PER = 1000  # cases, for which a cost is given
 _LINE_HEIGHT = 17.0  # points
-_COSTS = (
-    "Type your own costs in the yellow cells, in any one unit: these start as examples. A missed event is "
-    "one that was not flagged. A false alarm is a flagged case that has no event."
+ABOUT_COSTS = (
+    "They are in any one unit, and start as examples. A missed event is one that was not flagged. A false "
+    "alarm is a flagged case that has no event."
 )
 _RULES = (
     "Break-even is the risk at which flagging a case pays for itself. Cheapest is picked with hindsight, so "
@@ -169,7 +170,9 @@ def _cost_chart(look_ups: Sheet, costing: _Costing, chosen: dict[Rule, Ref]) -> 
     return Chart("The cost on new cases", series, across, Axis(up, "#,##0", low=0))
 
 
-def costs(sheet: Sheet, look_ups: Sheet, model: object, validation: PlacedTable) -> None:
+def costs(
+    sheet: Sheet, look_ups: Sheet, model: object, validation: PlacedTable, typed: TypedCosts = (None, None)
+) -> None:
     """The advice, the two costs, the rules side by side, and their chart."""
     table = result_table(
         look_ups, "LOGIT_CUTOFF", model, 1, 1, rows=_CORNERS + MOST_CORNERS + 8, schema=CUTOFFS
@@ -177,13 +180,13 @@ def costs(sheet: Sheet, look_ups: Sheet, model: object, validation: PlacedTable)
     rate, place = table.cell(Rule.NOBODY, "cost"), sheet.take(1)
     # The examples follow the rows, and make flagging nobody cost about what flagging everybody does.
     missed, false_alarm = (
-        sheet.labelled(label, Input(Formula(f"IFERROR(MAX(1,ROUND({odds},0)),1)")), name=name)
-        for label, odds, name in (
-            ("Cost of a missed event", f"(1-{rate})/{rate}", "MissedCost"),
-            ("Cost of a false alarm", f"{rate}/(1-{rate})", "FalseAlarmCost"),
+        sheet.labelled(label, Input(own or Formula(f"IFERROR(MAX(1,ROUND({odds},0)),1)")), name=name)
+        for label, own, odds, name in (
+            ("Cost of a missed event", typed[0], f"(1-{rate})/{rate}", "MissedCost"),
+            ("Cost of a false alarm", typed[1], f"{rate}/(1-{rate})", "FalseAlarmCost"),
         )
     )
-    sheet.text(_COSTS, "note")
+    sheet.text(f"Type your own costs in the yellow cells. {ABOUT_COSTS}", "note")
     costing = _costing(look_ups, table, missed, false_alarm)
     chosen = _chosen_rows(look_ups, costing)
     _paragraph(sheet, place, _advice(_comparison(sheet, costing, chosen), validation), "label", 3)
