@@ -126,7 +126,12 @@ FAMILIES = ["family=ordinal", "family=multinomial"]
             None,
             ["trials=k", "died >= 9 ~ dose"],
         ),
-        (answers().assign(**{"Case no": range(500, 620)}), "age ~ view", None, ["age >= 45 ~ view"]),
+        (
+            answers().assign(**{"Case no": range(500, 620)}),
+            "age ~ view",
+            None,
+            ["family=gaussian", "age >= 45 ~ view"],
+        ),
         (answers([1, 2, 3, 4, 5]), "view", None, [*FAMILIES, "view >= 3 ~ age"]),
         (
             answers(["A", "B", "C", "Up ~ or age = 5"]),

@@ -16,6 +16,7 @@ def questions(view: View) -> Iterator[Block]:
     yield Paragraph(_ABOUT if assumptions else _NONE, "note")
     for one in assumptions:
         others = [choice_button(choice) for choice in one.question.choices if not choice.suggested]
-        told = [Paragraph(str(one), "headline"), Paragraph(one.cause), Paragraph(one.taken.added, "note")]
+        told = [Paragraph(str(one), "headline"), Paragraph(one.cause)]
+        told.append(Paragraph(one.taken.added, "note", "In a formula:"))
         yield Group("card", [*told, Group("row", others)], one.taken.added)
     yield Group("row", [Button("See the answer", Action("go", "summary"), "main")])

@@ -17,6 +17,7 @@ from logit_xl.app.view import View
 from logit_xl.errors import LogitError, listed
 from logit_xl.estimands.defaults import default_values, values_along
 from logit_xl.fitting.matched import no_probabilities
+from logit_xl.tables.caveats import INTERVAL_NOTES
 from logit_xl.tables.prose import sentence
 from logit_xl.tables.schema import ResultTable
 from logit_xl.tables.subgroups import conditions_of
@@ -46,13 +47,12 @@ class _Asking(NamedTuple):
         return self.analysis.fit.variables[name]
 
 
-def _notes(table: ResultTable, labels: Sequence[str]) -> Iterator[Paragraph]:
+def _notes(table: ResultTable, labels: Sequence[str], *passed_over: str) -> Iterator[Paragraph]:
     noted: dict[str, list[str]] = {}
     for label, note in zip(labels, table.column("note"), strict=True):
-        noted.setdefault(note, []).append(label)
-    return (
-        Paragraph(sentence(f"At {listed(at, 4)}: {note}"), "warning") for note, at in noted.items() if note
-    )
+        if note and note not in passed_over:
+            noted.setdefault(note, []).append(label)
+    return (Paragraph(sentence(f"At {listed(at, 4)}: {note}"), "warning") for note, at in noted.items())
 
 
 def _curve(view: View, asking: _Asking) -> Iterator[Block]:
@@ -121,7 +121,7 @@ def _heat_map(view: View, asking: _Asking) -> Iterator[Block]:
     caption = f"If {asking.everyone} had this {across.value} (across) and {down.value} (down)"
     yield Grid(caption, [down.value, *(figure(one, "value").text for one in top)], rows)
     yield from cut + also_cut
-    yield from _notes(table, [f"({value})" for value in table.column("value")])
+    yield from _notes(table, [f"({value})" for value in table.column("value")], *INTERVAL_NOTES.values())
 
 
 def _groups(analysis: Analysis) -> dict[str, str]:
