@@ -35,6 +35,13 @@ if sys.orig_argv[-1] == "app":
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def running():
+    needs(wine.available(), wine.MISSING)
+    with wine.kept_running():
+        yield
+
+
 def command_line(*arguments):
     run = wine.python("-m", "logit_xl", *arguments)
     return run.returncode, run.stdout + run.stderr
@@ -68,7 +75,6 @@ def remove_registry_keys():
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """A copy of the add-in that `install` wrote. Registry keys stand in for Excel."""
-    needs(wine.available(), wine.MISSING)
     remove_registry_keys()
     add_excel()
     status, output = command_line("install")
@@ -179,7 +185,6 @@ def test_the_real_dlls_reason_reads_well_in_a_cell(installed, monkeypatch):
 
 
 def test_the_set_up_script_stops_when_it_is_run_from_inside_a_zip(tmp_path):
-    needs(wine.available(), wine.MISSING)
     (tmp_path / "addin").mkdir()
     script = shutil.copy(wine.PROJECT / "addin/windows-setup.cmd", tmp_path / "addin")
     run = wine.wine("cmd", "/c", wine.windows_path(script), stdin="\n")
@@ -189,7 +194,6 @@ def test_the_set_up_script_stops_when_it_is_run_from_inside_a_zip(tmp_path):
 @pytest.fixture
 def bare_windows():
     """Windows with no spreadsheet program, and nothing of ours installed."""
-    needs(wine.available(), wine.MISSING)
     remove_registry_keys()
     remove_installed()
     yield
@@ -230,7 +234,6 @@ def test_a_start_menu_that_cannot_be_written_does_not_stop_the_add_in(bare_windo
 @pytest.fixture(scope="module")
 def local_app_data(tmp_path_factory):
     """A folder in which the set-up script finds Python, and needs no network: pip does nothing."""
-    needs(wine.available(), wine.MISSING)
     # Wine's shortcuts keep only the letters of its code page, so 東京 cannot be tried here.
     folder = tmp_path_factory.mktemp("user") / "Zoë Müller (1)"
     packages = folder / "logit_xl/python/Lib/site-packages"

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[3]
@@ -20,17 +21,31 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def wine(*command, cwd=None, stdin="", **variables):
-    environment = {
+def _environment():
+    return {
         **os.environ,
         "LC_ALL": "C.UTF-8",
         "WINEPREFIX": str(FOLDER / "prefix"),
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n,b",  # numpy aborts on Wine's own ucrtbase
-        **variables,
     }
+
+
+@contextmanager
+def kept_running():
+    """Without a program that stays open, each command waits for Wine's services to start and stop."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["wine", "cmd"], env=_environment(), **pipes) as prompt:
+        prompt.stdout.readline()
+        yield
+        prompt.stdin.write(b"exit\r\n")
+        prompt.stdin.close()
+        prompt.wait()
+
+
+def wine(*command, cwd=None, stdin="", **variables):
     return subprocess.run(
-        ["wine", *command], cwd=cwd or FOLDER, env=environment, input=stdin,
+        ["wine", *command], cwd=cwd or FOLDER, env=_environment() | variables, input=stdin,
         capture_output=True, encoding="utf-8", errors="replace", timeout=600,
     )  # fmt: skip
 
