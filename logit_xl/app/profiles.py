@@ -45,9 +45,8 @@ class Profile:
         elif size <= 2:
             kind = f"{low} or {high}" if size == 2 else f"Always {low}"
         else:
-            is_ordered = (
-                column.scale and column.scale.basis is not Basis.LIST
-            )  # which may only pick a reference
+            # A typed list of levels may only pick the reference.
+            is_ordered = column.scale and column.scale.basis is not Basis.LIST
             kind = counted(size, "ordered level" if is_ordered else "level")
         return f"{kind} · {blanks:,} missing" if blanks else kind
 
