@@ -12,7 +12,6 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.cells.columns import Column
 from logit_xl.cells.missing import match_codes
 from logit_xl.cells.reading import typed_column
-from logit_xl.cells.scales import Basis
 from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed
 
@@ -45,9 +44,7 @@ class Profile:
         elif size <= 2:
             kind = f"{low} or {high}" if size == 2 else f"Always {low}"
         else:
-            # A typed list of levels may only pick the reference.
-            is_ordered = column.scale and column.scale.basis is not Basis.LIST
-            kind = counted(size, "ordered level" if is_ordered else "level")
+            kind = counted(size, "ordered level" if column.is_ordered else "level")
         return f"{kind} · {blanks:,} missing" if blanks else kind
 
     @cached_property

@@ -56,6 +56,11 @@ class Column:
     scale: Scale | None = None  # its levels from low to high, which need not be the order of `levels`
     pooled: tuple[Pooled, ...] = ()
 
+    @property
+    def is_ordered(self) -> bool:
+        """A typed list of levels does not make it so, since that may only pick the reference."""
+        return self.scale is not None and self.scale.basis is not Basis.LIST
+
     @cached_property
     def far(self) -> FarValues | None:
         return None if self.all_real or self.levels else far_values(self.values)

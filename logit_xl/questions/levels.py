@@ -5,8 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from logit_xl.arrays import Floats, patterns
-from logit_xl.cells.columns import Column
-from logit_xl.cells.scales import Basis
 from logit_xl.cells.strays import as_category
 from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import Question, counted, quoted
@@ -52,10 +50,6 @@ def _pooling(name: str, sizes: Floats, fewest: int) -> Question:
     )
 
 
-def _is_a_scale(column: Column) -> bool:
-    return bool(column.scale and column.scale.basis is not Basis.LIST)
-
-
 def _names_the_clusters(draft: Draft, name: str) -> bool:
     if not draft.options.cluster:
         return False
@@ -81,7 +75,7 @@ def rare_levels(draft: Draft) -> Question | None:
                 return identifier_question(draft.table, draft.typed, found, clusters=True)
             fewest = _SMALL * (int(sizes[allowed]) // _SMALL + 1)
         keeps_most = 2 * sizes[sizes >= fewest].sum() > sizes.sum()
-        if fewest and keeps_most and (is_crowded or not _is_a_scale(draft.column(name))):
+        if fewest and keeps_most and (is_crowded or not draft.column(name).is_ordered):
             return _pooling(name, sizes, fewest)
         if fewest and is_optional and len(sizes) > _LEVELS_ALLOWED[0]:
             return draft.leave_out(

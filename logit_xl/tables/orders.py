@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from logit_xl.cells.columns import Column
-from logit_xl.cells.scales import Basis
 from logit_xl.errors import listed, quoted
 from logit_xl.fitting.models import Model
 from logit_xl.language.model import scores_in
@@ -33,5 +32,5 @@ def order_notes(fit: Model, names: Sequence[str]) -> Iterator[tuple[str, str]]:
     for name in names:
         column = fit.sample.column(name)
         is_pooled = name in fit.variables and fit.variables[name].column.pooled
-        if column.scale and (name in used or not (is_pooled or column.scale.basis is Basis.LIST)):
+        if column.scale and (name in used or (column.is_ordered and not is_pooled)):
             yield "Order", _order(column, name in scores)
