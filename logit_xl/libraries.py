@@ -1,4 +1,4 @@
-"""All that is taken from scipy, pandas and statsmodels between cells and a written report.
+"""All that is taken from scipy, pandas, statsmodels and xxhash between cells and a written report.
 
 A host where only numpy is compiled stands in for this module, and for nothing else.
 """
@@ -10,11 +10,12 @@ from typing import Any
 from pandas import NA, CategoricalDtype, DataFrame, NaT, Series, StringDtype, Timestamp, factorize, unique
 from pandas.api.types import infer_dtype
 from scipy.special import chdtrc, expit, fdtrc, logit, ndtr, ndtri, stdtr, stdtrit, xlogy
+from xxhash import xxh3_128
 
 __all__ = [
     "NA", "CategoricalDtype", "DataFrame", "NaT", "Series", "StringDtype", "Timestamp", "chdtrc",
     "conditional_logit", "exchangeable_gee", "expit", "factorize", "fdtrc", "infer_dtype", "linprog", "logit",
-    "ndtr", "ndtri", "stdtr", "stdtrit", "unique", "xlogy",
+    "ndtr", "ndtri", "stdtr", "stdtrit", "unique", "xlogy", "xxh3_128",
 ]  # fmt: skip
 
 _LINKS = {"logit": "Logit", "probit": "Probit", "cloglog": "CLogLog", "log": "Log", "identity": "Identity"}

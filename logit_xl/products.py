@@ -14,10 +14,15 @@ from logit_xl.arrays import Floats
 _ONE_THREAD = 230_000  # multiplications; just under OpenBLAS's threshold
 _SHORTEST_PIECE = 100  # a product that needs shorter pieces is large enough to gain from threads
 _FEW_ROWS = 16
+_LARGE = 100**3  # multiplications
 
 
 def dot(a: Floats, b: Floats) -> float:
     return float(np.einsum("i,i", a, b))
+
+
+def lengths(rows: Floats) -> Floats:
+    return np.sqrt(np.einsum("...j,...j", rows, rows))
 
 
 def product(a: Floats, b: Floats) -> Floats:
@@ -35,6 +40,18 @@ def product(a: Floats, b: Floats) -> Floats:
     result = np.empty((rows, columns))
     for piece in pieces:
         np.matmul(a, b[:, piece], out=result[:, piece])
+    return result
+
+
+def sparse_product(a: Floats, b: Floats) -> Floats:
+    """a @ b, where most rows of a large `a` may only pick one row of b."""
+    if a.ndim == 1 or len(a) * b.size <= _LARGE:
+        return a @ b
+    is_used = a != 0
+    picked, mixed = is_used.argmax(axis=1), np.count_nonzero(is_used, axis=1) > 1
+    result = b[picked]
+    result *= a[np.arange(len(a)), picked, None]
+    result[mixed] = a[mixed] @ b
     return result
 
 

@@ -27,6 +27,11 @@ def _amounts(column: RawColumn) -> Floats:
     return np.where(column.codes < 0, column.numbers, np.append(numbers, np.nan)[column.codes])
 
 
+def _keys(column: RawColumn) -> Floats:
+    """Numbers that tell its cells apart, with no text read."""
+    return column.numbers if column.codes is None else np.fmax(column.codes, column.numbers)
+
+
 def _is_number(cell: str | float | None) -> bool:
     return isinstance(cell, float) or (cell is not None and looks_like_number(cell))
 
@@ -60,7 +65,14 @@ class Amounts:
 
     def __init__(self, columns: Sequence[RawColumn]) -> None:
         self.columns = sorted(columns, key=lambda column: len(column.texts))  # quickest first
-        self.of = cache(_amounts)
+        self.of, self.keys = cache(_amounts), cache(_keys)
+        self._distinct: dict[tuple[RawColumn, bytes], Floats] = {}
+
+    def distinct(self, column: RawColumn, rows: Integers) -> Floats:
+        """The column's `keys` in a few rows, each once."""
+        if (asked := (column, rows.tobytes())) not in self._distinct:
+            self._distinct[asked] = np.unique(self.keys(column)[rows])
+        return self._distinct[asked]
 
     def numeric(self, row: int) -> list[RawColumn]:
         return [column for column in self.columns if _is_number(column.cell(row))]

@@ -112,10 +112,9 @@ def _is_like_a_case(amounts: Amounts, row: int, others: Integers) -> bool:
     if any(_has_a_level(column, row, others) for column in amounts.columns):
         return True
     usual = []
-    for column in amounts.numeric(row):
-        keys = column.numbers if column.codes is None else np.fmax(column.codes, column.numbers)
-        if len(values := np.unique(keys[others])) == 2 and len(others) > 2 * _FEW_ROWS:
-            usual.append(keys[row] in values)
+    for column in amounts.numeric(row) if len(others) > 2 * _FEW_ROWS else ():
+        if len(values := amounts.distinct(column, others)) == 2:
+            usual.append(amounts.keys(column)[row] in values)
     return bool(usual) and all(usual)
 
 

@@ -1,6 +1,5 @@
 """A range, DataFrame or file's rows as one table of named columns, with a digest of its content."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,7 +22,7 @@ from logit_xl.cells.summaries import data_rows
 from logit_xl.cells.values import ERROR_CODES, Range
 from logit_xl.cells.words import name_key, tidy
 from logit_xl.errors import LogitError, Place, counted, listed, quoted, suggestion
-from logit_xl.libraries import DataFrame
+from logit_xl.libraries import DataFrame, xxh3_128
 
 _MOST_ROW_NOTES = 6
 
@@ -98,7 +97,7 @@ class Table:
     def digest(self) -> str:
         shape = [self.names, self.header_position, self.height, self.first_row, self.notes, len(self)]
         shape += [*sorted(self.unnamed), repr(self.saved), *self.labels.items()]
-        content = hashlib.sha256(json.dumps(shape).encode())
+        content = xxh3_128(json.dumps(shape).encode())
         if self.positions[-1] >= len(self):  # some rows are skipped
             content.update(self.positions.astype(np.int64).data)
         for column in self.columns:

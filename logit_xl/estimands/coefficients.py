@@ -1,6 +1,8 @@
 """The coefficients as estimates, and their tests: by their SEs, or by Firth's penalised likelihood."""
 
 from dataclasses import replace
+from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 
@@ -13,7 +15,9 @@ from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.firth import Penalised
 from logit_xl.fitting.models import FirthFit, Model, PublishedModel
 from logit_xl.fitting.pooled import ImputedFit
-from logit_xl.terms.design import Design
+from logit_xl.fitting.profiles import PenalisedProfile
+from logit_xl.products import lengths
+from logit_xl.terms.basis import centred
 
 
 class Wald:
@@ -49,11 +53,15 @@ class Profile(Wald):
     has_wald_tests = has_other_links = False
     events_per_term = 0
 
+    @cached_property
+    def _profile(self) -> PenalisedProfile:
+        return PenalisedProfile(Penalised(self.fit.fitted.likelihood), self.fit.fitted.solution)
+
     def _ratio(self, directions: Floats) -> float:
         """Firth's likelihood-ratio statistic for k·β being zero in every row k."""
         fit = self.fit.fitted
         assert fit.covariance is not None
-        drop = Penalised(fit.likelihood).drop_when_zero(fit.solution, directions @ fit.covariance.to_raw)
+        drop = self._profile.drop_when_zero(directions @ fit.covariance.to_raw)
         return drop / fit.covariance.overdispersion
 
     def test(self, direction: Floats, usual: Test) -> Test:
@@ -76,8 +84,8 @@ class Profile(Wald):
         if not direction.any():
             return replace(usual, test=test, region=(np.nan, np.nan))
         below, above = np.multiply(test.evidence.reach(usual.level), np.sqrt(fit.covariance.overdispersion))
-        penalised, direction = Penalised(fit.likelihood), direction @ fit.covariance.to_raw
-        lower, upper = (penalised.profile_limit(fit.solution, direction, root) for root in (-below, above))
+        direction = direction @ fit.covariance.to_raw
+        lower, upper = (self._profile.limit(direction, root) for root in (-below, above))
         return replace(usual, test=test, region=(lower, upper))
 
     def own_ratio_test(self, places: list[int]) -> Figure:
@@ -91,7 +99,7 @@ def inference_of(fit: Model) -> Wald:
 
 def standard_errors(fit: Model) -> Floats:
     if fit.covariance is not None:
-        errors = np.linalg.norm(fit.covariance.root, axis=1)
+        errors = lengths(fit.covariance.root)
     elif isinstance(fit, PublishedModel):
         errors = fit.errors.copy()
     else:
@@ -115,7 +123,7 @@ def coefficients_of(fit: Model) -> list[Estimate]:
     else:
         tests = coefficient_tests(fit, np.diag(np.isfinite(errors) * 1.0))
     usual = (Estimate(*each, fit.options.level) for each in zip(fit.estimates, errors, tests, strict=True))
-    return [inference_of(fit).coefficient(place, one) for place, one in enumerate(usual)]
+    return list(starmap(inference_of(fit).coefficient, enumerate(usual)))
 
 
 def standardized(fit: Model) -> Floats:
@@ -125,11 +133,9 @@ def standardized(fit: Model) -> Floats:
     sample, regressors, values = fit.sample, fit.specification.regressors, fit.frame.values
     if np.isnan(divisor := outcome_of(fit).sd(fit)):
         return np.full(len(fit.estimates), np.nan)
-    first_row = {name: column[0] for name, column in values.items()}
-    origin = np.array([regressor.of(first_row) for regressor in regressors])  # so that squares lose no digits
-    sums, squares = np.zeros(len(regressors)), np.zeros(len(regressors))
-    for rows, block in Design(regressors, values, len(sample), origin).blocks():
-        sums += block @ sample.weights[rows]
-        squares += (block * block) @ sample.weights[rows]
+    sums, squares = np.zeros((2, len(regressors)))
+    for block in centred(regressors, values, len(sample)).blocks():
+        sums += block.sums(sample.weights[block.rows])
+        squares += block.diagonal(sample.weights[block.rows])
     spread = np.sqrt(np.maximum(squares - sums**2 / sample.cases, 0) / (sample.cases - 1))
     return fit.estimates * spread[regressor_of(fit.places)] / divisor

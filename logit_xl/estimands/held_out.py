@@ -19,7 +19,7 @@ from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.scales import MEANS
 from logit_xl.imputation.copies import completed
 from logit_xl.products import dot, product, weighted_squares
-from logit_xl.terms.design import full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
 from logit_xl.terms.sample import draw_sample
 
 FOLDS = 10

@@ -18,6 +18,7 @@ from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.models import Fit
 from logit_xl.fitting.pooled import copies_of
+from logit_xl.products import lengths, sparse_product
 from logit_xl.terms.design import Design
 
 _MOST_ORDERS, _FEWEST_ORDERS = 720, 20  # all that six predictors have
@@ -113,7 +114,7 @@ def _design_effects(fit: Fit) -> Floats:
     """For each regressor, its variance over the one that the information alone gives; 0 if it is dropped."""
     ratios = np.ones(len(fit.estimates))
     if covariance := fit.covariance:
-        plain = ((covariance.to_raw @ covariance.inverse_information) * covariance.to_raw).sum(axis=1)
+        plain = lengths(sparse_product(covariance.to_raw, covariance.own_root)) ** 2
         ratios = np.where(plain > 0, (covariance.root**2).sum(axis=1) / plain, 1)
     effects = ratios[fit.places].mean(axis=0)
     effects[list(fit.redundant)] = 0

@@ -9,8 +9,8 @@ from logit_xl.errors import LogitError
 from logit_xl.estimands.averages import on_scale
 from logit_xl.estimands.outcomes import outcome_of, require_two_values
 from logit_xl.fitting.models import Fit
-from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.pooled import ImputedFit
+from logit_xl.roots import inverse_root
 
 
 class Influence(NamedTuple):
@@ -28,12 +28,10 @@ class Influence(NamedTuple):
 def _leverages(fit: Fit) -> Floats:
     """h = w z'I⁻¹z for each sample row, and zero for a separated one."""
     likelihood, at = fit.likelihood, fit.solution.coefficients
-    root, parts = inverse_root(likelihood(at, expected=True).information), []
-    for block in likelihood.design.blocks():
-        information = likelihood.family.terms(block.times(at), likelihood.outcome[block.rows]).expected
-        parts.append(information * (block.times(root.T) ** 2).sum(axis=0))
+    root = inverse_root(likelihood(at, expected=True).information)
+    information = likelihood.family.terms(likelihood.predictors(at), likelihood.outcome).expected[0]
     leverages = np.zeros(len(fit.sample))
-    leverages[fit.rows] = likelihood.weights * np.concatenate(parts)
+    leverages[fit.rows] = likelihood.weights * information * likelihood.design.variances(root)
     return leverages
 
 

@@ -15,7 +15,7 @@ from logit_xl.fitting.evidence import Evidence, evidence_for, usual_evidence
 from logit_xl.fitting.models import Fit, Model
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import fdtrc, ndtri, stdtrit
-from logit_xl.terms.design import full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
 
 
 def whitening(fit: Model, root: Floats) -> Floats | None:

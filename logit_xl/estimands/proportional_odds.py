@@ -1,41 +1,39 @@
 """The score test that a term moves every cut of an ordered outcome alike."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.estimands.figures import Figure, Remark, Withheld, chi_square
-from logit_xl.fitting.family import Family, RowTerms, by_parameter, regressor_of
+from logit_xl.fitting.family import RowTerms, by_parameter, regressor_of
 from logit_xl.fitting.levels import Levels, Ordinal
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.models import Fit, once_for_all_levels
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.libraries import chdtrc, fdtrc
-from logit_xl.products import dot
+from logit_xl.terms.blocks import Block
 
 _NO_INFORMATION = 1e-9  # of a direction, beside the best known one
 _MOST_SCALE = 1.5  # of the statistic's variance, beside a chi-square's, at which the usual p-value stands
 
 
-def _each_level(family: Ordinal, eta: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Each level's probability, and the score that a case would have at it."""
-    for level, chance in enumerate(family.chances(eta)):
-        score = Ordinal.terms(family, eta, np.full(len(chance), level)).score
-        yield chance, np.nan_to_num(score, posinf=0, neginf=0)
-
-
 class _Unequal(Ordinal):
     """The same model with its own slopes at each cut, and the expected information."""
 
-    places, squares = Levels.places, Family.squares
+    places = Levels.places
 
     def terms(self, eta: Floats, y: Floats) -> RowTerms:
-        expected = np.zeros((len(eta) ** 2, len(y)))
-        for chance, score in _each_level(self, eta):
-            expected += (score[:, None] * (score * chance)).reshape(-1, len(y))
-        return super().terms(eta, y)._replace(expected=expected)
+        chances, below, above = self.pulls(eta)
+        own = chances[:-1] * below * below + chances[1:] * above * above
+        with_next = chances[1:-1] * above[:-1] * below[1:]
+        return super().terms(eta, y)._replace(expected=np.vstack([own, with_next]))
+
+    def squares(self, block: Block, information: Floats) -> Floats:
+        each, cuts = list(map(block.squares, information)), range(self.count - 1)
+        pairs = {(k, k): each[k] for k in cuts} | {(k, k + 1): each[len(cuts) + k] for k in cuts[:-1]}
+        return np.block([[pairs.get((min(j, k), max(j, k)), 0 * each[0]) for k in cuts] for j in cuts])
 
 
 def _sampling_variance(fit: Fit, wider: Likelihood, at: Floats, directions: Floats) -> Floats:
@@ -52,31 +50,46 @@ def _sampling_variance(fit: Fit, wider: Likelihood, at: Floats, directions: Floa
     return deviations @ deviations.T
 
 
-def _allowing_for_rare_cells(usual: Figure, wider: Likelihood, at: Floats, directions: Floats) -> Figure:
+def _fourth_moments(wider: Likelihood, at: Floats, directions: Sequence[Floats]) -> Floats:
+    """Σ wᵢ E|sᵢ|⁴ for each set of directions, where s is a case's score along them."""
+    assert isinstance(wider.family, Ordinal)
+    eta, moments = wider.predictors(at), np.zeros(len(directions))
+    for block in wider.design.dense_blocks():
+        chances, below, above = wider.family.pulls(eta[:, block.rows])
+        chances *= wider.weights[block.rows]
+        for place, lines in enumerate(directions):
+            loadings = np.array([block.times(lines[:, own]) for own in wider.places])
+            own = np.einsum("kqn,kqn->kn", loadings, loadings)
+            squares = np.zeros(chances.shape)
+            squares[:-1] = own * below * below
+            squares[1:] += own * above * above
+            squares[1:-1] += (
+                2 * np.einsum("kqn,kqn->kn", loadings[:-1], loadings[1:]) * above[:-1] * below[1:]
+            )
+            moments[place] += np.einsum("kn,kn,kn", chances, squares, squares)
+    return moments
+
+
+def _allowing_for_rare_cells(usual: Figure, count: int, excess: float) -> Figure:
     """One case where few were expected can fail the test alone, since it adds E|s|⁴ to the variance.
 
     Where that is much, the p-value is from the scaled chi-square with the same mean and variance.
     """
-    assert isinstance(wider.family, Ordinal)
-    eta, count, excess = wider.predictors(at), len(directions), 0.0
-    for block in wider.design.blocks():
-        loadings = np.array([block.times(directions[:, own]) for own in wider.places])
-        for chance, score in _each_level(wider.family, eta[:, block.rows]):
-            squares = (np.einsum("kn,kqn->qn", score, loadings) ** 2).sum(axis=0)
-            excess += dot(wider.weights[block.rows] * chance, squares**2)
     scale = 1 + excess / (2 * count)
     p = float(chdtrc(count / scale, usual.value / scale))
     return usual._replace(p=p, remarks=(Remark.RAISED,)) if scale > _MOST_SCALE and p > usual.p else usual
 
 
-def _test(fit: Fit, wider: Likelihood, at: Floats, score: Floats, directions: Floats) -> Figure:
+def _test(
+    fit: Fit, wider: Likelihood, at: Floats, score: Floats, directions: Floats, excess: float
+) -> Figure:
     """`directions` are uncorrelated, and by the model the score along each has a variance of one."""
     along, count, freedom = directions @ score, len(directions), fit.degrees_of_freedom
     statistic = float(along @ along)
     if count > freedom:
         return Figure(withheld=Withheld.FEW_DEGREES)
     if fit.options.se != "robust":
-        return _allowing_for_rare_cells(chi_square(statistic, count), wider, at, directions)
+        return _allowing_for_rare_cells(chi_square(statistic, count), count, excess)
     # Where a rare level is absent the sandwich sees no variance, so it may only weaken the test.
     variance = _sampling_variance(fit, wider, at, directions)
     statistic = min(statistic, float(along @ np.linalg.pinv(variance, hermitian=True) @ along))
@@ -115,5 +128,8 @@ def proportional_odds_tests(fit: Fit) -> dict[int, Figure]:
         freed -= freed @ information @ fitted
         sizes, axes = np.linalg.eigh(freed @ information @ freed.T)
         if (known := sizes > _NO_INFORMATION).any():
-            found[term] = _test(fit, wider, at, score, (axes[:, known] / np.sqrt(sizes[known])).T @ freed)
-    return found
+            found[term] = (axes[:, known] / np.sqrt(sizes[known])).T @ freed
+    moments = _fourth_moments(wider, at, list(found.values()))
+    return {
+        term: _test(fit, wider, at, score, found[term], one) for term, one in zip(found, moments, strict=True)
+    }

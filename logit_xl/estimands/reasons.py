@@ -10,7 +10,7 @@ from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import MEANS
 from logit_xl.scenarios.prediction import predict_block
 from logit_xl.scenarios.typical import Typical, Values, design_of, population_of, typical_predictors
-from logit_xl.terms.design import Block
+from logit_xl.terms.blocks import DenseBlock
 
 MOST_REASONS = 3
 NO_REASON = -1
@@ -43,7 +43,7 @@ def ranks_of(fit: Model, means: Floats) -> Floats:
     return ranks
 
 
-def _mean(fit: Model, block: Block) -> Floats:
+def _mean(fit: Model, block: DenseBlock) -> Floats:
     return fit.scale.clip(predict_block(fit, block)[1])
 
 
@@ -85,7 +85,7 @@ def reasons_for(fit: Model, values: Values, means: Floats) -> Reasons:
         return Reasons([], chosen, effects, sides, is_ordinary, np.nan)
     predictors, regressors = typical_predictors(fit, population), fit.specification.regressors
     centre = np.array([[population.mean(one.of(population.values))] for one in regressors])
-    typical, means = float(_mean(fit, Block(slice(1), centre))[0]), fit.scale.clip(means)
+    typical, means = float(_mean(fit, DenseBlock(slice(1), centre))[0]), fit.scale.clip(means)
     least, count = _least_effects(fit, means), min(MOST_REASONS, len(predictors))
     least_later = 0 if fit.scale is MEANS else _OF_OVERALL * outcome_sd(fit) ** 2
     for block in design_of(fit, values, len(means)):

@@ -15,10 +15,10 @@ from logit_xl.estimands.submodels import submodels_of
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.matched import MatchedFit
 from logit_xl.fitting.models import Fit, once_per_model
-from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.libraries import xlogy
-from logit_xl.terms.design import full_rank_basis
+from logit_xl.roots import inverse_root
+from logit_xl.terms.basis import full_rank_basis
 
 
 class Statistic(Enum):

@@ -25,7 +25,7 @@ from logit_xl.fitting.sandwich import Units
 from logit_xl.fitting.scales import MEANS, PROBABILITIES
 from logit_xl.libraries import logit
 from logit_xl.products import dot
-from logit_xl.terms.design import full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
 from logit_xl.terms.pieces import Piece, Regressor
 
 _CERTAIN = 1e-9  # how near a risk may come to 0 or 1, when its log odds are taken

@@ -16,10 +16,11 @@ from logit_xl.errors import LogitError, quoted
 from logit_xl.fitting.covariance import Covariance, require_variation_between_units, root_of
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.models import Fit
-from logit_xl.fitting.newton import Solution, inverse_root
+from logit_xl.fitting.newton import Solution
 from logit_xl.fitting.sandwich import sampling_units
 from logit_xl.libraries import exchangeable_gee
 from logit_xl.products import dot, product, weighted_squares
+from logit_xl.roots import inverse_root
 
 _SOLVED = 1e-5  # the step that is left, in SEs
 _CLEAR_OF_EDGE = 1e-6
@@ -153,7 +154,7 @@ def fit_correlated(independent: Fit) -> CorrelatedFit:
         deviations = units.deviations(influence := product(axes, influence))
         require_variation_between_units(to_raw, influence, deviations)
         covariance = Covariance(
-            to_raw @ root_of(deviations), to_raw, root @ root.T, units.degrees_of_freedom, units,
+            to_raw @ root_of(deviations), to_raw, root, units.degrees_of_freedom, units,
             deviations if independent.options.covariates == "sampled" else None,
         )  # fmt: skip
     changed: dict[str, Any] = {

@@ -1,6 +1,7 @@
 """The covariance of the coefficients, kept as a square root so that badly scaled columns lose no digits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,12 +10,12 @@ from logit_xl.errors import LogitError
 from logit_xl.fitting.dispersion import Dispersion, dispersion_of
 from logit_xl.fitting.glm import Gaussian
 from logit_xl.fitting.likelihood import Likelihood
-from logit_xl.fitting.newton import inverse_root
 from logit_xl.fitting.replicates import Replicates, refit_replicates
 from logit_xl.fitting.sandwich import Units, sampling_units
 from logit_xl.language.options import Options
 from logit_xl.libraries import ndtr, ndtri, stdtr, stdtrit
-from logit_xl.products import product
+from logit_xl.products import lengths, product, sparse_product
+from logit_xl.roots import inverse_root
 from logit_xl.terms.sample import Sample
 
 
@@ -22,12 +23,16 @@ from logit_xl.terms.sample import Sample
 class Covariance:
     root: Floats  # V = root root', for the raw coefficients
     to_raw: Floats
-    inverse_information: Floats  # for the design's own coefficients
+    own_root: Floats  # of the inverse information, for the design's own coefficients
     degrees_of_freedom: float = np.inf
     units: Units | None = None
     deviations: Floats | None = None  # of the units' influence on the design's own coefficients
     replicates: Replicates | None = None
     dispersion: Dispersion | None = None
+
+    @cached_property
+    def inverse_information(self) -> Floats:
+        return self.own_root @ self.own_root.T
 
     @property
     def overdispersion(self) -> float:
@@ -35,7 +40,7 @@ class Covariance:
         return self.dispersion.factor if self.dispersion and self.dispersion.is_clear else 1.0
 
     def standard_errors(self, gradients: Floats) -> Floats:
-        return np.linalg.norm(gradients @ self.root, axis=-1)
+        return lengths(sparse_product(gradients, self.root))
 
 
 def critical_value(level: float, degrees_of_freedom: float = np.inf) -> float:
@@ -74,19 +79,19 @@ def estimate_covariance(
     options: Options,
 ) -> Covariance:
     """I⁻¹, or the sandwich of the influences. The likelihood has the sample's `rows`."""
-    to_raw, root = likelihood.to_raw, inverse_root(information)
-    inverse, freedom, units, deviations = root @ root.T, np.inf, None, None
+    root = own = inverse_root(information)
+    to_raw, freedom, units, deviations = likelihood.to_raw, np.inf, None, None
     if options.replicates:
         refits = refit_replicates(likelihood, at, rows, sample, options)
         root = root_of((refits.coefficients - at).T * np.sqrt(refits.factors))
-        return Covariance(to_raw @ root, to_raw, inverse, refits.degrees_of_freedom, replicates=refits)
+        return Covariance(to_raw @ root, to_raw, own, refits.degrees_of_freedom, replicates=refits)
     if isinstance(likelihood.family, Gaussian):
         freedom = sample.cases - likelihood.design.rank
         root = root * np.sqrt(np.divide(-2 * likelihood(at).value, freedom))
     if options.se == "robust" or options.covariates == "sampled":
         units = sampling_units(sample, options)
         influence = np.zeros((len(at), len(sample)))  # a separated row has none
-        for part, influences in likelihood.influences(at, inverse):
+        for part, influences in likelihood.influences(at, own @ own.T):
             influence[:, part if isinstance(rows, slice) else rows[part]] = influences
         deviations = units.deviations(influence)
         if units.of_row is not None and not options.fpc:
@@ -102,4 +107,4 @@ def estimate_covariance(
         root, freedom = root * np.sqrt(dispersion.factor), min(freedom, dispersion.degrees_of_freedom)
         deviations = None if deviations is None else deviations * np.sqrt(dispersion.factor)
     kept = deviations if options.covariates == "sampled" else None
-    return Covariance(to_raw @ root, to_raw, inverse, freedom, units, kept, dispersion=dispersion)
+    return Covariance(sparse_product(to_raw, root), to_raw, own, freedom, units, kept, dispersion=dispersion)

@@ -18,13 +18,15 @@ from logit_xl.fitting.likelihood import Likelihood, Limit
 from logit_xl.fitting.links import LINKS
 from logit_xl.fitting.matched import fit_matched, informative_sets
 from logit_xl.fitting.models import FirthFit, Fit
-from logit_xl.fitting.newton import Solution, State, inverse_root
+from logit_xl.fitting.newton import Solution, State
 from logit_xl.fitting.separation import moving_only, separated_margins
 from logit_xl.fitting.separation_cause import separation_cause
 from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
+from logit_xl.products import lengths
+from logit_xl.roots import inverse_root
+from logit_xl.terms.basis import Basis, full_rank_basis
 from logit_xl.terms.choosing import choose_formula
-from logit_xl.terms.design import Basis, full_rank_basis
 from logit_xl.terms.outcome_levels import OutcomeLevels
 from logit_xl.terms.sample import Sample, draw_sample, require_variation
 from logit_xl.terms.specification import ModelFrame, learn
@@ -77,7 +79,7 @@ def likelihood_of(basis: Basis, sample: Sample, options: Options, rows: slice | 
 
 
 def _has_vast_errors(likelihood: Likelihood, root: Floats) -> bool:
-    return bool((np.linalg.norm(root, axis=1) * likelihood.column_scale).max() > _VAST_ERROR)
+    return bool((lengths(root) * likelihood.column_scale).max() > _VAST_ERROR)
 
 
 def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bool:
@@ -91,7 +93,7 @@ def _is_nearly_separated(likelihood: Likelihood, at: Floats, state: State) -> bo
     diverging, family, places = 0, likelihood.family, likelihood.places
     for block in likelihood.design.blocks():
         eta = block.times(at[places])
-        errors = np.array([np.linalg.norm(block.times(root[own].T), axis=0) for own in places])
+        errors = np.sqrt([block.variances(root[own]) for own in places])
         is_loose = errors > np.maximum(_VAST_ERROR, 100 * np.abs(eta))
         if isinstance(family, Glm):
             is_loose &= family.terms(eta, likelihood.outcome[block.rows]).expected < _VAST_ERROR**-2

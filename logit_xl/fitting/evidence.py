@@ -11,11 +11,11 @@ from logit_xl.fitting.covariance import critical_value, two_sided_p
 from logit_xl.fitting.estimate import fit_frame
 from logit_xl.fitting.family import regressor_of
 from logit_xl.fitting.glm import Gaussian, Glm, Logistic
-from logit_xl.fitting.models import Fit, Model, once_for_all_levels
+from logit_xl.fitting.models import Fit, Model, once_for_all_levels, once_per_model
 from logit_xl.fitting.pooled import ImputedFit, barnard_rubin
 from logit_xl.fitting.scales import PROBABILITIES
 from logit_xl.fitting.working_model import SandwichQuality, WorkingModel, working_model
-from logit_xl.products import dot
+from logit_xl.products import dot, lengths, sparse_product
 
 _MOST_MISSES = 0.065  # the usual 95% interval stands while it is expected to miss no more often
 _LEAST_SEEN, _MOST_UNSEEN = 0.25, 0.1  # shares of the variance
@@ -76,6 +76,15 @@ def usual_evidence(fit: Model) -> Evidence:
     return Evidence(fit.degrees_of_freedom)
 
 
+@once_per_model
+def _has_small_errors(fit: Fit) -> bool:
+    """Whether every row's η has an SE below the skew that matters. A bound spares most fits the pass."""
+    assert fit.covariance is not None
+    root, likelihood = fit.covariance.own_root, fit.likelihood
+    bound = lengths(likelihood.column_scale @ np.abs(root))
+    return bool(bound < _MOST_SKEW or likelihood.design.variances(root).max() < _MOST_SKEW**2)
+
+
 def is_ample_everywhere(fit: Model) -> bool:
     """Whether the usual intervals all stand. No logit estimate's skew passes the largest SE of a row's η."""
     covariance, family = fit.covariance, fit.family
@@ -85,9 +94,7 @@ def is_ample_everywhere(fit: Model) -> bool:
         return False
     if not isinstance(family, Glm):
         return True
-    scale = fit.likelihood.column_scale
-    largest_error = float(scale @ np.abs(covariance.inverse_information) @ scale) ** 0.5
-    return isinstance(family, Gaussian) or (isinstance(family, Logistic) and largest_error < _MOST_SKEW)
+    return isinstance(family, Gaussian) or (isinstance(family, Logistic) and _has_small_errors(fit))
 
 
 def _too_few_cases(model: WorkingModel, loadings: Floats, fewest: float) -> Shortfall | None:
@@ -165,7 +172,7 @@ def evidence_for(
         return _by_a_straight_line(fit, gradients)
     model = working_model(fit, covariance)
     design = fit.likelihood.design
-    directions = gradients @ covariance.to_raw @ covariance.inverse_information
+    directions = sparse_product(sparse_product(gradients, covariance.to_raw), covariance.inverse_information)
     # Only the direction matters, and the gradient of a tiny probability would underflow when cubed.
     directions /= np.abs(directions * fit.likelihood.column_scale).max(axis=1, keepdims=True) + 1e-300
     fewest = _FEWEST_FOR_A_PROBABILITY if of_probabilities and fit.scale is PROBABILITIES else _FEWEST_CASES

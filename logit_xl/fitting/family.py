@@ -14,7 +14,8 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.fitting.links import Link
 from logit_xl.fitting.scales import PROBABILITIES, Scale
-from logit_xl.terms.design import Block, Design
+from logit_xl.terms.blocks import Block
+from logit_xl.terms.design import Design
 
 FAR = 400.0  # a change in η that takes a probability to its limit, and overflows nothing
 

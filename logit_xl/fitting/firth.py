@@ -1,6 +1,7 @@
-"""Firth's penalised likelihood, its profile, and the refitted intercept (FLIC) used for probabilities."""
+"""Firth's penalised likelihood, its peaks, and the refitted intercept (FLIC) used for probabilities."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +9,15 @@ import numpy as np
 from logit_xl.arrays import Floats
 from logit_xl.errors import LogitError
 from logit_xl.fitting.likelihood import Likelihood
-from logit_xl.fitting.newton import Objective, Solution, State, inverse_root, maximise, restricted
+from logit_xl.fitting.newton import Objective, Solution, State, maximise, restricted
+from logit_xl.fitting.peaks import likeliest_peak, starts_afforded
+from logit_xl.roots import inverse_root
 
 _EXACT_CURVATURE_RANK = 40
+_SWAYING = 0.2  # a row's leverage
+_FLATTEST = 1e-8
 _WILDEST = 1e100  # of a scaled curvature; beyond it only rounding is left, and no eigenvalue can be found
-_NOTHING_LEFT = 1e-12  # of U'I⁻¹U, the squared distance to the peak in SEs
+_NOTHING_LEFT = 1e-10  # of U'I⁻¹U, the squared distance to the peak in SEs
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +38,13 @@ class Penalised:
         skew = np.zeros((rank, rank * rank if exact else 0))
         for block in self.likelihood.design.blocks():
             mean = self.likelihood.family.link.mean(block.times(coefficients))
-            variance, whitened = mean * (1 - mean), block.times(root.T)
+            variance = mean * (1 - mean)
             information = self.likelihood.weights[block.rows] * variance
-            leverage = information * (whitened * whitened).sum(axis=0)
+            leverage = information * block.variances(root)
             score += block.sums(leverage * (0.5 - mean))
             if exact:
                 curvature += block.squares(leverage * (3 * variance - 0.5))
+                whitened = block.times(root.T)
                 pairs = (whitened * (information * (1 - 2 * mean)))[:, None] * whitened
                 skew += block.sums(pairs.reshape(rank * rank, -1)).T
         value = plain.value - float(np.log(np.diag(root)).sum())
@@ -50,49 +56,24 @@ class Penalised:
         # Under separation the plain fit stops very far out.
         shares = (0.5, 1) if plain.converged else (0.5, 1, 0.1)
         starts = [likelihood.null_coefficients(), *(share * plain.coefficients for share in shares)]
-        return _highest_peak(self, starts, likelihood.column_scale)
+        best = highest_peak(self, starts, likelihood.column_scale)
+        if self.may_have_rivals(best.coefficients):
+            root = inverse_root(best.state.information)
+            rival = best.coefficients + root @ likeliest_peak(likelihood, best.coefficients, root)
+            best = highest_peak(self, [best.coefficients, rival], likelihood.column_scale)
+        return best
 
-    def holding(
-        self, contrasts: Floats, values: Floats, near: Floats, information: Floats
-    ) -> tuple[Floats, State]:
-        """The maximum subject to contrasts · β = values, started from the quadratic guess about `near`."""
-        root = np.triu(inverse_root(information))  # rounding below the diagonal would pick among the axes
-        axes, triangle = np.linalg.qr((contrasts @ root).T, mode="complete")
-        held = len(values)
-        origin = near + root @ axes[:, :held] @ np.linalg.solve(triangle[:held].T, values - contrasts @ near)
-        directions = root @ axes[:, held:]
-        column_scale = np.abs(directions * self.likelihood.column_scale[:, None]).max(axis=0)
-        start = np.zeros(len(column_scale))
-        best = _highest_peak(restricted(self, origin, directions), [start], column_scale, tolerance=1e-5)
-        at = origin + directions @ best.coefficients
-        return at, self(at)
-
-    def drop_when_zero(self, best: Solution, contrasts: Floats) -> float:
-        """The penalised likelihood-ratio statistic for contrasts · β = 0."""
-        start = self.likelihood.null_coefficients()
-        near = min((best.coefficients, start), key=lambda at: float(np.abs(contrasts @ at).sum()))
-        _, state = self.holding(contrasts, np.zeros(len(contrasts)), near, self.likelihood(near).information)
-        return max(0.0, 2 * (best.state.value - state.value))
-
-    def profile_limit(self, best: Solution, contrast: Floats, z: float) -> float:
-        """The value of contrast · β at which the signed root of 2(ℓ*max - ℓ*) equals z."""
-        estimate = float(contrast @ best.coefficients)
-        at, information = best.coefficients, best.state.information
-        covariance_root = inverse_root(information)
-        spread = covariance_root @ (contrast @ covariance_root)  # V · contrast
-        distance = abs(z) * float(np.linalg.norm(contrast @ covariance_root))
-        inside, outside = 0.0, np.inf  # Newton's steps on the distance, kept within this bracket
-        for _ in range(60):
-            value = estimate + np.sign(z) * distance
-            at, state = self.holding(contrast[None], np.array([value]), at, information)
-            root = np.sqrt(max(2 * (best.state.value - state.value), 1e-300))
-            inside, outside = (distance, outside) if root < abs(z) else (inside, distance)
-            move = (abs(z) - root) * root / abs(state.score @ spread / (contrast @ spread))
-            if abs(move) < 1e-4 * distance:
-                return float(value + np.sign(z) * move)
-            fits = inside < distance + move < min(outside, 2 * distance)
-            distance = distance + move if fits else min(2 * distance, (inside + outside) / 2)
-        return np.nan
+    def may_have_rivals(self, peak: Floats) -> bool:
+        """Whether to search for a higher peak. There is none while many cases share the information."""
+        likelihood = self.likelihood
+        if not starts_afforded(likelihood):
+            return False
+        try:
+            variances = likelihood.design.variances(inverse_root(likelihood(peak).information))
+        except np.linalg.LinAlgError:
+            return True
+        information = likelihood.family.terms(likelihood.predictors(peak), likelihood.outcome).expected
+        return bool((likelihood.weights * information * variances).max() > _SWAYING)
 
 
 def _uphill(state: State) -> State:
@@ -101,8 +82,11 @@ def _uphill(state: State) -> State:
     scaled = state.information / np.outer(scale, scale)
     if not (np.isfinite(state.value) and np.abs(scaled).max(initial=0) < _WILDEST):
         return state._replace(value=np.nan)
+    with suppress(np.linalg.LinAlgError):  # far quicker than the eigenvalues
+        inverse_root(scaled - _FLATTEST * np.eye(len(scale)))
+        return state
     sizes, axes = np.linalg.eigh(scaled)
-    root = scale[:, None] * axes * np.sqrt(np.maximum(np.abs(sizes), 1e-8))
+    root = scale[:, None] * axes * np.sqrt(np.maximum(np.abs(sizes), _FLATTEST))
     return state._replace(information=root @ root.T)
 
 
@@ -114,7 +98,7 @@ def _is_peak(climb: Solution) -> bool:
     return bool(score @ np.linalg.solve(information, score) < _NOTHING_LEFT)
 
 
-def _highest_peak(
+def highest_peak(
     objective: Objective, starts: Iterable[Floats], column_scale: Floats, tolerance: float = 1e-9
 ) -> Solution:
     climbs = [
@@ -130,5 +114,5 @@ def _highest_peak(
 def with_refitted_intercept(likelihood: Likelihood, coefficients: Floats) -> Floats:
     """The same slopes, with the intercept at which the probabilities average to the observed rate."""
     intercept = np.eye(len(coefficients))[:, :1]
-    shift = _highest_peak(restricted(likelihood, coefficients, intercept), [np.zeros(1)], np.ones(1))
+    shift = highest_peak(restricted(likelihood, coefficients, intercept), [np.zeros(1)], np.ones(1))
     return coefficients + intercept @ shift.coefficients

@@ -9,7 +9,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.family import FAR, Family, Margins, RowTerms
 from logit_xl.products import product
-from logit_xl.terms.design import Block
+from logit_xl.terms.blocks import Block
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +45,10 @@ class Levels(Family):
 
 
 class Ordinal(Levels):
-    """P(y > k) = F(ηₖ), for a symmetric F. The slopes come first, then minus each cut-point."""
+    """P(y > k) = F(ηₖ), for a symmetric F. The slopes come first, then minus each cut-point.
+
+    A case links only the two cuts beside it, so its information is a diagonal, then the line next to that.
+    """
 
     def places(self, columns: int) -> Integers:
         return np.array([[columns - 1 + k, *range(columns - 1)] for k in range(self.count - 1)])
@@ -56,8 +59,10 @@ class Ordinal(Levels):
 
     def _padded(self, eta: Floats) -> Floats:
         """η, after a cut that everyone is above and before one that nobody is."""
-        low, high = self.link.limits
-        return np.concatenate([np.full_like(eta[:1], high), eta.clip(low, high), np.full_like(eta[:1], low)])
+        padded = np.empty((len(eta) + 2, *eta.shape[1:]))
+        padded[-1], padded[0] = self.link.limits
+        eta.clip(*self.link.limits, out=padded[1:-1])
+        return padded
 
     def _tail(self, eta: Floats) -> tuple[Floats, Floats]:
         """The smaller of F and 1 - F, which keeps its digits, and the density."""
@@ -81,24 +86,36 @@ class Ordinal(Levels):
 
     def terms(self, eta: Floats, y: Floats) -> RowTerms:
         """ℓ = log(F(ηᵧ₋₁) - F(ηᵧ)). SEs use the observed information, as in Stata and R's clm."""
-        cases, own, size = np.arange(len(y)), y.astype(int) + np.array([[0], [1]]), self.count + 1
-        cuts = self._padded(eta)[own, cases]
+        size = len(y)
+        own = y.astype(int) * size + np.arange(2 * size).reshape(2, size)  # the cuts below and above a case
+        cuts = self._padded(eta).take(own)
         tails, densities = self._tail(cuts)
         chance = self._between(cuts, tails)
         pulls = densities / chance * np.array([[1], [-1]])
-        score, information = np.zeros((size, len(y))), np.zeros((size, size, len(y)))
-        score[own, cases] = pulls
-        information[own, own, cases] = pulls * (pulls - self._bend(cuts, tails))
-        information[own, own[::-1], cases] = pulls[0] * pulls[1]
-        observed = information[1:-1, 1:-1].reshape(-1, len(y))
+        score, information = np.zeros((self.count + 1, size)), np.zeros((2 * self.count, size))
+        score.ravel()[own] = pulls
+        information.ravel()[own] = pulls * (pulls - self._bend(cuts, tails))
+        information.ravel()[own[0] + self.count * size] = pulls[0] * pulls[1]
+        observed = np.delete(information, [0, self.count, -1], axis=0)
         return RowTerms(np.log(chance), score[1:-1], observed, observed)
 
     def squares(self, block: Block, information: Floats) -> Floats:
         """The cuts share their slopes, so one product of the design with itself serves them all."""
-        pairs = information.reshape(self.count - 1, self.count - 1, -1)
-        by_cut = pairs.sum(axis=1)
+        own, with_next = np.split(information, [self.count - 1])
+        by_cut = own.copy()
+        by_cut[:-1] += with_next
+        by_cut[1:] += with_next
         across, slopes = block.sums(by_cut)[:, 1:], block.squares(by_cut.sum(axis=0))[1:, 1:]
-        return np.block([[slopes, across.T], [across, pairs.sum(axis=2)]])
+        beside = np.diag(with_next.sum(axis=1), 1)
+        return np.block([[slopes, across.T], [across, np.diag(own.sum(axis=1)) + beside + beside.T]])
+
+    def pulls(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each level's probability, and ∂ℓ/∂η at each cut of a case just below it, and of one just above."""
+        cuts = self._padded(eta)
+        tails, densities = self._tail(cuts)
+        chances = self._between(cuts, tails)
+        divisors = np.where(chances, chances, np.inf)
+        return chances, -densities[1:-1] / divisors[:-1], densities[1:-1] / divisors[1:]
 
     def mean(self, eta: Floats) -> tuple[Floats, Floats]:
         cuts = self._padded(eta)

@@ -12,7 +12,8 @@ from logit_xl.arrays import Floats, Integers
 from logit_xl.fitting.family import FAR, Family, by_parameter
 from logit_xl.fitting.newton import Solution, State, maximise
 from logit_xl.products import dot
-from logit_xl.terms.design import Block, Design
+from logit_xl.terms.blocks import Block
+from logit_xl.terms.design import Design
 
 _WARM_START_ROWS = 10_000
 
@@ -66,7 +67,7 @@ class Likelihood:
 
     def influences(self, at: Floats, inverse: Floats) -> Iterator[tuple[slice, Floats]]:
         """I⁻¹ Uᵢ for each row, a block at a time."""
-        for block in self.design.blocks():
+        for block in self.design.dense_blocks():
             terms = self.family.terms(self._predictors_in(block, at), self.outcome[block.rows])
             scores = zip(self.places, terms.score * self.weights[block.rows], strict=True)
             yield block.rows, reduce(np.add, (block.times(inverse[:, own]) * score for own, score in scores))
@@ -74,6 +75,8 @@ class Likelihood:
     @cached_property
     def to_raw(self) -> Floats:
         """The matrix that turns these parameters into those of the regressors as they were given."""
+        if len(self.places) == 1:
+            return self.design.to_raw
         raw = self.family.places(len(self.design.regressors))
         matrix = np.zeros((raw.max() + 1, len(self.column_scale)))
         matrix[raw[:, :, None], self.places[:, None]] = self.design.to_raw

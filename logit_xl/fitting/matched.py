@@ -28,7 +28,8 @@ from logit_xl.language.model import ModelFormula
 from logit_xl.language.options import Options
 from logit_xl.libraries import conditional_logit, expit, factorize
 from logit_xl.products import weighted_squares
-from logit_xl.terms.design import Design, full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
+from logit_xl.terms.design import Design
 from logit_xl.terms.left_out import LeftOut, Reason, reasons_text
 from logit_xl.terms.pieces import Piece, Regressor
 from logit_xl.terms.sample import Sample
@@ -104,7 +105,7 @@ class ConditionalLikelihood(Likelihood):
 
     def _columns(self) -> Floats:
         """Each row less the mean of its set's cases, so that a denominator is just 1 / the likelihood."""
-        columns = np.hstack([block[1:] for _, block in self.design.blocks()]).T
+        columns = np.hstack([block[1:] for _, block in self.design.dense_blocks()]).T
         means = np.add.reduceat(columns * self.outcome[:, None], self._starts) / self.cases[:, None]
         return columns - np.repeat(means, self.sizes, axis=0)
 
@@ -258,7 +259,7 @@ def fit_matched(formula: ModelFormula, frame: ModelFrame, options: Options, erro
     return MatchedFit(
         options=options, family=family, frame=frame, formula=formula,
         estimates=estimates, coefficients=estimates,
-        covariance=Covariance(to_raw @ root, to_raw, root @ root.T) if errors else None,
+        covariance=Covariance(to_raw @ root, to_raw, root) if errors else None,
         likelihood=likelihood, solution=solution, rows=rows, sets=len(sizes),
         log_likelihood=solution.state.value,
         null_log_likelihood=likelihood(likelihood.null_coefficients()).value,

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from logit_xl.arrays import Floats
+from logit_xl.roots import inverse_root
 
 _ITERATIONS = 200
 _HALVINGS = 30
@@ -35,14 +36,6 @@ class Solution:
     @property
     def converged(self) -> bool:
         return self.status == "converged"
-
-
-def inverse_root(information: Floats) -> Floats:
-    """R such that R R' is the inverse. Raises LinAlgError unless the matrix is positive definite."""
-    root = np.linalg.inv(np.linalg.cholesky(information)).T
-    if not np.isfinite(root).all():
-        raise np.linalg.LinAlgError
-    return root
 
 
 def maximise(

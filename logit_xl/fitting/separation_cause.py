@@ -14,7 +14,7 @@ from logit_xl.errors import counted, listed, quoted
 from logit_xl.fitting.family import Family, regressor_of
 from logit_xl.fitting.likelihood import Likelihood
 from logit_xl.fitting.separation import separable
-from logit_xl.terms.design import full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
 from logit_xl.terms.sample import Sample
 from logit_xl.terms.specification import ModelFrame, Variable
 

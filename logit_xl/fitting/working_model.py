@@ -78,7 +78,7 @@ class WorkingModel:
         rows = self._by_unit[np.isin(self._unit_of_row, units)[self._by_unit]]
         design, places = self.fit.likelihood.design, np.searchsorted(units, self._unit_of_row[rows])
         totals, amounts = np.zeros((len(units), len(amounts), design.rank)), amounts[:, rows]
-        for block in design.take(rows).blocks():
+        for block in design.take(rows).dense_blocks():
             starts = np.flatnonzero(np.diff(places[block.rows], prepend=-1))
             totals[places[block.rows][starts]] += block.run_sums(amounts[:, block.rows], starts)
         return totals.transpose(1, 2, 0)

@@ -9,13 +9,17 @@ import numpy as np
 from logit_xl.arrays import Floats, odd_stride
 from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model, once_for_all_levels
-from logit_xl.products import product
+from logit_xl.products import lengths
+from logit_xl.roots import inverse_root
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values
-from logit_xl.terms.pieces import Piece
+from logit_xl.terms.basis import centred
+from logit_xl.terms.design import Design
+from logit_xl.terms.pieces import Piece, Regressor
 
 _ROWS, _ROWS_PER_PIECE, _FEWEST_SPARE_ROWS = 2000, 10, 10
 _UNEXPLAINED = 0.15  # of a column's variance
 _EXACT = 1e-6  # such a column is redundant, and a scenario that breaks it is refused
+_RIDGE = 1e-10
 _TAIL = 0.005  # of the residuals, at each end, that count as unseen
 _MOST_UNSEEN = 0.25  # of a scenario's rows
 _PARTNER = 0.3  # of the largest part that a predictor plays in fixing the column
@@ -36,13 +40,13 @@ class NearlyFixed:
         return (residuals < self.low) | (residuals > self.high)
 
 
-def _nearly_fixed(pieces: Sequence[Piece], columns: Floats, own: str, weights: Floats) -> NearlyFixed:
+def _nearly_fixed(pieces: Sequence[Piece], design: Design, own: str, weights: Floats) -> NearlyFixed:
     owners = np.array([piece.variable for piece in pieces])
     others = set(owners.tolist()) - {own}
-    parts = {name: (weights[owners == name] @ columns[owners == name]).std() for name in others}
+    parts = {name: design.times(np.append(0, weights * (owners == name))).std() for name in others}
     ranked = sorted(parts, key=lambda name: -parts[name])
     partners = [name for name in ranked if parts[name] >= _PARTNER * parts[ranked[0]]]
-    residuals = weights @ columns
+    residuals = design.times(np.append(weights @ design.centre[1:], weights))
     low, high = np.quantile(residuals, [_TAIL, 1 - _TAIL]) + np.array([-1e-3, 1e-3]) * residuals.std()
     return NearlyFixed((own, *partners), dict(zip(pieces, weights.tolist(), strict=True)), low, high)
 
@@ -55,30 +59,32 @@ def nearly_fixed(fit: Model) -> list[NearlyFixed]:
     pieces = list(dict.fromkeys(piece for regressor in regressors for piece in regressor.pieces))
     stride = odd_stride(len(fit.sample), max(_ROWS, _ROWS_PER_PIECE * len(pieces)))
     values = {name: column[::stride] for name, column in fit.frame.values.items()}
-    columns = np.array([piece.of(values[piece.variable]) for piece in pieces])
-    size, spare = columns.shape[1], columns.shape[1] - len(pieces) - 1
-    if spare < _FEWEST_SPARE_ROWS:
+    size = len(range(len(fit.sample))[::stride])
+    if (spare := size - len(pieces) - 1) < _FEWEST_SPARE_ROWS:
         return []
-    centred = columns - columns.mean(axis=1, keepdims=True)
-    gram = product(centred, centred.T)
-    lengths = np.sqrt(np.diag(gram)) + (np.diag(gram) == 0)
-    precision = np.linalg.inv(gram / np.outer(lengths, lengths) + 1e-10 * np.eye(len(pieces)))
+    design = centred([Regressor(()), *(Regressor((piece,)) for piece in pieces)], values, size)
+    gram = design.gram()
+    squares = np.diag(gram)[1:] - gram[0, 1:] ** 2 / size  # about the means
+    spreads = np.sqrt(np.where(squares > 0, squares, size))
+    np.fill_diagonal(gram[1:, 1:], np.diag(gram)[1:] + _RIDGE * spreads**2)
+    root = inverse_root(gram)[1:]  # scaled, it is that of the inverse of the correlations
+    root *= spreads[:, None]
     most = _UNEXPLAINED * spare / size  # many columns explain some of each other by chance
 
     def regressions(names: set[str]) -> tuple[list[int], Floats, Floats]:
         """These predictors' pieces, each one's unexplained share, and the weights of its residual."""
         places = [j for j, piece in enumerate(pieces) if piece.variable in names]
-        left = np.linalg.inv(precision[np.ix_(places, places)])
-        unexplained = np.where(np.diag(gram)[places] > 0, np.diag(left), 1)
-        return places, unexplained, left @ precision[places] / lengths
+        precision = root[places] @ root.T
+        left = np.linalg.inv(precision[:, places])
+        return places, np.where(squares[places] > 0, np.diag(left), 1), left @ precision / spreads
 
     found = []
-    for name in dict.fromkeys(pieces[j].variable for j in np.flatnonzero(np.diag(precision) * most > 1)):
+    for name in dict.fromkeys(pieces[j].variable for j in np.flatnonzero(lengths(root) ** 2 * most > 1)):
         if regressions({name})[1].min() > most:  # spares most fits the search for helper columns
             continue
         for j, left, weights in zip(*regressions(helpers_of(fit).related(name)), strict=True):
             if pieces[j].variable == name and _EXACT < left < most:
-                found.append(_nearly_fixed(pieces, columns, name, weights))
+                found.append(_nearly_fixed(pieces, design, name, weights))
     return found
 
 

@@ -12,7 +12,8 @@ from logit_xl.cells.table import Table
 from logit_xl.fitting.family import FAR
 from logit_xl.fitting.models import Model
 from logit_xl.scenarios.averaging import breaks_redundancy
-from logit_xl.terms.design import Block, Design
+from logit_xl.terms.blocks import DenseBlock
+from logit_xl.terms.design import Design
 from logit_xl.terms.sample import Sample, column_reader
 
 
@@ -39,7 +40,9 @@ def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
 
 
-def predict_block(fit: Model, block: Block, is_blank: Mask | bool = False) -> tuple[Floats, Floats, Floats]:
+def predict_block(
+    fit: Model, block: DenseBlock, is_blank: Mask | bool = False
+) -> tuple[Floats, Floats, Floats]:
     """η, μ and ∂μ/∂η for some rows of the design, as in `Predictions`."""
     eta = block.times(fit.coefficients[fit.places])
     unknown = is_blank | ~np.isfinite(eta).all(axis=0) | breaks_redundancy(fit, block.matrix)
@@ -57,7 +60,7 @@ def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bo
     """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
     regressors, places = fit.specification.regressors, fit.places
     found = Predictions(np.empty((len(places), size)), np.empty(size), np.full(size, np.nan))
-    for block in Design(regressors, values, size, np.zeros(len(regressors))).blocks():
+    for block in Design(regressors, values, size, np.zeros(len(regressors))).dense_blocks():
         is_blank = np.isnan([column[block.rows] for column in values.values()]).sum(axis=0) > 0
         eta, found.mean[block.rows], slopes = predict_block(fit, block, is_blank)
         found.eta[:, block.rows] = eta

@@ -19,7 +19,8 @@ from logit_xl.fitting.models import Model
 from logit_xl.fitting.pooled import copies_of
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import breaks_redundancy
-from logit_xl.terms.design import Block, Design
+from logit_xl.terms.blocks import DenseBlock
+from logit_xl.terms.design import Design
 
 Values = Mapping[str, Floats]
 Mix = list[tuple[float, dict[str, float]]]  # a few rows' shares and values
@@ -121,7 +122,7 @@ class Typical:
             if regressor.pieces and (rule := rules.get(regressor.pieces[0].variable))
         }
 
-    def of(self, block: Block, values: Values) -> Block:
+    def of(self, block: DenseBlock, values: Values) -> DenseBlock:
         """The block with these columns typical. `values` are those of all its design's rows."""
         regressors, matrix = self.fit.specification.regressors, block.matrix.copy()
         others = {name: column[block.rows] for name, column in values.items() if name not in self.names}
@@ -129,12 +130,12 @@ class Typical:
             matrix[place] = mean * regressors[place].of(others)
         for place, (rule, mix) in self._following.items():
             matrix[place] = sum(share * rule.values(others | row) for share, row in mix)
-        return Block(block.rows, matrix)
+        return DenseBlock(block.rows, matrix)
 
 
-def design_of(fit: Model, values: Values, size: int) -> Iterator[Block]:
+def design_of(fit: Model, values: Values, size: int) -> Iterator[DenseBlock]:
     regressors = fit.specification.regressors
-    return Design(regressors, values, size, np.zeros(len(regressors))).blocks()
+    return Design(regressors, values, size, np.zeros(len(regressors))).dense_blocks()
 
 
 def _can_move_alone(typical: Typical) -> bool:

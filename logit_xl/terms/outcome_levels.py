@@ -18,6 +18,7 @@ from logit_xl.choices import Choice, typed_option
 from logit_xl.errors import LogitError, Question, listed, quoted
 from logit_xl.language.conditions import evaluate, parse_values, without_order
 from logit_xl.language.options import Options
+from logit_xl.libraries import unique
 from logit_xl.terms.outcome_questions import stray_level
 
 _FEW_OFF_SCALE = 0.2  # of the rows
@@ -118,6 +119,11 @@ def _in_order(table: Table, column: Column, options: Options) -> Column:
     )
 
 
+def _held_and_places(values: Floats) -> tuple[Floats, Integers]:
+    held = np.sort(unique(values))  # by hashing, since they are few
+    return held, np.searchsorted(held, values)
+
+
 def code_levels(
     table: Table, whole: Column, rows: Integers, counts: Floats, options: Options
 ) -> tuple[Floats, OutcomeLevels]:
@@ -125,13 +131,13 @@ def code_levels(
     name, is_ordinal = whole.name, options.family == "ordinal"
     column = replace(whole, values=whole.values[rows])
     if column.levels is None:  # a label has 15 digits, and 0.1 + 0.2 is the same level as 0.3
-        held, places = np.unique(column.values, return_inverse=True)
+        held, places = _held_and_places(column.values)
         column = replace(column, values=np.array([float(f"{value:.15g}") for value in held])[places])
     if fewest := dict(options.pools).get(name):
         column = column.with_rare_pooled(counts, fewest)
     elif name not in dict(options.levels) and (stray := stray_level(table, whole, rows)):
         raise stray
-    held, places = np.unique(column.values, return_inverse=True)
+    held, places = _held_and_places(column.values)
     if len(held) == 2:
         cause = f"family={options.family} is for three levels or more, and {quoted(name)} has two."
         raise Question(cause, Choice(options="family=binomial", meaning="model them", suggested=True))

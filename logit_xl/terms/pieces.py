@@ -68,18 +68,24 @@ class Regressor:
         return 1.0 if product is None else product
 
 
+def runs_of_dummies(regressors: Sequence[Regressor], centre: Floats) -> list[tuple[str | None, range]]:
+    """The regressors in runs: one category's uncentred dummies, with its name, or else other regressors."""
+
+    def category(regressor: Regressor, middle: float) -> str | None:
+        pieces = regressor.pieces
+        return pieces[0].variable if len(pieces) == 1 and pieces[0].kind == "level" and not middle else None
+
+    runs, start = [], 0
+    for name, members in groupby(map(category, regressors, centre.tolist())):
+        runs.append((name, range(start, start := start + len(list(members)))))
+    return runs
+
+
 def design_blocks(
     regressors: Sequence[Regressor], values: Mapping[str, Any], size: int, step: int, centre: Floats
 ) -> Iterator[tuple[slice, Any]]:
     """X - centre, `step` cases at a time, with a row for each regressor."""
-
-    def category(j: int) -> str | None:
-        pieces = regressors[j].pieces
-        is_dummy = len(pieces) == 1 and pieces[0].kind == "level" and not centre[j]
-        return pieces[0].variable if is_dummy and pieces[0].variable in values else None
-
-    # A category's dummies are made together, which matters when it has hundreds of levels.
-    runs = [(name, list(places)) for name, places in groupby(range(len(regressors)), category)]
+    runs = runs_of_dummies(regressors, centre)
     levels = np.array([[regressor.pieces[0].level if regressor.pieces else 0] for regressor in regressors])
     kind = complex if any(map(np.iscomplexobj, values.values())) else float
     for start in range(0, size, step):
@@ -90,7 +96,7 @@ def design_blocks(
             if name is None:
                 for j in places:
                     np.subtract(regressors[j].of(part), centre[j], out=block[j])
-            else:
-                run = slice(places[0], places[-1] + 1)
-                block[run] = levels[run] == np.real(part[name])
+            else:  # all at once, which matters when there are hundreds
+                run = slice(places.start, places.stop)
+                block[run] = levels[run] == np.real(part[name]) if name in part else 1
         yield rows, block

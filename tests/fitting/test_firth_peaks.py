@@ -1,10 +1,11 @@
-"""Beside a far outlier the penalised likelihood has two peaks."""
+"""Beside a far outlier, or under separation, the penalised likelihood has several peaks."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
+from scipy.stats import chi2
 
 import logit_xl as lx
 
@@ -44,3 +45,28 @@ def test_separated_skewed_rows_reach_the_highest_peak_in_any_order(seed):
         data = pd.DataFrame({"a": a, "b": b, "x": x, "y": y}).iloc[np.roll(np.arange(25), shift)]
         fit = lx.logit_model(data, "y ~ a + b + x + x^2 + x^3", "method=firth").fit
         assert loss(triangle @ fit.estimates) <= least + 1e-6
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5, 7])
+def test_tests_and_limits_follow_the_highest_peak_with_a_coefficient_held(seed):
+    random = np.random.default_rng(seed)
+    x = random.lognormal(0, 1, (20, 3)).round(2)
+    y = (x[:, 0] - x[:, 1] > 0.5) * 1
+    design = np.column_stack([np.ones(20), x])
+
+    def loss(at):
+        eta = design @ at
+        root = np.linalg.qr(design * np.sqrt(expit(eta) * expit(-eta))[:, None], mode="r")
+        return -log_expit((2 * y - 1) * eta).sum() - np.log(np.abs(np.diag(root)) + 1e-300).sum()
+
+    table = lx.logit_fit(pd.DataFrame(x, columns=[*"abc"]).assign(y=y), "y", "method=firth")
+    least = loss(table["Estimate"].to_numpy())
+
+    def statistic(value):
+        starts = random.normal(size=(25, 3)) * random.lognormal(0.5, 1, (25, 1))
+        return 2 * (min(minimize(lambda rest: loss(np.append(rest, value)), s).fun for s in starts) - least)
+
+    row = table.iloc[3]
+    assert statistic(0) >= chi2.isf(row["p"], 1) - 1e-4
+    for limit in np.log([row["Lower 95%"], row["Upper 95%"]]):
+        assert statistic(limit) >= chi2.isf(0.05, 1) - 1e-4

@@ -8,7 +8,7 @@ import statsmodels.formula.api as smf
 from scipy.stats import norm
 
 import logit_xl as lx
-from logit_xl.fitting.firth import Penalised
+from logit_xl.fitting.profiles import PenalisedProfile
 from logit_xl.tables.printed import INDENT
 from tests.reference.frozen import FOLDER, from_r, people, with_replicate_columns
 from tests.reference.tables import close, labelled, numbers, words
@@ -212,14 +212,14 @@ def test_an_empty_cell_of_an_interaction_has_no_ratio():
 
 
 def test_a_crude_profile_that_fails_spares_the_adjusted_ratio(monkeypatch):
-    limit = Penalised.profile_limit
+    limit = PenalisedProfile.limit
 
-    def failing(self, best, *rest):
-        if len(best.coefficients) == 2:
+    def failing(self, *rest):
+        if len(self.best.coefficients) == 2:
             raise lx.LogitError("It did not converge.")
-        return limit(self, best, *rest)
+        return limit(self, *rest)
 
-    monkeypatch.setattr(Penalised, "profile_limit", failing)
+    monkeypatch.setattr(PenalisedProfile, "limit", failing)
     model = lx.logit_model(DATA, "rare ~ noise + region", "method=firth")
     table = lx.logit_odds(model, 1)
     row = row_of(table, "noise", "per unit")

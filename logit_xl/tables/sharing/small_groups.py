@@ -9,7 +9,8 @@ from logit_xl.arrays import Floats, Mask, patterns
 from logit_xl.estimands.people import FEWEST, People
 from logit_xl.fitting.models import Fit
 from logit_xl.language.model import Term
-from logit_xl.terms.design import Design, full_rank_basis
+from logit_xl.terms.basis import full_rank_basis
+from logit_xl.terms.design import Design
 from logit_xl.terms.specification import Variable
 
 _ALONE = 0.99  # the share of what is known about some mixture of terms that comes from one small group
@@ -44,10 +45,10 @@ def _fitted_alone(design: Design, counts: Floats) -> Mask:
     """
     roots = np.sqrt(counts)
     triangle: Any = np.zeros((0, design.rank))
-    for rows, block in design.blocks():
+    for rows, block in design.dense_blocks():
         triangle = np.linalg.qr(np.vstack([triangle, (block * roots[rows]).T]), mode="r")
     inverse, places, parts = np.linalg.inv(triangle), [], []
-    for rows, block in design.blocks():
+    for rows, block in design.dense_blocks():
         part = (block * roots[rows]).T @ inverse
         matters = ((part * part).sum(axis=1) > _LEAST_LEVERAGE) & (counts[rows] < FEWEST)
         places.append(rows.start + np.flatnonzero(matters))

@@ -1,5 +1,6 @@
-"""Takes the place of `logit_xl/libraries.py` in a browser, which has no scipy, pandas or statsmodels."""
+"""Takes the place of `logit_xl/libraries.py` in a browser, where only numpy is compiled."""
 
+from hashlib import sha256 as xxh3_128  # slower, but any long digest will do
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,7 +14,7 @@ from logit_xl.web.wasm.special import chdtrc, expit, fdtrc, logit, ndtr, ndtri, 
 __all__ = [
     "NA", "CategoricalDtype", "DataFrame", "NaT", "Series", "StringDtype", "Timestamp", "chdtrc",
     "conditional_logit", "exchangeable_gee", "expit", "factorize", "fdtrc", "infer_dtype", "linprog", "logit",
-    "ndtr", "ndtri", "stdtr", "stdtrit", "unique", "xlogy",
+    "ndtr", "ndtri", "stdtr", "stdtrit", "unique", "xlogy", "xxh3_128",
 ]  # fmt: skip
 
 
