@@ -9,7 +9,10 @@ import click
 
 from benchmarks.measure import DisagreementError, table_header
 
-COMPARISONS = ("fitting", "grids", "survey", "report", "cells", "memory", "scaling", "start", "page")
+COMPARISONS = (
+    "fitting", "category", "other_models", "grids", "survey", "report", "cells", "memory", "scaling",
+    "start", "page",
+)  # fmt: skip
 HOSTS = ("python", "command", "calc", "com")
 
 
@@ -20,7 +23,8 @@ def main(parts: tuple[str, ...], quick: bool) -> None:
     """Run logit_xl and its peers on the same generated data, and stop if their answers differ.
 
     With no part named, all are run. The parts python, command, calc and com time every function through
-    that host. Peers come with the `benchmark` extra; survey needs R, calc LibreOffice, and com Wine.
+    that host. Peers come with the `benchmark` extra. survey and other_models need R with survey, rms and
+    mice; calc needs LibreOffice, and com Wine.
     """
     parts = parts or (*COMPARISONS, *HOSTS)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas", "statsmodels"))

@@ -40,3 +40,18 @@ def as_rows(frame: pd.DataFrame) -> list[list[Any]]:
     """As a spreadsheet passes it: the header, then rows of floats and text."""
     numbers = frame.astype(dict.fromkeys(frame.select_dtypes("number"), float))
     return [list(frame.columns), *numbers.to_numpy(object).tolist()]
+
+
+def with_five_levels(rows: int, predictors: int) -> pd.DataFrame:
+    """As `numeric`, but `y` runs from 1 to 5, with proportional odds."""
+    frame, rng = numeric(rows, predictors), np.random.default_rng(next(SEEDS))
+    columns = frame.drop(columns="y")
+    latent = (columns - columns.mean()) / columns.std() @ np.resize([0.4, -0.4], predictors)
+    return frame.assign(y=1.0 + np.digitize(latent + rng.logistic(size=rows), [-2, -0.7, 0.5, 1.8]))
+
+
+def with_blanks(frame: pd.DataFrame, columns: int) -> pd.DataFrame:
+    """Blank a tenth of each of the first predictors."""
+    blank = np.zeros(frame.shape, dtype=bool)
+    blank[:, 1 : columns + 1] = np.random.default_rng(next(SEEDS)).random((len(frame), columns)) < 0.1
+    return frame.mask(blank)

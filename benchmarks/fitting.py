@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import rustystats
 import statsmodels.api as sm
 from glum import GeneralizedLinearRegressor
 from sklearn.linear_model import LogisticRegression
 
 import logit_xl
 from benchmarks.data import numeric
-from benchmarks.measure import Comparison, Entrant, race
+from benchmarks.measure import Comparison, Entrant, race, timed
 
 
 def with_logit_xl(frame: pd.DataFrame) -> tuple[Any, ...]:
@@ -30,6 +32,17 @@ def with_glum(frame: pd.DataFrame) -> tuple[Any, ...]:
     fit = GeneralizedLinearRegressor(family="binomial", alpha=0).fit(predictors, frame["y"])
     errors = fit.std_errors(predictors, frame["y"], robust=False, dispersion=1.0)
     return np.r_[fit.intercept_, fit.coef_], errors
+
+
+def with_rustystats(frame: pd.DataFrame) -> tuple[float, Any]:
+    """Timed from its own kind of DataFrame."""
+
+    def fit(rows: pl.DataFrame) -> tuple[Any, ...]:
+        terms = {name: {"type": "linear"} for name in rows.columns[1:]}
+        found = rustystats.glm_dict("y", terms, rows, family="binomial").fit()
+        return found.params, found.bse()
+
+    return timed(fit, pl.from_pandas(frame))
 
 
 def with_scikit_learn(frame: pd.DataFrame) -> tuple[Any, ...]:
@@ -50,13 +63,15 @@ def run(quick: bool) -> Iterator[Comparison]:
     entrants = [
         Entrant("logit_xl", with_logit_xl),
         Entrant("statsmodels Logit", lambda frame: with_statsmodels(frame["y"], design_of(frame))),
-        # These two keep their default stopping rules, which are looser than ours.
+        # These keep their default stopping rules, which are looser than ours.
+        Entrant("rustystats", with_rustystats, 1e-3, times_itself=True),
         Entrant("glum", with_glum, 5e-3),
         Entrant("scikit-learn", with_scikit_learn, 5e-3),
     ]
     for rows, repeats in [(20_000, 1)] if quick else [(100_000, 7), (1_000_000, 3)]:
-        ours, statsmodels, glum, scikit = race(partial(numeric, rows, 20), entrants, repeats)
+        ours, statsmodels, rusty, glum, scikit = race(partial(numeric, rows, 20), entrants, repeats)
         work = f"fit with SEs, {rows:,} × 20"
+        yield Comparison(work, ours, "rustystats", rusty, 2)
         yield Comparison(work, ours, "statsmodels Logit", statsmodels, 2)
         yield Comparison(work, ours, "glum", glum, 2)
         yield Comparison(work, ours, "scikit-learn newton-cholesky, no SEs", scikit, 1)

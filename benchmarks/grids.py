@@ -37,7 +37,7 @@ def run(quick: bool) -> Iterator[Comparison]:
     entrants = [Entrant("logit_xl", with_logit_xl), Entrant("marginaleffects", with_marginaleffects, 1e-3)]
     for label, model, target in [
         ("", "y ~ x1 + x2 + x3 + x4", 50),
-        (", with interactions", "y ~ x1*x2 + x1*x4 + x2*x3", 10),
+        (", with interactions", "y ~ x1*x2 + x1*x4 + x2*x3", 50),
     ]:
         ours, theirs = race(partial(both_fits, model), entrants, 1 if quick else 5)
         work = f"10 × 10 grid with SEs, 15,406 rows{label}"

@@ -2,14 +2,18 @@
 
 import gc
 import itertools
+import json
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 SEEDS = itertools.count(1)  # no data set is made twice, so no cache is ever hit
 
@@ -48,8 +52,9 @@ class Comparison:
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    run: Callable[[Any], Sequence[Any]]  # gives estimates, then standard errors if it has them
+    run: Callable[[Any], Any]  # gives estimates, then standard errors if it has them
     tolerance: float = 1e-6
+    times_itself: bool = False  # then `run` gives its milliseconds, and then that
 
 
 def table_row(*cells: object) -> str:
@@ -75,6 +80,13 @@ def output_of(*command: object) -> str:
     return run.stdout
 
 
+def in_r(work: str, frame: pd.DataFrame) -> tuple[float, Any]:
+    """The milliseconds and answers that one of the functions in peers.R gives for these rows."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(path := Path(folder, "rows.csv"), index=False)
+        return json.loads(output_of("Rscript", Path(__file__).with_name("peers.R"), work, path))
+
+
 def require_agreement(what: str, ours: Any, theirs: Any, tolerance: float = 1e-6) -> None:
     """Differences are measured against the largest value, since an estimate may lie near zero."""
     ours, theirs = np.ravel(ours).astype(float), np.ravel(theirs).astype(float)
@@ -87,7 +99,9 @@ def race(make: Callable[[], Any], entrants: Sequence[Entrant], repeats: int) -> 
     rounds = []
     for _ in range(repeats + 1):
         data = make()
-        times, answers = zip(*(timed(entrant.run, data) for entrant in entrants), strict=True)
+        times, answers = zip(
+            *(one.run(data) if one.times_itself else timed(one.run, data) for one in entrants), strict=True
+        )
         for entrant, answer in zip(entrants[1:], answers[1:], strict=True):
             for ours, theirs in zip(answers[0], answer, strict=False):
                 require_agreement(entrant.name, ours, theirs, entrant.tolerance)

@@ -38,6 +38,8 @@ def patterns(columns: Iterable[Floats], size: int) -> tuple[Integers, Integers]:
     for column in columns:
         distinct, places = np.unique(column, return_inverse=True)
         _, first, codes = np.unique(codes.astype(np.int64) * len(distinct) + places, True, True)
+        if len(first) == size:  # later columns can split nothing, and would not change the order
+            break
     return first, codes
 
 

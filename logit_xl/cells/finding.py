@@ -40,11 +40,11 @@ def _rows_worth_reading(rows: Grid) -> Integers | None:
     return np.flatnonzero(filled | np.roll(filled, -1))
 
 
-def _below(header: Header, grid: Grid, stop: int | None = None) -> Found:
-    body = grid[header.last + 1 : stop]
+def _below(header: Header, cells: Range, stop: int | None = None) -> Found:
+    body = cells.rows[header.last + 1 : stop]
     places = _rows_worth_reading(body)
     rows = body if places is None else [body[place] for place in places.tolist()]
-    return Found(header, from_rows(rows, len(grid[0])), places)
+    return Found(header, from_rows(rows, len(cells.rows[0]), cells.is_text), places)
 
 
 def _is_one_table(grid: Grid, whole: Found) -> bool:
@@ -126,7 +126,7 @@ def _in_block(cells: Range, block: Block, header: Header, others: list[Block]) -
     note = (
         f"The data are in {_address(cells, block, header.first)}. Left out, as other tables or notes: {rest}."
     )
-    return replace(_below(wide, cells.rows, block.rows[-1] + 1), within=block.columns.tolist(), notes=(note,))
+    return replace(_below(wide, cells, block.rows[-1] + 1), within=block.columns.tolist(), notes=(note,))
 
 
 def _ask_about_second_row(cells: Range, block: Block, header: Header) -> None:
@@ -150,7 +150,7 @@ def find_data(cells: Range, model: str = "") -> Found:
         if not len(grid) or not len(grid[0]):
             raise
         header, refusal = Header(0, 0, [], []), error  # another table may be what hides it
-    whole = _below(header, grid)
+    whole = _below(header, cells)
     if not refusal and not header.doubtful and _is_one_table(grid, whole):
         return whole
     everything = _as_block(grid, whole)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,12 @@ def _spelling(mark: str, thousands: str, currency: str) -> re.Pattern[str]:
 CURRENCIES = "$£€¥₹"
 # A leading $ or £ goes with a decimal point, which settles "$1,234".
 _SPELLINGS = {".": _spelling(".", ", '’", CURRENCIES), ",": _spelling(",", ". '’", "€")}
+# No zero leads or trails, as in the codes 007 and 1.10, and a cell keeps all of a whole number's digits.
+_SURE = re.compile(
+    r"(?:(?:-?(?:(?:0|[1-9]\d{0,5}+)\.(?:\d{1,20}+(?<!0)|0)(?:e-\d\d)?|[1-9](?:e-\d\d|\d{0,14}+)|0))?\n)*+",
+    re.ASCII,
+)
+_MAY_BE_THOUSANDS, _NOT_THOUSANDS = re.compile(r"\.\d{3}\n"), re.compile(r"\.(\d\d?|\d{4,})\n")
 _LONGEST = 60
 _MANY_TEXTS = 50  # worth trying the quick way first
 
@@ -66,11 +73,27 @@ def _plain_numbers(texts: Sequence[str]) -> Floats | None:
     """The quick way, for a column in which every text is a number as Python spells one."""
     if "_" in "".join(texts):  # Python would read the age band 18_24 as 1824
         return None
-    try:  # a short text may be a mark for missing, such as NA, which float() would refuse
-        numbers = np.array([float(text) if len(text) > 3 else _read(text.strip(), ".") for text in texts])
+    try:
+        numbers = np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
-        return None
+        try:  # a short text may be a mark for missing, such as NA
+            numbers = np.array([float(text) if len(text) > 3 else _read(text.strip(), ".") for text in texts])
+        except ValueError:
+            return None
     return np.where(np.isfinite(numbers), numbers, np.nan) if np.isfinite(numbers).mean() > 0.9 else None
+
+
+def sure_numbers(cells: Sequence[Any]) -> Floats | None:
+    """A text file's cells, if each is blank or a number that has no other reading and loses no spelling."""
+    try:
+        lines = "\n".join([*cells, ""])
+    except TypeError:  # a short row was made up with None
+        return None
+    if not _SURE.fullmatch(lines) or lines.count("\n") != len(cells):
+        return None
+    if _MAY_BE_THOUSANDS.search(lines) and not _NOT_THOUSANDS.search(lines):
+        return None
+    return np.fromiter(map(float, [cell or "nan" for cell in cells] if "" in cells else cells), float)
 
 
 def _refuse_dotted_thousands(texts: Sequence[str]) -> None:

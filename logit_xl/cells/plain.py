@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress, filterfalse, starmap
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from logit_xl.errors import LogitError
 Codes = Callable[[str], Sequence[str]]  # gives a column's codes for missing
 Changes = dict[str, Cell]  # what is written in place of each text
 
-_CODE = re.compile(r"[\s']*(0\d.*|\d+[eE]\d+\s*)")  # 007 and 2E2
+_CODE = re.compile(r"\0[\s']*+(0\d|\d++[eE]\d+\s*\0)")  # 007 and 2E2, among texts that are set between nulls
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -37,7 +38,9 @@ def _numbers(table: Table, name: str, raw: RawColumn) -> tuple[dict[str, float],
         numbers, _, has_dates = read_texts(table, name, raw, raw.text_counts() > 0)
     except LogitError:  # then they stay as they are, and are refused only if a model uses them
         return {}, False
-    return {text: x for text, x in zip(raw.texts, numbers.tolist(), strict=True) if x == x}, has_dates
+    return dict(
+        compress(zip(raw.texts, numbers.tolist(), strict=True), (~np.isnan(numbers)).tolist())
+    ), has_dates
 
 
 def _is_too_long(text: str, number: float) -> bool:
@@ -49,26 +52,29 @@ def _is_too_long(text: str, number: float) -> bool:
 
 def _are_codes(raw: RawColumn, numbers: dict[str, float]) -> bool:
     """Whether as numbers they would lose a zero or a last digit, or 1.10 would become another row's 1.1."""
-    if any(_CODE.fullmatch(text) or _is_too_long(text, number) for text, number in numbers.items()):
+    if _CODE.search("\0".join(["", *numbers, ""])):
         return True
+    if max(map(len, numbers), default=0) > DIGITS and any(starmap(_is_too_long, numbers.items())):
+        return True
+    if not has_padded_codes(raw):
+        return False
     padded = {raw.texts[place] for place in padded_texts(raw)} & numbers.keys()
     others = [number for text, number in numbers.items() if text not in padded]
-    return has_padded_codes(raw) and bool(
-        np.isin([numbers[text] for text in padded], [*others, *raw.numbers]).any()
-    )
+    return bool(np.isin([numbers[text] for text in padded], [*others, *raw.numbers]).any())
 
 
 def _has_signs_to_keep(texts: Collection[str]) -> bool:
     """A leading plus, as of a telephone number, or more than one currency."""
     joined = "\n".join(texts)
-    return bool(re.search(r"^[ ']*\+", joined, re.MULTILINE)) or sum(c in joined for c in CURRENCIES) > 1
+    has_plus = "+" in joined and re.search(r"^[ ']*\+", joined, re.MULTILINE)
+    return bool(has_plus) or sum(c in joined for c in CURRENCIES) > 1
 
 
 def _as_amounts(table: Table, name: str, raw: RawColumn, keep_signs: bool = True) -> Changes:
     """Every text that is a number or date as that, unless one of them would lose something."""
     found, has_dates = _numbers(table, name, raw)
     days = {text: x for text, x in found.items() if not looks_like_number(text)} if has_dates else {}
-    numbers = {text: x for text, x in found.items() if text not in days}
+    numbers = {text: x for text, x in found.items() if text not in days} if days else found
     if _are_codes(raw, numbers) or (keep_signs and _has_signs_to_keep(numbers)):
         return {}
     if not all(FIRST_SURE_DAY <= day < LAST_DAY for day in days.values()):
@@ -81,9 +87,9 @@ def _as_amounts(table: Table, name: str, raw: RawColumn, keep_signs: bool = True
 
 def _is_category(raw: RawColumn, changes: Changes) -> bool:
     """Whether the numbers among its texts may be levels, whose spelling counts."""
-    counts = dict(zip(raw.texts, raw.text_counts().tolist(), strict=True))
-    words = sum(n for text, n in counts.items() if text not in changes and level_key(text) not in MISSING)
-    return raw.declared_levels or has_padded_codes(raw) or words > sum(counts[text] for text in changes)
+    counts, is_number = raw.text_counts(), np.fromiter(map(changes.__contains__, raw.texts), bool)
+    words = sum(counts[at] for at in np.flatnonzero(~is_number) if level_key(raw.texts[at]) not in MISSING)
+    return raw.declared_levels or has_padded_codes(raw) or bool(words > counts[is_number].sum())
 
 
 def _as_spelled(table: Table, name: str, raw: RawColumn) -> Changes:
@@ -113,7 +119,7 @@ def _reads_alike(texts: Sequence[str]) -> bool:
 def _keep_decimal_mark(table: Table, changes: list[Changes], order: list[int]) -> None:
     """Leave one column as text, if only its `2,5` shows what another column's `1,234` means."""
     left = [
-        [t for t in raw.texts if t not in changed]
+        list(filterfalse(changed.__contains__, raw.texts))
         for raw, changed in zip(table.columns, changes, strict=True)
     ]
     commas = table.decimal_commas
@@ -137,9 +143,15 @@ def _coded_labels(table: Table, name: str, raw: RawColumn, missing: Codes) -> Ch
 def _rows(table: Table, changes: list[Changes], summed: Collection[str]) -> list[list[Cell]]:
     columns = []
     for j, (name, changed) in enumerate(zip(table.names, changes, strict=True)):
-        cells = table.given.cells(j, table.positions)
-        if changed:
-            cells = [changed.get(cell, cell) if isinstance(cell, str) else cell for cell in cells]
+        raw = table.columns[j]
+        if table.given.is_text and raw.codes is None:
+            cells = np.where(np.isnan(raw.numbers), np.array(None), raw.numbers).tolist()
+        elif table.given.is_text and np.isnan(raw.numbers).all():  # each text once
+            written = [changed.get(text, text or None) for text in raw.texts]
+            cells = np.array([*written, None], dtype=object)[raw.codes].tolist()
+        else:
+            cells = table.given.cells(j, table.positions)
+            cells = [changed.get(c, c) if isinstance(c, str) else c for c in cells] if changed else cells
         columns.append([float(c) if type(c) is bool else c for c in cells] if name in summed else cells)
     header: list[Cell] = [None if name in table.unnamed else name for name in table.names]
     return [header, *map(list, zip(*columns, strict=True))]

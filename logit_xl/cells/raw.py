@@ -1,6 +1,7 @@
 """A column's cells as arrays, before anything is decided about what they mean."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logit_xl.arrays import Floats, Integers, Mask
+from logit_xl.cells.numbers import sure_numbers, uses_decimal_commas
 from logit_xl.cells.values import Grid, serial_number
 from logit_xl.cells.words import number_text, tidy
 from logit_xl.libraries import (
@@ -25,6 +27,7 @@ from logit_xl.libraries import (
 )
 
 _ROWS_AT_ONCE = 400
+_LONG_FILE = 5000  # rows
 _SINGLE_DIGITS = (7, 6)  # the shorter wins where both fit
 _ALL_NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "empty")
 
@@ -121,7 +124,9 @@ def _as_floats(cells: tuple[Any, ...]) -> Floats | None:
         return np.array(cells, dtype=float) if set(map(type, cells)) <= {float, type(None)} else None
 
 
-def from_rows(rows: Grid, width: int) -> list[RawColumn]:
+def _columns(
+    rows: Grid, width: int, as_floats: Callable[[tuple[Any, ...]], Floats | None]
+) -> list[RawColumn]:
     """The rows' columns, made a few hundred rows at a time, while the processor has them cached."""
     numbers = np.empty((width, len(rows)))
     mixed: dict[int, list[Any]] = {}  # the columns that have shown something other than numbers
@@ -129,14 +134,23 @@ def from_rows(rows: Grid, width: int) -> list[RawColumn]:
         for j, cells in enumerate(zip(*rows[start : start + _ROWS_AT_ONCE], strict=True)):
             if j in mixed:
                 mixed[j] += cells
-            elif (floats := _as_floats(cells)) is None:
-                mixed[j] = [*numbers[j, :start].tolist(), *cells]
+            elif (floats := as_floats(cells)) is None:
+                mixed[j] = [*(row[j] for row in rows[:start]), *cells]
             else:
                 numbers[j, start : start + len(cells)] = floats
     return [
         _from_cells(np.fromiter(mixed[j], object, len(rows))) if j in mixed else RawColumn(numbers[j])
         for j in range(width)
     ]
+
+
+def from_rows(rows: Grid, width: int, is_text: bool) -> list[RawColumn]:
+    """The rows' columns. A long text file's numbers are read here, which spares a look at each spelling."""
+    if is_text and len(rows) > _LONG_FILE:
+        columns = _columns(rows, width, sure_numbers)
+        if not uses_decimal_commas(column.texts for column in columns):  # else their points are evidence
+            return columns
+    return _columns(rows, width, _as_floats)
 
 
 def shortest_decimals(singles: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The `logit-xl` command. Each command loads what it needs only when it runs, so that --help is instant."""
 
+import atexit
 import gc
 from typing import Any
 
@@ -20,6 +21,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.disable()  # it would walk the millions of cells over and over, and a command soon ends
+        atexit.register(gc.freeze)  # nor need it walk them on the way out
         try:
             return super().invoke(ctx)
         except LogitError as error:

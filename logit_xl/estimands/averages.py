@@ -62,4 +62,5 @@ def each_apart(
     except NotEstimableError as refusal:
         if len(asked) == 1:
             return [str(refusal)]
-        return [found for one in asked for found in each_apart(work_out, [one])]
+        half = len(asked) // 2
+        return [*each_apart(work_out, asked[:half]), *each_apart(work_out, asked[half:])]

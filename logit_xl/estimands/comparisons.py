@@ -20,6 +20,7 @@ from logit_xl.estimands.defaults import compared_levels
 from logit_xl.estimands.steps import stated_values, step_of
 from logit_xl.fitting.models import Model
 from logit_xl.language.changes import Change
+from logit_xl.scenarios.direction import regressor_changes
 from logit_xl.scenarios.scenario import Group, Scenario, at_level, changed_values, group_of
 from logit_xl.terms.specification import Variable
 
@@ -95,19 +96,14 @@ class _Shift(NamedTuple):
 
 def _shift(fit: Model, arms: Sequence[Scenario], group: Group) -> _Shift:
     first, second = (changed_values(fit, arm, group) for arm in arms)
-    before, after = {**group.values, **first}, {**group.values, **second}
-    columns = frozenset({*first, *second})
-    moved = {name for name in columns if np.any(before[name] != after[name])}
-    regressors, is_even = fit.specification.regressors, True
-    direction, read = np.zeros(len(regressors)), []
-    for j, regressor in enumerate(regressors):
-        if any(piece.variable in moved for piece in regressor.pieces):
-            change = np.atleast_1d(regressor.of(after) - regressor.of(before))
-            direction[j] = change[0]
-            if np.ptp(change) > _ROUNDING * np.abs(change).max():
-                is_even = False
-                read += [piece.variable for piece in regressor.pieces]
-    return _Shift(direction if is_even else None, columns, _sources(fit, read, before))
+    regressors, read = fit.specification.regressors, list[str]()
+    direction = np.zeros(len(regressors))
+    for j, change in regressor_changes(fit, group.values, first, second):
+        direction[j] = change[0]
+        if np.ptp(change) > _ROUNDING * np.abs(change).max():
+            read += [piece.variable for piece in regressors[j].pieces]
+    others = _sources(fit, read, {**group.values, **first})
+    return _Shift(None if read else direction, frozenset({*first, *second}), others)
 
 
 def _sources(fit: Model, names: Sequence[str], values: Mapping[str, Any]) -> list[str]:

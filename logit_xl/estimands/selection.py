@@ -51,6 +51,7 @@ def mallows(models: Submodels, subset: Subset) -> float:
 def _next_step(models: Submodels, now: Subset, terms: Subset, rule: str | float) -> tuple[int, float] | None:
     """The best of these terms to add or drop, with its p, if the rule wants one."""
     moves = []
+    models.prepare(now ^ {k} for k in terms)
     for k in sorted(terms):
         after = now ^ {k}
         if not models.is_whole(after):

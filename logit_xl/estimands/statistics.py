@@ -105,8 +105,7 @@ def _explained(fit: Fit) -> dict[Statistic, Figure]:
     }
 
 
-@once_per_model
-def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
+def _overall(fit: Fit) -> dict[Statistic, Figure]:
     cases, full, null = fit.sample.cases, deviance(fit), _null_deviance(fit)
     events = outcome_of(fit).events(fit.sample)
     no_events = Withheld.LEVELS if fit.sample.levels else Withheld.NO_EVENTS
@@ -121,10 +120,16 @@ def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
             criterion(name.value, null, fit.intercepts, cases),
         )
         found[name] = Figure(*scores).unless(why_no_ratio_tests(fit))
+    return found
+
+
+@once_per_model
+def fit_statistics(fit: Fit) -> dict[Statistic, Figure]:
+    found = _overall(fit)
     found[Statistic.RATIO_TEST], found[Statistic.SCORE_TEST], found[Statistic.WALD_TEST] = _tests(fit)
     return found | _explained(fit)
 
 
 def statistic(fit: Fit, name: Statistic) -> float:
     """One statistic's value; NaN when it is withheld, or this kind of model has none."""
-    return fit_statistics(fit).get(name, Figure()).value
+    return (_overall(fit).get(name) or fit_statistics(fit).get(name, Figure())).value

@@ -1,5 +1,6 @@
 """Exact refits of a model on its own rows: with some of its terms left out, or under another link."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,10 +8,13 @@ from typing import TypeAlias
 
 from logit_xl.estimands.likelihoods import criterion, deviance
 from logit_xl.fitting.estimate import fit_frame
+from logit_xl.fitting.glm import Binomial
 from logit_xl.fitting.models import Fit, once_per_model
+from logit_xl.fitting.nearby import maxima_without
 from logit_xl.language.model import Term, terms_text
 
 Subset: TypeAlias = frozenset[int]  # places among the model's terms
+_MOST_AT_ONCE = 50
 
 
 def _is_part_of(small: Term, large: Term) -> bool:
@@ -47,6 +51,23 @@ class Submodels:
         kept = tuple(one for one in whole.regressors if one.term in subset or one.term < 0)
         frame = replace(fit.frame, specification=replace(whole, regressors=kept))
         return fit_frame(fit.formula, frame, fit.options, errors)
+
+    def prepare(self, subsets: Iterable[Subset]) -> None:
+        """Finds together the deviances of those that are near the whole model, which spares their refits."""
+        fit = self.fit
+        is_plain = type(fit) is Fit and isinstance(fit.family, Binomial) and not fit.family.edges
+        if not is_plain or fit.divergence or fit.redundant:
+            return
+        dropped = {one: self.places(self.everything - one) for one in subsets if one not in self._known}
+        near = [subset for subset, places in dropped.items() if 0 < 2 * len(places) < fit.rank]
+        for start in range(0, len(near), _MOST_AT_ONCE):
+            some = near[start : start + _MOST_AT_ONCE]
+            maxima = maxima_without(
+                fit.likelihood, fit.solution, [fit.likelihood.to_raw[dropped[one]] for one in some]
+            )
+            for subset, maximum in zip(some, maxima.tolist(), strict=True):
+                if math.isfinite(maximum):
+                    self._known[subset] = -2 * maximum, fit.rank - len(dropped[subset])
 
     def deviance_and_rank(self, subset: Subset) -> tuple[float, int]:
         if subset not in self._known:

@@ -34,12 +34,12 @@ class Answers:
     _kept: dict[Hashable, tuple[Any, int]] = field(default_factory=dict)  # the least recently used first
 
     def get(self, question: Hashable, work_out: Callable[[], Any], shared: Iterable[object]) -> Any:
-        """The answer, worked out unless it is kept. What is `shared` with the fit is not counted."""
+        """The answer, worked out unless it is kept. Other answers, and what is `shared`, are not counted."""
         if kept := self._kept.pop(question, None):
             self._kept[question] = kept
             return kept[0]
         answer = work_out()
-        size = _size((question, answer), set(map(id, shared)))
+        size = _size((question, answer), {*map(id, shared), *(id(other) for other, _ in self._kept.values())})
         self._kept[question] = answer, size
         self.nbytes += size
         while len(self._kept) > 1 and (len(self._kept) > _MOST or 2 * self.nbytes > limits.CACHE_BYTES):

@@ -17,6 +17,8 @@ _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-7, 1e-10
 
 def signs_along(directions: Floats, block: Floats) -> Floats:
     """The sign of each design row's change along each direction, with rounding error counted as none."""
+    used = np.flatnonzero(directions.any(axis=tuple(range(directions.ndim - 1))))  # often one of hundreds
+    directions, block = directions[..., used], block[used]
     change = directions @ block
     is_real = np.abs(change) > _RELATIVE_ROUNDING * (np.abs(directions) @ np.abs(block)) + _ABSOLUTE_ROUNDING
     return np.sign(change) * is_real

@@ -15,14 +15,16 @@ _SPREAD = (-0.5, 3.0)  # the log of a start's distance, in SEs
 
 
 def starts_afforded(likelihood: Likelihood) -> int:
-    count = min(_MOST_STARTS, _WORK // (likelihood.design.size * likelihood.design.rank**3))
-    return count if count >= _FEWEST_STARTS else 0
+    rows, terms = likelihood.design.size, likelihood.design.rank
+    count = min(_MOST_STARTS, _WORK // (rows * terms**3))
+    return count if count >= _FEWEST_STARTS and rows >= terms else 0
 
 
 def likeliest_peak(likelihood: Likelihood, origin: Floats, directions: Floats) -> Floats:
     """The θ at which origin + directions θ came highest. Each direction is about an SE long."""
     rows = likelihood.design.times(np.eye(len(origin))).T
     moves, offset, y, weights = rows @ directions, rows @ origin, likelihood.outcome, likelihood.weights
+    own = np.eye(moves.shape[1])
 
     def heights_and_steps(at: Floats) -> tuple[Floats, Floats]:
         eta = offset + at @ moves.T
@@ -32,7 +34,7 @@ def likeliest_peak(likelihood: Likelihood, origin: Floats, directions: Floats) -
         leverages = np.einsum("kni,kni->kn", axes, axes)
         scores = (weights * terms.score + leverages * (0.5 - y + terms.score)) @ moves
         curvature = moves.T * (terms.expected * (weights + leverages))[:, None] @ moves
-        curvature += 1e-3 * np.eye(at.shape[1])  # the tails have none
+        curvature = curvature * (1 + 1e-9 * own) + 1e-3 * own  # the tails have none
         return terms.log_likelihood @ weights + penalty, np.linalg.solve(curvature, scores[..., None])[..., 0]
 
     random, count = np.random.default_rng(0), starts_afforded(likelihood)

@@ -17,6 +17,7 @@ from logit_xl.roots import inverse_root
 _QUICK_STEPS = 10
 _SETTLED = 1e-7  # a last step's squared length in SEs, as a share of the statistic
 _HIGHER = 1e-6
+_MOST_RETRIES = 5
 
 
 class _Point(NamedTuple):
@@ -102,20 +103,22 @@ class PenalisedProfile:
         """The limit beyond a peak that is within it, by Newton's steps on the distance, kept in a bracket."""
         estimate, spread = float(contrast @ self.best.coefficients), self._root @ (contrast @ self._root)
         along = np.sign(z) * spread / (contrast @ spread)
-        inside, outside = abs(float(contrast @ at) - estimate), np.inf
-        distance = inside or abs(z) * np.sqrt(contrast @ spread)
+        inside, outside, failures = abs(float(contrast @ at) - estimate), np.inf, 0
+        distance = inside or abs(z) * float(contrast @ spread) ** 0.5
         for _ in range(60):
             try:
                 found, state = self._holding(contrast[None], np.array([estimate + np.sign(z) * distance]), at)
             except LogitError:  # too long a stride into the tail
-                distance = (inside + distance) / 2
+                distance, failures = (inside + distance) / 2, failures + 1
+                if failures > _MOST_RETRIES:
+                    break
                 continue
             root = np.sqrt(self._statistic(state.value)) + 1e-150
             if root < abs(z):  # a peak is followed from inside, so that it is not lost
                 inside, at = distance, found
             else:
                 outside = distance
-            move = (abs(z) - root) * root / abs(state.score @ along)
+            move = (abs(z) - root) * root / abs(float(state.score @ along))
             if abs(move) < 1e-4 * distance:
                 return found + along * move
             if outside - inside < 1e-9 * distance:
@@ -128,6 +131,8 @@ class PenalisedProfile:
         """The value of contrast · β at which the signed root of that statistic equals z."""
         quick, height = self._quickly(contrast[None], z), self.best.state.value - z * z / 2
         at = quick.at if quick else self._outwards(contrast, z, self.best.coefficients)
-        while at is not None and (rival := self._rival(contrast[None], _Point(at, height))):
+        for _ in range(_MOST_RETRIES):
+            if at is None or not (rival := self._rival(contrast[None], _Point(at, height))):
+                break
             at = self._outwards(contrast, z, rival.at)
         return np.nan if at is None else float(contrast @ at)

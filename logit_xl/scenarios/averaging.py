@@ -12,17 +12,19 @@ from typing import Any
 import numpy as np
 
 from logit_xl import limits
-from logit_xl.arrays import Floats, Mask
+from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.errors import NotEstimableError, UnsettledError, listed, quoted
 from logit_xl.fitting.divergence import signs_along
 from logit_xl.fitting.estimate import separation_remedy
 from logit_xl.fitting.family import FAR, by_parameter
-from logit_xl.fitting.models import Model, once_per_model
+from logit_xl.fitting.models import Model, once_for_all_levels, once_per_model
 from logit_xl.fitting.pooled import ImputedFit, between
 from logit_xl.fitting.replicates import replicate_weights
 from logit_xl.products import product
 from logit_xl.scenarios.scenario import Group, Scenario, changed_values, group_of
-from logit_xl.terms.pieces import design_blocks
+from logit_xl.terms.blocks import DenseBlock
+from logit_xl.terms.design import Design
+from logit_xl.terms.pieces import Piece, Regressor
 
 _BLOCK_CELLS = 50_000
 _HELD_CELLS = 4_000_000
@@ -125,26 +127,56 @@ def _sides(fit: Model, constants: Floats, block: Floats, counted: Mask) -> Float
     return sides
 
 
+@once_for_all_levels
+def _unset_parts(fit: Model, names: frozenset[str]) -> tuple[list[Regressor], Integers]:
+    """The distinct u that these variables make, and each regressor's. A set category's dummies share one."""
+    parts: dict[tuple[Piece, ...], int] = {}
+    each = (tuple(one for one in r.pieces if one.variable in names) for r in fit.specification.regressors)
+    places = [parts.setdefault(pieces, len(parts)) for pieces in each]
+    return list(map(Regressor, parts)), np.array(places)
+
+
+def _derivatives(parts: Sequence[Regressor], batch: Batch, rows: slice) -> tuple[list[int], Floats]:
+    """Those of the parts that the batch's step moves, and their slopes in these rows."""
+    moved = {name for name, column in batch.values.items() if np.iscomplexobj(column)}
+    moving = [j for j, part in enumerate(parts) if any(one.variable in moved for one in part.pieces)]
+    slopes = np.zeros((len(moving), rows.stop - rows.start))
+    for line, j in zip(slopes, moving, strict=True):
+        line[:] = np.imag(
+            parts[j].of({one.variable: batch.values[one.variable][rows] for one in parts[j].pieces})
+        )
+    return moving, slopes / batch.step
+
+
 def _sum_up(
     fit: Model, batch: Batch, coefficients: Floats, group: Group | None, spread: _Spread | None = None
 ) -> _Sums:
     """Each scenario's average and its gradient. With no group, each scenario is one profile."""
-    family, regressors, constants = fit.family, fit.specification.regressors, batch.constants
+    family, constants, (parts, part_of) = (
+        fit.family,
+        batch.constants,
+        _unset_parts(fit, frozenset(batch.values)),
+    )
     shares, own_ends = np.ones(1) if group is None else group.shares, None
     if fit.divergence:  # a profile is nobody's own row, so it has no end to stay at
         own_ends = np.zeros(1) if group is None else family.ends(fit.divergence.sides[:, group.rows])
     places, count, size = fit.places, len(constants), len(shares)
-    weights = (constants * coefficients[places][:, None]).reshape(-1, len(regressors))
+    weights = np.zeros((len(places) * count, len(parts)))
+    np.add.at(weights.T, part_of, (constants * coefficients[places][:, None]).reshape(len(weights), -1).T)
     shape = (len(places), count, -1)  # linear predictors × scenarios × rows
     mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(weights.shape)
     each = np.empty((count, size)) if fit.covariance and fit.covariance.deviations is not None else None
-    at_once = max(1024, _BLOCK_CELLS // max(count, len(regressors), 6))
-    for rows, whole in design_blocks(regressors, batch.values, size, at_once, np.zeros(len(regressors))):
-        block, share = np.ascontiguousarray(whole.real), shares[rows]
-        _require_estimable(fit, constants, block, share)
-        eta = product(weights, block).reshape(shape)
+    values = {name: np.real(column) for name, column in batch.values.items()}
+    design = Design(
+        parts, values, size, np.zeros(len(parts)), longest=max(1024, _BLOCK_CELLS // max(count, 6))
+    )
+    is_open = fit.divergence or fit.null_direction is not None  # then the data may leave an answer open
+    for block in design.dense_blocks() if is_open else design.blocks():
+        rows, share, eta = block.rows, shares[block.rows], block.times(weights).reshape(shape)
+        if is_open and isinstance(block, DenseBlock):
+            _require_estimable(fit, constants, matrix := block.matrix[part_of], share)
         if own_ends is not None:
-            sides = _sides(fit, constants, block, share > 0)
+            sides = _sides(fit, constants, matrix, share > 0)
             eta, ends = eta + FAR * sides, family.ends(sides)
             held = ends != 0
             if (held & (ends != own_ends[rows])).any():  # a separated row may only stay where it is
@@ -154,22 +186,24 @@ def _sum_up(
             value, slope = np.where(held, ends > 0, value), np.where(held, 0, slope)
             at_limit += held @ share
         if batch.step:  # dμ(Bx)/dv = μ'·Bx', whose gradient is μ''Bx' ⊗ x + μ' ⊗ x'
-            derivatives = whole.imag / batch.step
-            _require_estimable(fit, constants, derivatives, share)
-            if fit.divergence and (fit.divergence.moves(derivatives, constants) & ~held)[:, share > 0].any():
-                raise depends_on_separation(fit)  # a row that is not held at a limit needs a finite slope too
-            gradient += slope.reshape(len(weights), -1) @ (derivatives * share).T
-            change = (weights @ derivatives).reshape(shape)
+            moving, derivatives = _derivatives(parts, batch, rows)
+            if is_open:
+                matrix = np.equal.outer(part_of, moving) @ derivatives
+                _require_estimable(fit, constants, matrix, share)
+                if fit.divergence and (fit.divergence.moves(matrix, constants) & ~held)[:, share > 0].any():
+                    raise depends_on_separation(fit)  # a row that is not at a limit needs a finite slope too
+            gradient[:, moving] += slope.reshape(len(weights), -1) @ (derivatives * share).T
+            change = (weights[:, moving] @ derivatives).reshape(shape)
             value, slope = (slope * change).sum(axis=0), family.curvature(eta, value, slope, change)
         mean += value @ share
-        gradient += product(slope.reshape(len(weights), -1), (block * share).T)
+        gradient += block.weighted_sums(slope.reshape(len(weights), -1), share)
         if each is not None:
             each[:, rows] = value
         if spread is not None:
             spread.add(value, share)
     if (at_limit > 1 - 1e-9).any():  # nothing but the separated rows' own outcomes would be left
         raise depends_on_separation(fit)
-    by_coefficient = (gradient.reshape(shape) * constants).swapaxes(0, 1).reshape(count, -1)
+    by_coefficient = (gradient[:, part_of].reshape(shape) * constants).swapaxes(0, 1).reshape(count, -1)
     return _Sums(mean, by_parameter(by_coefficient, places), at_limit, each)
 
 

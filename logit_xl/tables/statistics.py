@@ -9,6 +9,7 @@ from logit_xl.errors import LogitError, listed, quoted
 from logit_xl.estimands.figures import Figure, Remark
 from logit_xl.estimands.imputed import odds_tests
 from logit_xl.estimands.joint_tests import term_tests
+from logit_xl.estimands.likelihoods import why_no_ratio_tests
 from logit_xl.estimands.statistics import fit_statistics
 from logit_xl.estimands.submodels import Subset, submodels_of
 from logit_xl.fitting.models import Fit
@@ -87,6 +88,8 @@ def tests_table(fit: Fit, typed: Sequence[str], with_size: bool = True) -> Resul
         named.append(("All of these", frozenset().union(*subsets)))
     rows, labels, denominator = [], defaultdict(list), fit.degrees_of_freedom if with_size else BLANK
     unequal = odds_tests(fit)
+    if not why_no_ratio_tests(fit):
+        models.prepare(models.everything - subset for _, subset in named)
     for label, subset in named:
         wald, ratio = term_tests(models, subset)
         row = {"term": label, "statistic": wald.value, "df": wald.df, "denominator": denominator, "p": wald.p}

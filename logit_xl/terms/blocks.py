@@ -22,6 +22,11 @@ class DenseBlock(NamedTuple):
         """Σ vᵢ zᵢ, for each row v of the amounts."""
         return product(amounts, self.matrix.T)
 
+    def weighted_sums(self, amounts: Floats, weights: Floats) -> Floats:
+        if len(amounts) < len(self.matrix):
+            return self.sums(amounts * weights)
+        return product(amounts, (self.matrix * weights).T)
+
     def run_sums(self, amounts: Floats, starts: Integers) -> list[Floats]:
         """The `sums` within each run of cases, given where each run starts."""
         runs = map(slice, starts, [*starts[1:], None])
@@ -90,6 +95,9 @@ class CodedBlock:
 
     def sums(self, amounts: Floats) -> Floats:
         return self._joined(self.others.sums(amounts), self._by_level(amounts))
+
+    def weighted_sums(self, amounts: Floats, weights: Floats) -> Floats:
+        return self.sums(amounts * weights)
 
     def squares(self, weights: Floats) -> Floats:
         squares = np.zeros((self._width, self._width))

@@ -1,5 +1,6 @@
 """The design matrix, made a block of rows at a time and never held whole."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -29,6 +30,7 @@ class Design:
     size: int
     centre: Floats
     mixing: Floats | None = None  # only where the columns are redundant or nearly so; `coded` are not mixed
+    longest: int = sys.maxsize  # the most rows in a block
 
     @property
     def rank(self) -> int:
@@ -65,7 +67,7 @@ class Design:
 
     def dense_blocks(self) -> Iterator[DenseBlock]:
         """Blocks that are small however many columns there are, for work that grows with their number."""
-        step = max(2048, _BLOCK_CELLS // len(self.regressors))
+        step = min(max(2048, _BLOCK_CELLS // len(self.regressors)), self.longest)
         for rows, matrix in design_blocks(self.regressors, self.values, self.size, step, self.centre):
             block = DenseBlock(rows, matrix)
             yield block if self.mixing is None else DenseBlock(rows, block.times(self.mixing.T))
@@ -74,7 +76,7 @@ class Design:
         dummies = slice(self.coded.start, self.coded.stop)
         others = [*self.regressors[: dummies.start], *self.regressors[dummies.stop :]]
         # Each block gives a square of all the columns, which must be a small part of its work.
-        step = max(2048, max(_BLOCK_CELLS, len(self.regressors) ** 2) // len(others))
+        step = min(max(2048, max(_BLOCK_CELLS, len(self.regressors) ** 2) // len(others)), self.longest)
         centre = np.delete(self.centre, dummies)
         for rows, matrix in design_blocks(others, self.values, self.size, step, centre):
             block = CodedBlock(rows, DenseBlock(rows, matrix), dummies, self._codes[rows])

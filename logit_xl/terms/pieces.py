@@ -82,21 +82,20 @@ def runs_of_dummies(regressors: Sequence[Regressor], centre: Floats) -> list[tup
 
 
 def design_blocks(
-    regressors: Sequence[Regressor], values: Mapping[str, Any], size: int, step: int, centre: Floats
-) -> Iterator[tuple[slice, Any]]:
+    regressors: Sequence[Regressor], values: Mapping[str, Floats], size: int, step: int, centre: Floats
+) -> Iterator[tuple[slice, Floats]]:
     """X - centre, `step` cases at a time, with a row for each regressor."""
     runs = runs_of_dummies(regressors, centre)
     levels = np.array([[regressor.pieces[0].level if regressor.pieces else 0] for regressor in regressors])
-    kind = complex if any(map(np.iscomplexobj, values.values())) else float
     for start in range(0, size, step):
         rows = slice(start, min(start + step, size))
         part = {name: column[rows] for name, column in values.items()}
-        block = np.empty((len(regressors), rows.stop - start), dtype=kind)
+        block = np.empty((len(regressors), rows.stop - start))
         for name, places in runs:
             if name is None:
                 for j in places:
                     np.subtract(regressors[j].of(part), centre[j], out=block[j])
             else:  # all at once, which matters when there are hundreds
                 run = slice(places.start, places.stop)
-                block[run] = levels[run] == np.real(part[name]) if name in part else 1
+                block[run] = levels[run] == part[name]
         yield rows, block

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 
-from xlsxwriter.utility import xl_pixel_width
+from xlsxwriter.utility import xl_col_to_name, xl_pixel_width
 from xlsxwriter.worksheet import Worksheet
 
 from logit_xl import limits
@@ -59,7 +59,34 @@ def column_look(name: str, rows: Grid, column: int) -> tuple[float, str | None]:
     return min(max(_NARROWEST, shown, for_header), _WIDEST), _number_format([row[column] for row in rows[1:]])
 
 
-def draw_data(page: Worksheet, book: Book, formats: Formats) -> None:
+class DataPage(Worksheet):  # type: ignore[misc]
+    """A sheet whose numbers go straight from its rows into the file. XlsxWriter takes five times as long."""
+
+    def take(self, rows: Grid) -> None:
+        """The rows whose cells are numbers or blank, unless they are written in the usual way."""
+        self._rows = rows
+        self._check_dimensions(len(rows) - 1, len(rows[0]) - 1)
+
+    def _write_rows(self) -> None:
+        columns = range(len(self._rows[0]))
+        looks = (self.col_info[column].column_format for column in columns)
+        styles = [f' s="{look._get_xf_index()}"' if look else "" for look in looks]
+        tags = [(f'<c r="{xl_col_to_name(column)}', f'"{styles[column]}><v>') for column in columns]
+        for row, cells in enumerate(self._rows):
+            self._write_row(row, None, self.row_info.get(row))
+            others, number, parts = self.table.get(row, {}), str(row + 1), list[str]()
+            for column, (cell, (start, end)) in enumerate(zip(cells, tags, strict=True)):
+                if column in others:
+                    self.fh.write("".join(parts))
+                    parts.clear()
+                    self._write_cell(row, column, others[column])
+                elif cell is not None:
+                    parts.append(f"{start}{number}{end}{cell:.16G}</v></c>")
+            self.fh.write("".join(parts))
+            self._xml_end_tag("row")
+
+
+def draw_data(page: DataPage, book: Book, formats: Formats) -> None:
     rows, note = book.data or [[]], book.data_note
     header = [str(name) for name in rows[0]]
     header_look = look_of(HEADER_OVER + "text")
@@ -77,14 +104,19 @@ def draw_data(page: Worksheet, book: Book, formats: Formats) -> None:
     page.add_table(0, 0, max(len(rows) - 1, 1), len(header) - 1, table)
     for column, name in enumerate(header):
         page.write_string(0, column, name, formats(header_look))
+    page.take(rows)
     for row, cells in enumerate(rows[1:], 1):
         for column, cell in enumerate(cells):
-            if type(cell) is float:  # nearly every cell, so it skips the other tests
-                page.write_number(row, column, cell)
-            elif isinstance(cell, date | time | timedelta) and not formatted[column]:  # among numbers
-                write_constant(page, row, column, cell, formats({"num_format": _number_format([cell])}))
-            elif cell is not None:
-                write_constant(page, row, column, cell)
+            if cell is None or (type(cell) is float and cell - cell == 0):
+                continue
+            is_among_numbers = isinstance(cell, date | time | timedelta) and not formatted[column]
+            write_constant(
+                page,
+                row,
+                column,
+                cell,
+                formats({"num_format": _number_format([cell])}) if is_among_numbers else None,
+            )
     if note:
         box = {"width": 320, "height": 30 + len(note) // 2, "font": {"name": FONT, "color": AMBER}}
         page.insert_textbox(1, len(header) + 1, note, box | {"description": DATA_NOTE})

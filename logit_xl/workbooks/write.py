@@ -20,7 +20,7 @@ from logit_xl.workbooks import pages, printing
 from logit_xl.workbooks.calculation import calculated, entries_for, names_of
 from logit_xl.workbooks.charts import build_chart
 from logit_xl.workbooks.contents import Edition, Entry, Input
-from logit_xl.workbooks.data_sheet import draw_data
+from logit_xl.workbooks.data_sheet import DataPage, draw_data
 from logit_xl.workbooks.description import DATA_SHEET, Book, Sheet
 from logit_xl.workbooks.editions import plain_cells
 from logit_xl.workbooks.heights import pixel_heights, pixel_width, row_heights
@@ -128,7 +128,7 @@ def _draw(
                 pages.add_drop_down(page, entry.ref, source)
         _add_charts(workbook, page, sheet, heights, read)
     if book.data and book.with_data:
-        draw_data(page := workbook.add_worksheet(DATA_SHEET), book, formats)
+        draw_data(page := workbook.add_worksheet(DATA_SHEET, DataPage), book, formats)
         if book.data_layout:
             lay_out_list(page, book.data, book.data_looks, book.data_layout, formats)
         else:
