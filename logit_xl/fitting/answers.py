@@ -30,7 +30,7 @@ def _size(thing: object, seen: set[int]) -> int:
 @dataclass(eq=False)
 class Answers:
     nbytes: int = 0
-    on_growth: Callable[[], None] = lambda: None  # for the cache that holds the fit
+    on_growth: Callable[[int], None] = lambda _: None  # for the cache that holds the fit
     _kept: dict[Hashable, tuple[Any, int]] = field(default_factory=dict)  # the least recently used first
 
     def get(self, question: Hashable, work_out: Callable[[], Any], shared: Iterable[object]) -> Any:
@@ -44,5 +44,5 @@ class Answers:
         self.nbytes += size
         while len(self._kept) > 1 and (len(self._kept) > _MOST or 2 * self.nbytes > limits.CACHE_BYTES):
             self.nbytes -= self._kept.pop(next(iter(self._kept)))[1]
-        self.on_growth()
+        self.on_growth(size)
         return answer

@@ -38,6 +38,7 @@ class NamedModel:
 
 
 _models: dict[str, NamedModel] = {}  # the least recently used first
+_at_most = 0  # bytes that they take; they are counted exactly only when this passes the limit
 
 
 def _memory_used() -> int:
@@ -46,9 +47,13 @@ def _memory_used() -> int:
     return sum(table.nbytes for table in tables) + sum(fit.nbytes for fit in fits)
 
 
-def _make_room() -> None:
-    while len(_models) > 1 and (len(_models) > _MOST_MODELS or _memory_used() > limits.CACHE_BYTES):
-        del _models[next(iter(_models))]
+def _make_room(growth: int) -> None:
+    global _at_most
+    _at_most += growth
+    while len(_models) > 1 and (len(_models) > _MOST_MODELS or _at_most > limits.CACHE_BYTES):
+        _at_most = _memory_used()
+        if len(_models) > _MOST_MODELS or _at_most > limits.CACHE_BYTES:
+            del _models[next(iter(_models))]
 
 
 def _recall(digest: str) -> NamedModel | None:
@@ -93,7 +98,7 @@ def remembered(table: Rows, recipe: object, make: Callable[[Rows], Model]) -> Na
     fit = make(table if table is None else _shared(table))
     model = _models[digest] = NamedModel(_label(fit, digest), fit)
     fit.answers.on_growth = _make_room
-    _make_room()
+    _make_room(fit.sample.table.nbytes + fit.nbytes)
     return model
 
 

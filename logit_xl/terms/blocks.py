@@ -101,8 +101,8 @@ class CodedBlock:
 
     def squares(self, weights: Floats) -> Floats:
         squares = np.zeros((self._width, self._width))
-        squares[self._rest] = self.sums(self.others.matrix * weights)
-        squares[:, self._rest] = squares[self._rest].T
+        squares[self._rest] = across = self.sums(self.others.matrix * weights)
+        squares[:, self._rest] = across.T
         np.fill_diagonal(squares[self.dummies, self.dummies], self._by_level(weights))
         return squares
 

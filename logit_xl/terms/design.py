@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from logit_xl.arrays import Floats, Integers, odd_stride
+from logit_xl.libraries import factorize
 from logit_xl.terms.blocks import Block, CodedBlock, DenseBlock
 from logit_xl.terms.pieces import Regressor, design_blocks, runs_of_dummies
 
@@ -60,10 +61,9 @@ class Design:
     @cached_property
     def _codes(self) -> Integers:
         pieces = [self.regressors[j].pieces[0] for j in self.coded]
-        levels, values = np.array([piece.level for piece in pieces]), self.values[pieces[0].variable]
-        order = np.argsort(levels)
-        places = order.take(np.searchsorted(levels[order], values), mode="clip")
-        return np.where(levels[places] == values, places, len(levels))
+        places = {piece.level: place for place, piece in enumerate(pieces)}
+        codes, held = factorize(self.values[pieces[0].variable])
+        return np.array([*(places.get(value, len(places)) for value in held.tolist()), len(places)])[codes]
 
     def dense_blocks(self) -> Iterator[DenseBlock]:
         """Blocks that are small however many columns there are, for work that grows with their number."""

@@ -40,6 +40,8 @@ def _held(column: Column, text: str) -> float | None:
         value = column.value_of(text)
     except LogitError:
         return None
+    if value in column.values:
+        return value
     near = column.values[np.isclose(column.values, value, rtol=1e-14, atol=0)]  # a label has 15 digits
     return float(near[0]) if near.size else None
 
