@@ -64,7 +64,7 @@ class Penalised:
         return best
 
     def may_have_rivals(self, peak: Floats) -> bool:
-        """Whether to search for a higher peak. There is none while many cases share the information."""
+        """Whether to search for a higher peak. Rivals arise where a few rows hold the information."""
         likelihood = self.likelihood
         if not starts_afforded(likelihood):
             return False

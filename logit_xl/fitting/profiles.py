@@ -66,20 +66,15 @@ class PenalisedProfile:
         self, contrasts: Floats, values: Floats, near: Floats, search: bool = False
     ) -> tuple[Floats, State]:
         """The peak where contrasts · β = values, climbed from the quadratic guess about `near`."""
-        likelihood, held = self.objective.likelihood, len(values)
-        root = self._root
+        likelihood, held, root = self.objective.likelihood, len(values), self._root
         axes, triangle = np.linalg.qr((contrasts @ root).T, mode="complete")
         origin = near + root @ axes[:, :held] @ np.linalg.solve(triangle[:held].T, values - contrasts @ near)
         directions = root @ axes[:, held:]
         column_scale = np.abs(directions * likelihood.column_scale[:, None]).max(axis=0)
-        starts = [
-            np.zeros(len(column_scale)),
-            *([likeliest_peak(likelihood, origin, directions)] if search else []),
-        ]
-        peak = highest_peak(
-            restricted(self.objective, origin, directions), starts, column_scale, tolerance=1e-5
-        )
-        at = origin + directions @ peak.coefficients
+        starts, within = [np.zeros(len(column_scale))], restricted(self.objective, origin, directions)
+        if search:
+            starts.append(likeliest_peak(likelihood, origin, directions))
+        at = origin + directions @ highest_peak(within, starts, column_scale, tolerance=1e-5).coefficients
         return at, self.objective(at)
 
     def _rival(self, contrasts: Floats, peak: _Point) -> _Point | None:

@@ -152,11 +152,8 @@ def _sum_up(
     fit: Model, batch: Batch, coefficients: Floats, group: Group | None, spread: _Spread | None = None
 ) -> _Sums:
     """Each scenario's average and its gradient. With no group, each scenario is one profile."""
-    family, constants, (parts, part_of) = (
-        fit.family,
-        batch.constants,
-        _unset_parts(fit, frozenset(batch.values)),
-    )
+    family, constants = fit.family, batch.constants
+    parts, part_of = _unset_parts(fit, frozenset(batch.values))
     shares, own_ends = np.ones(1) if group is None else group.shares, None
     if fit.divergence:  # a profile is nobody's own row, so it has no end to stay at
         own_ends = np.zeros(1) if group is None else family.ends(fit.divergence.sides[:, group.rows])
@@ -167,9 +164,8 @@ def _sum_up(
     mean, at_limit, gradient = np.zeros(count), np.zeros(count), np.zeros(weights.shape)
     each = np.empty((count, size)) if fit.covariance and fit.covariance.deviations is not None else None
     values = {name: np.real(column) for name, column in batch.values.items()}
-    design = Design(
-        parts, values, size, np.zeros(len(parts)), longest=max(1024, _BLOCK_CELLS // max(count, 6))
-    )
+    at_once = max(1024, _BLOCK_CELLS // max(count, 6))
+    design = Design(parts, values, size, np.zeros(len(parts)), longest=at_once)
     is_open = fit.divergence or fit.null_direction is not None  # then the data may leave an answer open
     for block in design.dense_blocks() if is_open else design.blocks():
         rows, share, eta = block.rows, shares[block.rows], block.times(weights).reshape(shape)

@@ -18,7 +18,7 @@ _HELD_CELLS = 1_500_000
 FEWEST_CODED = 16  # dummies; fewer are quicker to multiply out
 
 # glibc hands freed memory back at once, and maps it afresh for the next block, until it has seen a larger
-# array freed (mallopt(3), M_MMAP_THRESHOLD). This one is never touched, and makes a pass up to twice as fast.
+# array freed (mallopt(3), M_MMAP_THRESHOLD). This one is never touched, and can halve a pass's time.
 np.empty(3_000_000)
 
 
