@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from logit_xl import examples
 from logit_xl.app.blocks import Pick
 from logit_xl.app.figures import outcome_pick
+from logit_xl.app.screens.decision import read_cost
 from logit_xl.app.view import View
 from logit_xl.cells.names import Names
-from logit_xl.cells.numbers import read_number
 from logit_xl.cells.saved import Saved, saved_with
 from logit_xl.cells.table import read_table
 from logit_xl.errors import LogitError, counted, listed, quoted
@@ -61,7 +61,7 @@ def _report(view: View) -> tuple[Book, str, list[str]]:
     view.step("Laying out the report", False)
     inputs = report_inputs(view.loaded.table, study.model, study.options)
     shared = shared_model(inputs.fitted.fit.fitted) if is_shared else None
-    costs = read_number(study.missed_cost), read_number(study.false_alarm_cost)
+    costs = read_cost(study.missed_cost), read_cost(study.false_alarm_cost)
     book = report_on(inputs, shared, study.data.example, study.title or None, costs)
     notes = [withheld_sentence(shared), shared.differences] if shared else lost_formats(book.data_looks)
     stem = f"{study.data.stem.removesuffix('-report')}-report{'-no-data' * is_shared}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import takewhile
 
-from logit_xl.app.blocks import Action, Block, Button, Group, Tone, notice
+from logit_xl.app.blocks import Action, Block, Button, Group, notice
 from logit_xl.app.view import NotReadyError
 from logit_xl.choices import Choice, Flags, ForCommand
 from logit_xl.errors import LogitError, NotInstalledError, Question, meaning_of
@@ -36,13 +36,13 @@ def words_of(refusal: LogitError) -> str:
     return "".join(words).strip() or refusal.worded()
 
 
-def refusal_notice(refusal: LogitError, use: str = "data", tone: Tone = "error") -> Group:
+def refusal_notice(refusal: LogitError, use: str = "data") -> Group:
     if isinstance(refusal, NotReadyError):
         return notice(str(refusal), "note", refusal.button)
     if isinstance(refusal, NotInstalledError):
         return notice(str(refusal), "note")
     buttons = [choice_button(choice, use) for choice in refusal.choices if _is_offered(choice)]
-    return notice(words_of(refusal), "warning" if buttons else tone, *buttons)
+    return notice(words_of(refusal), "warning" if buttons else "error", *buttons)
 
 
 def or_refusal(blocks: Iterable[Block], use: str = "data") -> list[Block]:

@@ -56,9 +56,11 @@ def file(edit: Edit) -> Study:
         return replace(edit.study, listing=source, matches=())
     if report := shelf.report(source):
         source = replace(source, is_report=True)
-        return Study(
-            source, report.model or _usual_outcome(shelf.loaded(source).table, report.options), report.options
+        model, (missed, alarm) = (
+            report.model or _usual_outcome(shelf.loaded(source).table, report.options),
+            report.costs,
         )
+        return Study(source, model, report.options, missed_cost=missed, false_alarm_cost=alarm)
     try:
         shelf.rows(source)
     except LogitError as refusal:

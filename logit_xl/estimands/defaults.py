@@ -33,17 +33,17 @@ def round_values(low: float, high: float, most: int, whole: bool = False) -> Flo
     return values if len(values) > 1 else np.array([low, high])
 
 
-def default_values(variable: Variable, most: int = FEW_VALUES) -> list[str | float]:
+def default_values(variable: Variable) -> list[str | float]:
     """A category's levels, or round numbers across the middle 96% of a number's values."""
     observed = variable.column.values
     if variable.levels is not None:
         values = np.array(variable.levels)
-    elif len(distinct := unique(observed)) <= most:
+    elif len(distinct := unique(observed)) <= FEW_VALUES:
         values = np.sort(distinct[~np.isnan(distinct)])
     else:
         low, high = variable.quantiles(0.02, 0.98)
         low, high = variable.span if low == high else (low, high)
-        values = round_values(low, high, most, not (distinct % 1).any())
+        values = round_values(low, high, FEW_VALUES, not (distinct % 1).any())
     return [variable.shown(value) for value in values.tolist()]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.errors import LogitError
 from logit_xl.estimands.folds import FEWEST_UNITS, Folds, folds_of
-from logit_xl.fitting.correlated import CorrelatedFit
+from logit_xl.fitting.correlated import CorrelatedFit, pooled_within
 from logit_xl.fitting.estimate import likelihood_of
 from logit_xl.fitting.firth import Penalised, with_refitted_intercept
 from logit_xl.fitting.likelihood import Likelihood
@@ -18,7 +18,7 @@ from logit_xl.fitting.newton import Objective, Solution, State, maximise
 from logit_xl.fitting.pooled import ImputedFit
 from logit_xl.fitting.scales import MEANS
 from logit_xl.imputation.copies import completed
-from logit_xl.products import dot, product, weighted_squares
+from logit_xl.products import dot, product
 from logit_xl.terms.basis import full_rank_basis
 from logit_xl.terms.sample import draw_sample
 
@@ -49,15 +49,13 @@ class HeldOut:
 def _correlated(likelihood: Likelihood, clusters: Integers, correlation: float) -> Objective:
     """The equations of `fitting/correlated.py` at a given correlation, for Newton's steps to solve."""
     columns = likelihood.design.times(np.eye(likelihood.design.rank))
-    shared = correlation / (1 + (np.bincount(clusters) - 1).clip(0) * correlation)
 
     def equations(at: Floats) -> State:
         terms = likelihood.family.terms(product(at[None], columns), likelihood.outcome)
         factors = np.sqrt(terms.expected[0])
         slopes, residuals = columns * factors, terms.score[0] / (factors + 1e-300)
-        totals = np.array([np.bincount(clusters, row) for row in slopes], dtype=float)
+        shared, totals, bread = pooled_within(slopes, clusters, correlation)
         score = slopes @ residuals - totals @ (shared * np.bincount(clusters, residuals))
-        bread = product(slopes, slopes.T) - weighted_squares(totals, shared)
         return State(0 * terms.log_likelihood.sum(), score, bread)  # level wherever the risks are possible
 
     return equations

@@ -8,8 +8,8 @@ from logit_xl.arrays import Floats, Integers, Mask
 from logit_xl.derived.search import helpers_of
 from logit_xl.fitting.models import Model
 from logit_xl.fitting.scales import MEANS
-from logit_xl.scenarios.prediction import predict_block
-from logit_xl.scenarios.typical import Typical, Values, design_of, population_of, typical_predictors
+from logit_xl.scenarios.prediction import design_of, predict_block
+from logit_xl.scenarios.typical import Typical, Values, population_of, typical_predictors
 from logit_xl.terms.blocks import DenseBlock
 
 MOST_REASONS = 3

@@ -28,6 +28,7 @@ from logit_xl.products import dot
 from logit_xl.terms.basis import full_rank_basis
 from logit_xl.terms.pieces import Piece, Regressor
 
+_SEPARATED = 8.0  # log odds from the overall rate
 _CERTAIN = 1e-9  # how near a risk may come to 0 or 1, when its log odds are taken
 _UNITS_FOR_A_SLOPE = 20  # with 10 clusters, its 95% interval would hold the truth only 86% of the time
 _LINE = (Regressor(()), Regressor((Piece("x", "x"),)))
@@ -64,6 +65,7 @@ class _Tested(NamedTuple):
     usual: Floats  # the prediction without predictors
     fold: Integers
     units: Integers | None = None  # whose own pairs are not compared
+    is_steadied: bool = False  # then a prior's strength sets how near a separated row comes to 0 or 1
 
 
 class _Found(NamedTuple):
@@ -131,6 +133,8 @@ def _slope(tested: _Tested, family: Family, x: Floats) -> _Found:
 
 def _slope_of_log_odds(tested: _Tested) -> _Found:
     own, usual = (logit(risk.clip(_CERTAIN, 1 - _CERTAIN)) for risk in (tested.predicted, tested.usual))
+    if tested.is_steadied and (is_finite := np.abs(own - usual) < _SEPARATED).any():
+        tested = tested._replace(weights=tested.weights * is_finite)
     return _slope(tested, Logistic(LINKS["logit"]), own - usual)
 
 
@@ -161,7 +165,9 @@ def _both_ways(fit: Fit, held: HeldOut) -> Iterator[tuple[_Tested, _Tested]]:
         usual = model.family.mean(held.null_eta)[0]
         yield (
             _Tested(outcome, held.weights, fitted, np.full_like(usual, usual.mean()), 0 * folds.fold),
-            _Tested(outcome, held.weights, held.means(model), usual, folds.fold, folds.units),
+            _Tested(
+                outcome, held.weights, held.means(model), usual, folds.fold, folds.units, held.steadied > 0
+            ),
         )
 
 

@@ -92,6 +92,15 @@ def clear_old_journal(draft: Draft, sheets: Sheets) -> None:
         draft.put(cell, None)
 
 
+def put_list(draft: Draft, choices: Sequence[Cell]) -> Area:
+    """The free column in which a drop-down's choices have now been put."""
+    taken = {place.column for place in draft.values if place.sheet == LISTS_SHEET}
+    source = Address(LISTS_SHEET, 1, next(at for at in count(1) if at not in taken)).block(len(choices))
+    for place, choice in zip(source.addresses(), choices, strict=True):
+        draft.put(place, choice)
+    return source
+
+
 def _renew(draft: Draft, rule: _Rule, fit: Fit, rows: Grid) -> Iterator[str]:
     """Give each of the rule's cells a list of its own. Yields a caution for each cell that is reset."""
     template = draft.template
@@ -100,15 +109,16 @@ def _renew(draft: Draft, rule: _Rule, fit: Fit, rows: Grid) -> Iterator[str]:
     for cell, name in rule.predictors.items():
         variable = variables.get(name_key(name))
         new = default_values(variable) if variable else _still_there(rows, name, old)
-        taken = {place.column for place in draft.values if place.sheet == LISTS_SHEET}
-        source = Address(LISTS_SHEET, 1, next(at for at in count(1) if at not in taken)).block(len(new) or 1)
-        for place, level in zip(source.addresses(), new or [""], strict=True):
-            draft.put(place, level)
+        source = put_list(draft, new or [""])
         rule.element.addprevious(_copy_for(rule.element, cell, source))
         held = draft.values.get(cell)
         if held is not None and held in old and not (_takes(variable, held) if variable else held in new):
             draft.put(cell, _commonest(variable) if variable else None)
             yield f"{cell} is reset: {quoted(name)} has no {quoted(held)} now."
+        elif (
+            variable and variable.column.levels and held in old and held not in new and _takes(variable, held)
+        ):
+            draft.put(cell, variable.shown(variable.column.value_of(held)))  # as Y is now, for yes
     if (siblings := rule.element.getparent()) is not None:
         siblings.remove(rule.element)
         siblings.set("count", str(len(siblings)))

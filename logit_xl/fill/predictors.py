@@ -1,7 +1,6 @@
 """Keeps a report's what-ifs on the model's predictors, once an edit has added or removed some."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from pyopenvba.formula._calc.nodes import render
 
@@ -14,7 +13,7 @@ from logit_xl.estimands.defaults import main_variables
 from logit_xl.fill.draft import Draft
 from logit_xl.fill.landmarks import journal_test, report_look_ups
 from logit_xl.fill.layout import typed_flags
-from logit_xl.fill.levels import calculator_inputs, rules_of
+from logit_xl.fill.levels import calculator_inputs, put_list, rules_of
 from logit_xl.fitting.models import Model
 from logit_xl.formulas import Spreadsheet
 from logit_xl.formulas.syntax import calls_of
@@ -60,10 +59,7 @@ def _renew(draft: Draft, pickers: set[Address], names: Sequence[str]) -> Iterato
     rules = [rule for sheet in sheets for rule in rules_of(sheet, covered) if rule.predictors]
     if not names or all(set(map(draft.values.get, rule.source.addresses())) == set(names) for rule in rules):
         return
-    taken = {place.column for place in draft.values if place.sheet == LISTS_SHEET}
-    source = Address(LISTS_SHEET, 1, next(at for at in count(1) if at not in taken)).block(len(names))
-    for place, name in zip(source.addresses(), names, strict=True):
-        draft.put(place, name)
+    source = put_list(draft, names)
     for rule in rules:
         *_, formula = rule.element.findall("{*}formula1")[0].iter()
         formula.text = source.absolute

@@ -13,6 +13,7 @@ from logit_xl.formulas.syntax import outer_call
 from logit_xl.functions.models import remembered_fits
 from logit_xl.functions.sheet import REFUSAL_MARK
 from logit_xl.tables.notes import cautions
+from logit_xl.tables.schemas import Topic
 
 
 def _is_refusal(value: Cell) -> bool:
@@ -48,4 +49,5 @@ def new_refusals(draft: Draft, calculation: Sheets, hints: Sequence[Part]) -> li
         counting = f" (The header counts as row {header}.)" if refusal.place else ""
         raise LogitError(f"The model in {cell} cannot be fitted to the data. ", *parts, counting, *hints)
     repeats = {caution for fit in remembered_fits() for caution in cautions(fit)}  # the command prints those
+    repeats.add(f"{Topic.CAUTION.value}.")  # and this is only their heading
     return [f"See {listed(places, most=3)}: {text}" for text, places in cells.items() if text not in repeats]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
@@ -45,6 +46,7 @@ class SavedModel:
     rows: Range
     model: str | None
     options: str
+    costs: tuple[str, ...] = ("", "")  # of a missed event, and of a false alarm
 
     def changed(self, table: Table, model: str | None, options: str | None) -> tuple[str | None, str]:
         """The model and options, with another model in place and other options added. "" clears them all.
@@ -180,7 +182,10 @@ def saved_model(path: DataFile) -> SavedModel | None:
     rows = _rows(path, table)
     if all(is_blank(cell) for row in rows.rows[1:] for cell in row):
         raise _no_rows(path)
-    return SavedModel(rows, typed[0] or None, "".join(typed[1:]))
+    saved = SavedModel(rows, typed[0] or None, "".join(typed[1:]))
+    with suppress(KeyError, LogitError):  # not every workbook has them, and no fit needs them
+        saved = replace(saved, costs=(text("MissedCost"), text("FalseAlarmCost")))
+    return saved
 
 
 def _has_data_sheet(package: Package) -> bool:

@@ -106,16 +106,20 @@ def _require_possible(correlation: float, largest: int) -> None:
         )
 
 
+def pooled_within(slopes: Floats, clusters: Integers, correlation: float) -> tuple[Floats, Floats, Floats]:
+    """The share of each cluster's total that its rows give up, the slopes' totals, and the bread."""
+    shared = correlation / (1 + (np.bincount(clusters) - 1).clip(0) * correlation)
+    totals = np.array([np.bincount(clusters, row) for row in slopes], dtype=float)
+    return shared, totals, product(slopes, slopes.T) - weighted_squares(totals, shared)  # 1 - a cancels
+
+
 def _influence(fit: Fit, at: Floats, correlation: float, columns: Floats, clusters: Integers) -> Floats:
     """Each row's part of its cluster's influence B⁻¹Z'DR⁻¹r, where B = Σ Z'DR⁻¹DZ.
 
     It is refused unless these coefficients solve the equations.
     """
-    (factors, residuals), sizes = _standardised(fit, at @ columns), np.bincount(clusters)
-    slopes = columns * factors
-    shared = correlation / (1 + (sizes - 1) * correlation)
-    totals = np.array([np.bincount(clusters, row) for row in slopes], dtype=float)
-    bread = product(slopes, slopes.T) - weighted_squares(totals, shared)  # 1 - a cancels
+    factors, residuals = _standardised(fit, at @ columns)
+    shared, _, bread = pooled_within(slopes := columns * factors, clusters, correlation)
     scores = slopes * (residuals - (shared * np.bincount(clusters, residuals))[clusters])
     with suppress(np.linalg.LinAlgError):
         root = inverse_root(bread)

@@ -1,6 +1,6 @@
 """The model's prediction for each row, of its own data or of new rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,11 @@ def new_values(fit: Model, table: Table, rows: Integers) -> dict[str, Floats]:
     return fit.specification.frame(Sample(table, column, rows, ones, ones, ones, ())).values
 
 
+def design_of(fit: Model, values: Mapping[str, Floats], size: int) -> Iterator[DenseBlock]:
+    regressors = fit.specification.regressors
+    return Design(regressors, values, size, np.zeros(len(regressors))).dense_blocks()
+
+
 def predict_block(
     fit: Model, block: DenseBlock, is_blank: Mask | bool = False
 ) -> tuple[Floats, Floats, Floats]:
@@ -58,9 +63,9 @@ def predict_block(
 
 def predict_rows(fit: Model, values: Mapping[str, Floats], size: int, errors: bool = False) -> Predictions:
     """The prediction for each of these rows, whose SE is that of Σₖ ∂μ/∂ηₖ · ηₖ."""
-    regressors, places = fit.specification.regressors, fit.places
+    places = fit.places
     found = Predictions(np.empty((len(places), size)), np.empty(size), np.full(size, np.nan))
-    for block in Design(regressors, values, size, np.zeros(len(regressors))).dense_blocks():
+    for block in design_of(fit, values, size):
         is_blank = np.isnan([column[block.rows] for column in values.values()]).sum(axis=0) > 0
         eta, found.mean[block.rows], slopes = predict_block(fit, block, is_blank)
         found.eta[:, block.rows] = eta

@@ -5,7 +5,7 @@
 η is linear in the design, so only the design is averaged, and no reference level or centring has a say.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,8 +19,8 @@ from logit_xl.fitting.models import Model
 from logit_xl.fitting.pooled import copies_of
 from logit_xl.products import dot
 from logit_xl.scenarios.averaging import breaks_redundancy
+from logit_xl.scenarios.prediction import design_of
 from logit_xl.terms.blocks import DenseBlock
-from logit_xl.terms.design import Design
 
 Values = Mapping[str, Floats]
 Mix = list[tuple[float, dict[str, float]]]  # a few rows' shares and values
@@ -131,11 +131,6 @@ class Typical:
         for place, (rule, mix) in self._following.items():
             matrix[place] = sum(share * rule.values(others | row) for share, row in mix)
         return DenseBlock(block.rows, matrix)
-
-
-def design_of(fit: Model, values: Values, size: int) -> Iterator[DenseBlock]:
-    regressors = fit.specification.regressors
-    return Design(regressors, values, size, np.zeros(len(regressors))).dense_blocks()
 
 
 def _can_move_alone(typical: Typical) -> bool:

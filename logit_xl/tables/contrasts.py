@@ -95,10 +95,6 @@ class Effect:
     found: Estimate | str  # or the message that refuses it
 
     @property
-    def is_estimable(self) -> bool:
-        return isinstance(self.found, Estimate)
-
-    @property
     def change(self) -> str:
         if self.levels is None:
             return "per day" if self.variable.column.is_date else "per unit"

@@ -80,7 +80,9 @@ def _validation_notes(fit: Fit, found: Validation, wanted: int) -> list[str]:
         notes.append(_MEANS_OVER[fit.options.family])
     if found.steadied:
         refits = counted(found.steadied, "refit")
-        notes.append(f"In {refits}, some level was unseen or some risk reached 0 or 1.")
+        notes.append(
+            f"In {refits}, some level was unseen or some risk reached 0 or 1. The slope omits such risks."
+        )
     if np.isnan([estimate.limits for skill in found.measures.values() for estimate in skill]).any():
         notes.append("A blank means too few cases or clusters, or outcomes too cleanly split, to tell.")
     return notes

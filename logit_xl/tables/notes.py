@@ -8,6 +8,7 @@ import numpy as np
 from logit_xl.cells.table import Table
 from logit_xl.errors import counted, listed, quoted
 from logit_xl.estimands.coefficients import inference_of
+from logit_xl.estimands.losses import uneven_loss
 from logit_xl.estimands.outcomes import outcome_of
 from logit_xl.fitting.correlated import CorrelatedFit
 from logit_xl.fitting.estimate import separation_remedy
@@ -29,6 +30,7 @@ from logit_xl.terms.suspicions import outcome_suspicions, scale_suspicions, susp
 _FEWEST_DEGREES_OF_FREEDOM = 10
 _MOST_MISSING = 0.1
 _AT_OWN_OUTCOME = "hold those rows at their own outcome"
+_IMPUTE = " To keep the rows that lack only predictors, add the option impute=20."
 _ROWS_NAMED = 10
 _UNEQUAL_ODDS = (
     "Some predictors move one end of the scale more than the other, which this model cannot show. The option"
@@ -94,8 +96,7 @@ def _missing_caution(fit: Model) -> Iterator[Caution]:
     if (share := missing / (missing + used)) > _MOST_MISSING:
         reason = max(gaps, key=gaps.__getitem__)
         can_fill = isinstance(fit, Fit) and fit.options.allows_imputation
-        remedy = " To keep the rows that lack only predictors, add the option impute=20."
-        remedy *= can_fill and any(gap.subject in fit.variables for gap in gaps)
+        remedy = _IMPUTE * bool(can_fill and any(gap.subject in fit.variables for gap in gaps))
         yield Caution(
             f"Missing values left out {share:.0%} of the {unit}s."
             f" In {counted(len(reason.rows), 'row')}, {reason}.{remedy}",
@@ -136,6 +137,17 @@ def _cautions(fit: Model) -> Iterator[Caution]:
     yield from _missing_caution(fit)
     if not isinstance(fit, Fit):
         return
+    if loss := uneven_loss(fit):
+        effect = "so its probabilities may be too low."
+        text = (
+            f"Missing values left out {loss.share:.0%} of the cases with {loss.outcome}, against"
+            f" {loss.others:.0%} of the rest, {effect}"
+        )
+        yield Caution(
+            text + _IMPUTE * (options.allows_imputation and not options.impute),
+            f"Missing values left out more of one outcome's cases than of the rest, {effect}",
+            text,
+        )
     yield from _reading_cautions(fit)
     if fit.on_boundary:
         yield _for_anyone(

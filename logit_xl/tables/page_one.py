@@ -66,7 +66,8 @@ def _explained_away(account: Account, linked: list[Lead], is_first: bool) -> _Li
         if isinstance(pattern, Pattern) and pattern.shape is Shape.TWO:
             other = confounder_of(pattern.fit, pattern.variable, pattern.ends)
             others = name_text(labels_of(fit)[other.name]) if other else others
-    text = f"{_named(fit, linked)}: the raw figures show a link, but {others} could account for it."
+    how_much = "most of it" if any(one.driver.is_clear for one in linked) else "it"
+    text = f"{_named(fit, linked)}: the raw figures show a link, but {others} could account for {how_much}."
     return {"lead": "Links in doubt." if rest else "Link in doubt.", "text": text}
 
 

@@ -25,7 +25,6 @@ class Vocabulary:
     swing: str = "Swing, in points"
     title: str = "Probability of “{outcome}”"
     style: str = "percent"  # of an average in a workbook
-    prediction_format: str = "0.0%"
     difference_factor: int = 100  # by which a chart multiplies a difference
     difference_style: str = "points"  # once multiplied
     effects_note: str = "An effect of 0.01 is one percentage point."
@@ -34,7 +33,7 @@ class Vocabulary:
 _LINEAR = Vocabulary(
     "linear", outcome="outcome", average="Mean", measure="Average", prediction="Predicted",
     observed="Mean observed", difference="Difference", swing="Swing", title="Average {outcome}",
-    style="number", prediction_format="0.000", difference_factor=1, difference_style="number",
+    style="number", difference_factor=1, difference_style="number",
     effects_note="",
 )  # fmt: skip
 _LEVELS = Vocabulary(

@@ -173,3 +173,14 @@ def test_a_refill_offers_to_match_a_renamed_column(person):
     person.click('Take it that "Monthly income" is now "Monthly pay"')
     used = later.dropna()
     assert f"In {(used['Left company?'] == 'Yes').sum()} of {len(used)} cases" in text_of(person, "Summary")
+
+
+def test_a_report_that_is_dropped_back_keeps_its_costs(person):
+    person.type(missed_cost="5000", false_alarm_cost="250").ask(save="workbook")
+    again = Person().open(person.reply["download"], person.download).go("decision")
+    assert again.control("Cost of a missed event")["value"] == "5000"
+    assert again.control("Cost of a false alarm")["value"] == "250"
+
+
+def test_an_ambiguous_cost_is_named_where_it_stops_a_save(person):
+    assert 'Under Decision, the cost "5,000"' in person.type(missed_cost="5,000").ask(save="workbook").text

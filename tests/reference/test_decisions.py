@@ -249,3 +249,13 @@ def test_the_validated_costs_are_from_the_folds_and_leave_out_hindsight():
 def test_a_cost_must_be_above_zero(cost):
     with pytest.raises(lx.LogitError, match="false_alarm_cost"):
         lx.logit_cutoff(lx.logit_model(PEOPLE, MODEL), 1, cost)
+
+
+def test_a_few_rows_of_separated_levels_do_not_swamp_the_slope():
+    """The model is true, so the slope is near 1. Each small site's lone event is a surprise when held out."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=3000)
+    rows = pd.DataFrame({"x": x, "site": "main", "y": (random.logistic(size=3000) < x) * 1})
+    small = pd.DataFrame({"x": 0.0, "site": np.repeat([*"abcdefgh"], 5), "y": [1, 0, 0, 0, 0] * 8})
+    slope = lx.logit_validate(lx.logit_model(pd.concat([rows, small]), "y ~ x + site")).iloc[2]
+    assert slope["Validated lower 95%"] < 1 < slope["Validated upper 95%"] < slope["Validated"] + 0.15

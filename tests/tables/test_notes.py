@@ -1,6 +1,7 @@
 """Cautions go by what happened to the rows, and named rows stand where their schema says."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import logit_xl as lx
@@ -27,7 +28,15 @@ def test_its_real_gaps_give_the_caution():
     assert "Missing values left out 50% of the cases" in cautions([np.nan, 1], f"counts=[{NAME}]")
 
 
-@pytest.mark.parametrize(("blank", "said"), [(4, []), (50, ["Missing values left out 20% of the cases"])])
+UNEVEN = (
+    "Missing values left out 31% of the cases with y = 1, against 0% of the rest, so its probabilities may"
+    " be too low"
+)
+
+
+@pytest.mark.parametrize(
+    ("blank", "said"), [(4, []), (50, ["Missing values left out 20% of the cases", UNEVEN])]
+)
 def test_a_tally_is_judged_by_the_cases_that_it_loses(blank, said):
     rows = [["y", "g", "n"], [0, "a", 50], [1, "a", 50], [0, "b", 40], [1, "b", 60], [1, None, blank]]
     notes = lx.logit_notes(lx.logit_model(rows, "y ~ g", "counts=n"))
@@ -45,3 +54,16 @@ def test_named_rows_stand_where_their_schema_says(function, options):
     instead = {Measure.AUC: Measure.R_SQUARED} if options == "family=gaussian" else {}
     for key in schema.first_rows:
         assert table.iloc[schema.row(key) - 1, 0] == instead.get(key, key).value
+
+
+@pytest.mark.parametrize(("model", "named"), [("y ~ x", "y = 1"), ("y > 0 ~ x", "y > 0")])
+def test_blanks_that_fall_on_a_rare_event_are_a_caution_though_they_are_few(model, named):
+    rows = pd.DataFrame({"y": [1] * 100 + [0] * 2000, "x": np.arange(2100) % 7})
+
+    def said(blank):
+        notes = lx.logit_fit(rows.assign(x=rows.x.mask(blank)), model).attrs["notes"]
+        return [note for note in notes if "Missing values" in note]
+
+    (caution,) = said((rows.index < 40) | (rows.index >= 2080))
+    assert f"40% of the cases with {named}, against 1% of the rest" in caution
+    assert said(rows.index % 12 == 0) == []

@@ -10,7 +10,7 @@ from logit_xl.app.blocks import Action, Axis, Block, Chart, Entry, Group, Headin
 from logit_xl.app.figures import footer, grid, numbers, whole_table
 from logit_xl.app.refusals import or_refusal
 from logit_xl.app.view import View
-from logit_xl.cells.numbers import read_number
+from logit_xl.cells.numbers import AmbiguousTextError, read_number
 from logit_xl.errors import LogitError
 from logit_xl.estimands.cutoffs import Rule
 from logit_xl.estimands.outcomes import outcome_of
@@ -67,6 +67,13 @@ def _cost_chart(cutoffs: ResultTable) -> Chart:
     return Chart("The cost on new cases", traces, across, Axis("Cost per case", from_zero=True))
 
 
+def read_cost(typed: str) -> float | None:
+    try:
+        return read_number(typed)
+    except AmbiguousTextError as error:
+        raise LogitError(f"Under Decision, the cost {error}") from None
+
+
 def _cutoff(view: View, analysis: Analysis) -> Iterator[Block]:
     """The example costs make flagging nobody cost about what flagging everybody does."""
     even = analysis.answer(call("LOGIT_CUTOFF", missed_cost=1, false_alarm_cost=1))
@@ -80,7 +87,7 @@ def _cutoff(view: View, analysis: Analysis) -> Iterator[Block]:
     ]
     yield Group("fields", entries)
     yield Paragraph(f"Type your own costs. {ABOUT_COSTS}", "note")
-    missed, false_alarm = (read_number(entry.value) or 0 for entry in entries)
+    missed, false_alarm = (read_cost(entry.value) or 0 for entry in entries)
     if min(missed, false_alarm) <= 0:
         raise LogitError("Type two costs above zero.")
     asked = call("LOGIT_CUTOFF", missed_cost=missed, false_alarm_cost=false_alarm)

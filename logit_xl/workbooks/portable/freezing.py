@@ -12,6 +12,7 @@ from logit_xl.cells.values import NOT_AVAILABLE, Cell, CellError, Grid
 from logit_xl.derived.search import helpers_of
 from logit_xl.estimands.defaults import with_a_mean
 from logit_xl.formulas.syntax import outer_call
+from logit_xl.functions import sheet
 from logit_xl.functions.models import MODEL_MARK, fit_of
 from logit_xl.tables.probabilities import OUTSIDE
 from logit_xl.tables.schemas import SCHEMAS
@@ -127,7 +128,7 @@ class _Freezer:
         lists = [_pairs(*setting) for setting in what_if.settings]
         if what_if.function == "range check":
             tests = ",".join(native.outside(pair) for pairs in lists for pair in pairs)
-            warning = self._result(ref, f'IF(OR({tests}),"{OUTSIDE_WARNING}","")')
+            warning = self._result(ref, f'IF(OR({tests}),"{OUTSIDE_WARNING}","")', self._value(ref))
             return [written_at(ref, self._value(ref), f'IF({_any_typed(what_if.settings)},{warning},"")')]
         if what_if.function == "PROB_TABLE":
             if any(names.columns > 1 for names, _ in what_if.settings):
@@ -145,9 +146,8 @@ class _Freezer:
             cells.append(self._mean(native, cell, formula, pairs, lists, outcome, what_if.gaps))
         return cells
 
-    def _result(self, cell: Ref, formula: str) -> Ref:
+    def _result(self, cell: Ref, formula: str, value: Cell) -> Ref:
         """The cell on the Workings sheet that holds a long formula, since references are shortest there."""
-        value = self._value(cell)
         return self.workings.value(
             f"Result for {cell.area}", "" if isinstance(value, CellError) else value, formula, array=True
         )
@@ -162,13 +162,25 @@ class _Freezer:
         outcome: Ref | None,
         gaps: bool = False,
     ) -> Written:
-        result = self._result(cell, formula)
+        value = self._value(cell)
+        if isinstance(value, CellError) and len(lists) == 2 and not native.siblings.columns:
+            value = self._alone(native, pairs, outcome)
+        result = self._result(cell, formula, value)
         read = [pair for one in lists for pair in one] if native.siblings.columns else pairs
         shown = f"IF(AND({_any_typed(read, outcome)},{native.is_answer(result)}),{result},NA())"
         if gaps:
             blanks = ",".join(f'{typed}=""' for _, typed in pairs)
             shown = f'IF(OR({blanks}),"",{shown})'
-        return written_at(cell, self._value(cell), shown)
+        return written_at(cell, value, shown)
+
+    def _alone(self, native: NativeModel, pairs: Sequence[Pair], outcome: Ref | None) -> Cell:
+        """One cell of a grid. PROB_GRID refuses them all for one's sake, but native formulas do not."""
+        typed = [self._value(ref) for pair in pairs for ref in pair]
+        if any(one in (None, "") for one in typed):
+            return ""
+        label = next(self._value(ref) for ref, one in self._natives.items() if one is native)
+        answer = sheet.call("PROB_GRID", [label, *typed, None, None, outcome and self._value(outcome)])
+        return NOT_AVAILABLE if answer.message else answer.cells[0][0]
 
     def _table(
         self, native: NativeModel, table: Ref, lists: Sequence[Sequence[Pair]], outcome: Ref | None
