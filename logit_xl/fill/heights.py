@@ -13,7 +13,7 @@ from logit_xl.fill.template import TemplateFile
 from logit_xl.fill.trees import Element
 from logit_xl.fill.worksheet import Worksheet
 from logit_xl.formulas.sheets import Sheets
-from logit_xl.workbooks.heights import pixels, room_for
+from logit_xl.workbooks.heights import PLAIN_ROW, pixels, room_for
 from logit_xl.workbooks.styles import FONT_SIZE, Look
 from logit_xl.workbooks.written import ANY_HEADERS
 
@@ -32,8 +32,8 @@ def fit_rows(draft: Draft, calculation: Sheets) -> None:
         needs = {} if sheet.name == draft.data.area.sheet else _needs(sheet, looks, calculation)
         for row, (old, new) in needs.items():
             is_ours_to_set = new > sheet.height(row) or abs(sheet.height(row) - old) < 1
-            if new not in (0, old) and is_ours_to_set and (sheet.name, row) not in held:
-                sheet.set_height(row, new)
+            if new != old and is_ours_to_set and (sheet.name, row) not in held:
+                sheet.set_height(row, new or PLAIN_ROW)
 
 
 def _rows_beside_charts(template: TemplateFile) -> Iterator[tuple[str, int]]:

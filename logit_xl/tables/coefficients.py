@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_xl.arrays import Floats
 from logit_xl.errors import listed, quoted
-from logit_xl.estimands.coefficients import coefficients_of, standard_errors, standardized
+from logit_xl.estimands.coefficients import coefficients_of, inference_of, standard_errors, standardized
 from logit_xl.estimands.intervals import Estimate
 from logit_xl.fitting.evidence import usual_evidence
 from logit_xl.fitting.levels import Multinomial, Ordinal
@@ -80,6 +80,10 @@ def coefficients_under(schema: Schema, fit: Model, about_rows: str, cautions: It
     if not fit.intercepts:
         columns = {key: column[1:] for key, column in columns.items()}
     warnings = [*map(caution_line, cautions), *_evidence_lines(fit, found)]
+    if not inference_of(fit).has_wald_tests:
+        warnings.append(
+            Line("Under method=firth, p and the limits are from the likelihood ratio, not from the SE.")
+        )
     schema = if_imputed(fit, schema, MISSING_INFORMATION).worded(
         test=test, effect=words.effect, level=level_of(fit)
     )

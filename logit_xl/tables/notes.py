@@ -96,7 +96,8 @@ def _missing_caution(fit: Model) -> Iterator[Caution]:
     if (share := missing / (missing + used)) > _MOST_MISSING:
         reason = max(gaps, key=gaps.__getitem__)
         can_fill = isinstance(fit, Fit) and fit.options.allows_imputation
-        remedy = _IMPUTE * bool(can_fill and any(gap.subject in fit.variables for gap in gaps))
+        fillable = sum(size for gap, size in gaps.items() if gap.subject in fit.variables)
+        remedy = _IMPUTE * bool(can_fill and fillable > _MOST_MISSING * missing)
         yield Caution(
             f"Missing values left out {share:.0%} of the {unit}s."
             f" In {counted(len(reason.rows), 'row')}, {reason}.{remedy}",

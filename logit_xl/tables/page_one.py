@@ -115,8 +115,8 @@ def _on_bends(account: Account) -> Iterator[_Line]:
         names = listed(name_text(labels[atom.column]) for atom in atoms)
         terms, ending = listed(atom.text(as_typed) for atom in atoms), "s" * (len(atoms) > 1)
         text = (
-            f"Only the ranking and the finding{ending} for {names} follow the bend{ending}. All other figures"
-            f" assume a straight line, unless you put {terms} in the model."
+            f"Only this page's ranking and the finding{ending} for {names} follow the bend{ending}. All other"
+            f" figures assume a straight line, unless you put {terms} in the model."
         )
         yield {"lead": "The data bend.", "text": text}
 

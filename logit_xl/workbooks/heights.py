@@ -13,7 +13,7 @@ from logit_xl.workbooks.written import Written
 
 _PIXELS_PER_CHARACTER = 7
 _SLACK = 1.03  # other fonts and printers wrap a little sooner
-_CLOSED, _PLAIN_ROW, _ONE_LINE, _TALLEST_ROW = 0.75, 15, 17, 409  # points
+_CLOSED, PLAIN_ROW, _ONE_LINE, _TALLEST_ROW = 0.75, 15, 17, 409  # points
 _PLAIN_COLUMN = 8.43
 _SPACING = 7.5  # above a heading, or below a paragraph
 
@@ -28,7 +28,7 @@ def pixel_width(sheet: Sheet, ref: Ref) -> int:
 
 
 def pixel_heights(heights: Mapping[int, float], ref: Ref) -> list[int]:
-    return [int(heights.get(row, _PLAIN_ROW) * 4 / 3) for row in ref.area.rows]
+    return [int(heights.get(row, PLAIN_ROW) * 4 / 3) for row in ref.area.rows]
 
 
 def row_heights(
@@ -40,7 +40,7 @@ def row_heights(
 ) -> dict[int, float]:
     """Heights in points, by row. One plain line gets none, so that Excel can still fit it to longer text."""
     merged = {entry.ref.start: entry.ref for entry in entries if entry.shape == "merged"}
-    under_charts = {row: _PLAIN_ROW for place, _ in sheet.charts for row in place.area.rows}
+    under_charts = {row: PLAIN_ROW for place, _ in sheet.charts for row in place.area.rows}
     heights = {**under_charts, **sheet.heights, **(sheet.live_heights if is_live else {})}
     for cell in cells:
         own = Ref(*cell.place)

@@ -32,3 +32,9 @@ def test_a_level_with_only_events_spoils_only_its_own_cells(tmp_path):
 def test_yes_spelled_as_y_leaves_them_live(tmp_path):
     _, cells = what_ifs_after(tmp_path, lambda rows: rows.assign(married=rows.married.str[0].str.upper()))
     assert any(str(cell).startswith("Live") for cell in cells) and "yes" not in cells and "no" not in cells
+
+
+def test_a_heat_map_says_when_levels_no_longer_fit(tmp_path):
+    sites = [f"site {k}" for k in range(9)]
+    _, cells = what_ifs_after(tmp_path, lambda rows: rows.assign(site=np.resize(sites, len(rows))))
+    assert any(str(cell).startswith("Only the first 7 levels fit") for cell in cells)

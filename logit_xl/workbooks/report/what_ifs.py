@@ -81,7 +81,9 @@ def heat_map(study: Study, sheet: Sheet) -> None:
     # The heat map has no intervals, so it passes over a note that is only about one, in any design.
     on_intervals = _interval_notes(study)
     notes = '&" "&'.join(_note(study, name, on_intervals) for name in (grid.down, grid.across))
-    sheet.merge(note_line, Formula(f"TRIM({notes})"), "note")
+    most = f"MAX({offered.count(grid.down)},{offered.count(grid.across)})"
+    cut = f'IF({most}>{_GRID_SIDE},"Only the first {_GRID_SIDE} levels fit: type another over any. ","")'
+    sheet.merge(note_line, Formula(f"TRIM({cut}&{notes})"), "note")
     texts = [str(value) for one in study.choices for value in study.values(one)[:_GRID_SIDE]]
     for cell in (grid.top.cell(0), *map(grid.side.cell, range(_GRID_SIDE))):
         _make_room(sheet, cell, texts)
