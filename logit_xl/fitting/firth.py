@@ -47,8 +47,10 @@ class Penalised:
                 whitened = block.times(root.T)
                 pairs = (whitened * (information * (1 - 2 * mean)))[:, None] * whitened
                 skew += block.sums(pairs.reshape(rank * rank, -1)).T
+            elif leverage.max() > _SWAYING:  # as in a level of one row, whose curvature the penalty doubles
+                curvature += block.squares(leverage * variance)
         value = plain.value - float(np.log(np.diag(root)).sum())
-        return State(value, score, curvature + skew @ skew.T / 2 if exact else plain.information)
+        return State(value, score, curvature + skew @ skew.T / 2 if exact else curvature)
 
     def maximum(self) -> Solution:
         """The highest peak. Beside a far outlier there can be two, so it climbs from several starts."""

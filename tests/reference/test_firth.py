@@ -58,3 +58,14 @@ def test_a_climb_from_far_out_does_not_stop_the_others():
     variance = mean * (1 - mean)
     leverage = variance * np.diag(x @ np.linalg.solve(x.T * variance @ x, x.T))
     assert (blowby - mean + leverage * (0.5 - mean)) @ x == pytest.approx(0, abs=1e-6)
+
+
+def test_many_levels_of_one_or_two_rows_each_gain_a_half():
+    sizes = np.resize([1, 2, 1, 9], 60)
+    events = np.minimum(np.arange(60) % 3, sizes)
+    y = np.concatenate([np.arange(size) < some for size, some in zip(sizes, events, strict=True)]) * 1
+    data = pd.DataFrame({"y": y, "site": np.repeat([f"s{k:02}" for k in range(60)], sizes)})
+    table = lx.logit_fit(data, "y ~ site", "method=firth")
+    log_odds = np.log((events + 0.5) / (sizes - events + 0.5))
+    assert numbers(table["Estimate"])[1:] == pytest.approx(log_odds[1:] - log_odds[0], abs=1e-7)
+    assert np.isfinite(numbers(table[limits(95)])[1:]).all()
