@@ -17,6 +17,7 @@ from logit_xl.roots import inverse_root
 _QUICK_STEPS = 10
 _SETTLED = 1e-7  # a last step's squared length in SEs, as a share of the statistic
 _HIGHER = 1e-6
+_ROUNDING = 1e-12  # of the likelihood; the root of so small a statistic would show in p
 _MOST_RETRIES = 5
 
 
@@ -92,7 +93,8 @@ class PenalisedProfile:
             near = min(ends, key=lambda at: float(np.abs(contrasts @ at).sum()))
             at, state = self._holding(contrasts, np.zeros(len(contrasts)), near)
             peak = _Point(at, state.value)
-        return self._statistic((self._rival(contrasts, peak) or peak).height)
+        drop = self._statistic((self._rival(contrasts, peak) or peak).height)
+        return drop if drop > _ROUNDING * (1 + abs(self.best.state.value)) else 0.0
 
     def _outwards(self, contrast: Floats, z: float, at: Floats) -> Floats | None:
         """The limit beyond a peak that is within it, by Newton's steps on the distance, kept in a bracket."""

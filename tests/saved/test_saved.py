@@ -1,6 +1,5 @@
 """Workbooks that an earlier release wrote still refill and recalculate, on every sheet."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tests.files.samples import sample
 from tests.fill.designed import parts
 from tests.hosts.calc.office import running_office
 from tests.saved.test_saved_findings import bullets, findings
+from tests.support import without_digests
 from tests.workbooks.engine import Engine
 from tests.workbooks.gallery.reading import rows_labelled, troubles
 from tests.workbooks.repair import repair_causes
@@ -85,13 +85,6 @@ def with_own_rows(path, folder):
     """The workbook as `fill` calculates it today. Intervals and notes may have improved since."""
     succeed("fill", path, "--data", path, "--sheet", "Data", "-o", folder / path.name)
     return folder / path.name
-
-
-def without_digests(rows):
-    """A model's digest depends on the range that it is given."""
-    return [
-        [re.sub(r" #\w{20}$", "", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    ]
 
 
 def without_bullets(rows):

@@ -19,7 +19,7 @@ from logit_xl.functions import FUNCTIONS
 from logit_xl.hosts.office import calls
 from tests.cli.running import refusal, succeed
 from tests.hosts.office.excel import MICROSOFT, Excel
-from tests.support import ADD_IN_ADDRESS
+from tests.support import ADD_IN_ADDRESS, without_digests
 
 CHD, POVERTY = (pd.read_csv(examples.path(name)) for name in ("chd", "poverty"))
 MODEL = 'LOGIT_MODEL(Data!A1:B101,"chd ~ age")'
@@ -95,7 +95,9 @@ def test_the_office_edition_comes_to_its_stored_results(excel, tmp_path):
     for cell in calling:
         for place in cell.block_of(excel.sheets.results.cells[cell]).addresses():
             expected = stored[place.sheet].cell(place.row, place.column).value
-            assert excel.rows(place.block())[0][0] == pytest.approx("" if expected is None else expected)
+            # A browser has its own hash function for a model's digest.
+            ((found, expected),) = without_digests([[excel.rows(place.block())[0][0], expected]])
+            assert found == pytest.approx("" if expected is None else expected)
 
 
 def test_every_function_is_declared_and_answers(excel):
