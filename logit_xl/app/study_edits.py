@@ -56,10 +56,8 @@ def file(edit: Edit) -> Study:
         return replace(edit.study, listing=source, matches=())
     if report := shelf.report(source):
         source = replace(source, is_report=True)
-        model, (missed, alarm) = (
-            report.model or _usual_outcome(shelf.loaded(source).table, report.options),
-            report.costs,
-        )
+        model = report.model or _usual_outcome(shelf.loaded(source).table, report.options)
+        missed, alarm = report.costs
         return Study(source, model, report.options, missed_cost=missed, false_alarm_cost=alarm)
     try:
         shelf.rows(source)

@@ -38,9 +38,8 @@ def _numbers(table: Table, name: str, raw: RawColumn) -> tuple[dict[str, float],
         numbers, _, has_dates = read_texts(table, name, raw, raw.text_counts() > 0)
     except LogitError:  # then they stay as they are, and are refused only if a model uses them
         return {}, False
-    return dict(
-        compress(zip(raw.texts, numbers.tolist(), strict=True), (~np.isnan(numbers)).tolist())
-    ), has_dates
+    found = compress(zip(raw.texts, numbers.tolist(), strict=True), (~np.isnan(numbers)).tolist())
+    return dict(found), has_dates
 
 
 def _is_too_long(text: str, number: float) -> bool:

@@ -15,7 +15,7 @@ from logit_xl.terms.pieces import Regressor, design_blocks, runs_of_dummies
 
 _BLOCK_CELLS = 150_000  # fits the processor's cache
 _HELD_CELLS = 1_500_000
-FEWEST_CODED = 16  # dummies; fewer are quicker to multiply out
+_FEWEST_CODED = 16  # dummies; fewer are quicker to multiply out
 
 # glibc hands freed memory back at once, and maps it afresh for the next block, until it has seen a larger
 # array freed (mallopt(3), M_MMAP_THRESHOLD). This one is never touched, and can halve a pass's time.
@@ -56,7 +56,7 @@ class Design:
         """The regressors that blocks hold as codes: the dummies of the largest category, if it is large."""
         runs = (run for name, run in runs_of_dummies(self.regressors, self.centre) if name)
         largest = max(runs, key=len, default=range(0))
-        return largest if len(largest) >= FEWEST_CODED else range(0)
+        return largest if len(largest) >= _FEWEST_CODED else range(0)
 
     @cached_property
     def _codes(self) -> Integers:

@@ -1,5 +1,6 @@
 """The sheet that holds the table of data."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
@@ -60,7 +61,7 @@ def column_look(name: str, rows: Grid, column: int) -> tuple[float, str | None]:
 
 
 class DataPage(Worksheet):  # type: ignore[misc]
-    """A sheet whose numbers go straight from its rows into the file. XlsxWriter takes five times as long."""
+    """A sheet whose numbers go straight from its rows into the file. XlsxWriter's own way is far slower."""
 
     def take(self, rows: Grid) -> None:
         """The rows whose cells are numbers or blank, unless they are written in the usual way."""
@@ -107,16 +108,11 @@ def draw_data(page: DataPage, book: Book, formats: Formats) -> None:
     page.take(rows)
     for row, cells in enumerate(rows[1:], 1):
         for column, cell in enumerate(cells):
-            if cell is None or (type(cell) is float and cell - cell == 0):
+            if cell is None or (type(cell) is float and math.isfinite(cell)):
                 continue
             is_among_numbers = isinstance(cell, date | time | timedelta) and not formatted[column]
-            write_constant(
-                page,
-                row,
-                column,
-                cell,
-                formats({"num_format": _number_format([cell])}) if is_among_numbers else None,
-            )
+            own = formats({"num_format": _number_format([cell])}) if is_among_numbers else None
+            write_constant(page, row, column, cell, own)
     if note:
         box = {"width": 320, "height": 30 + len(note) // 2, "font": {"name": FONT, "color": AMBER}}
         page.insert_textbox(1, len(header) + 1, note, box | {"description": DATA_NOTE})
